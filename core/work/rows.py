@@ -43,14 +43,18 @@ def branch_rows(memory: Memory, library: Library, way: Exit = Exit.CLAUDE) -> li
     return with_uncommitted(memory, rows_from_sessions(memory, library, way))
 
 
-def rows_from_sessions(memory: Memory, library: Library, way: Exit, known: Sequence[BranchRow] = ()) -> list[BranchRow]:
+def rows_from_sessions(
+    memory: Memory, library: Library, way: Exit, known: Sequence[BranchRow] = (), at_most: int | None = None
+) -> list[BranchRow]:
     """Return the rows without their uncommitted files, for which git has to run in every worktree.
 
     `known` are earlier rows from this same memory. A session that has not changed since is not read again.
+    With `at_most`, only the branches of so many of the latest sessions are found, which is quick with no cache too.
     """
     now, current = clock.now(), git.current_branch(memory.workspace.checkout)
-    waiting, latest = waiting_sessions(memory, library, way), dict[str, Listed]()
-    for listed in latest_sessions(library, _SESSIONS_READ):
+    listing = library.listing(limit=at_most) if at_most else latest_sessions(library, _SESSIONS_READ)
+    waiting, latest = waiting_sessions(memory, library, way, listing), dict[str, Listed]()
+    for listed in listing:
         if not listed.summary.is_scripted and listed.summary.origin == "claude-code":
             latest.setdefault(branch_named(listed.summary.branch, current), listed)
     endings = {(row.latest.path, row.latest.signature): row.ending for row in known}

@@ -95,11 +95,16 @@ def waiting_work(
     )
 
 
-def waiting_sessions(memory: Memory, library: Library, way: Exit = Exit.CLAUDE) -> dict[str, Unwrapped]:
-    """Return what `waiting_work` would, by branch and only as IDs. It reads no session that is new as a whole."""
+def waiting_sessions(
+    memory: Memory, library: Library, way: Exit = Exit.CLAUDE, among: Sequence[Listed] | None = None
+) -> dict[str, Unwrapped]:
+    """Return what `waiting_work` would, by branch and only as IDs. It reads no session that is new as a whole.
+
+    `among` are the latest sessions, if the caller has listed them.
+    """
     closings, current = Closings(memory), git.current_branch(memory.workspace.checkout)
     found: dict[str, list[Summary]] = defaultdict(list)
-    for branch, listed in _unclosed(library, closings, current):
+    for branch, listed in _unclosed(library, closings, current, among):
         closed, began = closings.time_for(branch, listed.summary.id), parse_moment(listed.summary.started)
         is_all_new = closed is None or (began is not None and began > closed)
         if is_all_new or _work(memory, closings, branch, [library.session(listed)]).sessions:
@@ -134,13 +139,16 @@ def end_of_session(summary: Summary) -> datetime:
     return parse_moment(summary.ended) or clock.now()
 
 
-def _unclosed(library: Library, closings: Closings, current: str) -> Iterator[tuple[str, Listed]]:
+def _unclosed(
+    library: Library, closings: Closings, current: str, listing: Sequence[Listed] | None = None
+) -> Iterator[tuple[str, Listed]]:
     """Yield the sessions that went on after the last entry that closes them, latest first.
 
     Where no entry closes a branch, only its last sitting counts; `journal rebuild` is for the rest.
     """
     floor = closings.of_everything()
-    listing = latest_sessions(library, _SESSIONS_SINCE_AN_ENTRY if floor else _SESSIONS_READ, floor)
+    if listing is None:
+        listing = latest_sessions(library, _SESSIONS_SINCE_AN_ENTRY if floor else _SESSIONS_READ, floor)
     latest: dict[str, datetime] = {}
     for listed in (each for each in listing if not each.summary.is_scripted):
         branch, end = branch_named(listed.summary.branch, current), end_of_session(listed.summary)

@@ -230,7 +230,7 @@ async def test_the_palette_and_the_help_run_commands(demo):
         await person.type("histry")
         await person.press("enter")
         assert person.at == "HistoryScreen"
-        await person.press("escape", "4", "question_mark", "j", "enter")
+        await person.press("escape", "question_mark", "j", "enter")
         assert person.at == "SearchScreen"
 
 

@@ -76,7 +76,7 @@ async def test_the_steps_come_first_then_the_questions_and_nothing_is_there_twic
 async def test_a_step_is_closed_after_a_preview_and_undo_brings_it_back(kiln):
     before = kiln.state()
     async with opened(kiln, NARROW) as person:
-        assert "Space Tick" in person.screen
+        assert "Space ticks it off" in person.screen
         await person.press("down", "space")
         assert kiln.state() == before
         await person.press("enter")
@@ -101,9 +101,7 @@ async def test_a_step_is_rephrased_and_a_step_and_a_question_are_added(kiln):
 @in_the_app
 async def test_a_line_that_is_no_step_cannot_be_ticked(kiln):
     async with opened(kiln, NARROW) as person:
-        await person.press("G")
-        assert "Space Tick" not in person.screen
-        await person.press("space")
+        await person.press("G", "space")
         assert person.at == "HomeScreen" and "no open step" in person.told
 
 

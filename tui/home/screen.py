@@ -1,6 +1,7 @@
 """The home screen: four live panes, and the way to everything else."""
 
 import asyncio
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,7 +35,8 @@ from lamina.tui.home.panes import DocumentPane, ExercisePane, LearningsPane, Pan
 from lamina.tui.home.status_pane import StatusPane
 from lamina.tui.home.status_reading import StatusReading
 from lamina.tui.home.work_pane import WorkPane
-from lamina.tui.keys import Command
+from lamina.tui.keys import Command, Group
+from lamina.tui.keys.home import STEPS
 from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
@@ -101,10 +103,9 @@ class HomeScreen(Base[None]):
         """Return the row of the Work pane that the keys act on."""
         return self._work.rows.value if self.pane is self._work and self.is_active else None
 
-    def offers(self, action: str) -> bool:
-        if action == "tick":
-            return self._status.view.open_item is not None
-        return super().offers(action)
+    def groups(self) -> Iterator[Group]:
+        """Yield the Status pane's keys last: its border names them, and it has the focus at every start."""
+        yield from sorted(super().groups(), key=lambda group: group is STEPS)
 
     def bar_commands(self) -> list[Command]:
         """Name the branch that a wrap-up would be of, or else the way to the branches."""
@@ -113,8 +114,7 @@ class HomeScreen(Base[None]):
             title = f"{wrap_up.title} {shorten(one_line(branch.branch), _BRANCH_IN_THE_BAR)}"
             return keys.retitled(commands, {wrap_up.action: title})
         if self._work.branches and self.pane is not self._work:
-            at = next((at for at, each in enumerate(commands) if each.action == wrap_up.action), 0)
-            commands.insert(at, keys.PANES.command("pane(1)")._replace(title="Work"))
+            commands.insert(1, keys.PANES.command("pane(1)")._replace(title="Work"))
         return commands
 
     def compose(self) -> ComposeResult:
@@ -341,7 +341,6 @@ class HomeScreen(Base[None]):
         def show_steps(status: DocumentPaneContent) -> None:
             if self.shown and self.shown.memory is memory:
                 self._status.fill(status)
-                self.key_bar.refresh()
 
         def show_inbox_counts(now: Waiting) -> None:
             before, is_news = header.waiting, header.has_counted_the_inbox and self.is_current

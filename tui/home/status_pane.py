@@ -62,9 +62,6 @@ class StatusPane(DocumentPane):
         if line is None or not has_moved:
             self._opens_at = view.cursor
 
-    def on_lazy_view_moved(self) -> None:
-        self.screen.query("KeyBar").refresh()
-
     def action_tick(self) -> None:
         from lamina.core.wrapup.one_item import plan_tick
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # A session beside the app writes to its transcript all the time, and each reading runs git in every worktree.
 _REST_SECONDS = 3
 _ROWS_FOR_THE_ENDING = 12
+_SESSIONS_AT_FIRST = 30
 
 
 class BranchList(RowList["BranchRow"]):
@@ -81,16 +82,20 @@ class WorkPane(Pane):
             self.read()
 
     def read(self) -> None:
-        """Read the branches in the background: first their sessions, and then what git says of their worktrees."""
+        """Read the branches in the background: first their sessions, and then what git says of their worktrees.
+
+        The first time, the latest few sessions are shown before all the others are read.
+        """
         services = services_of(self)
         if not self.display or (memory := services.memory) is None:
             return
         library, known = services.library, (memory is self._read_from and self.branches) or ()
+        at_most = _SESSIONS_AT_FIRST if self.branches is None else None
 
         def read_sessions() -> "list[BranchRow]":
             from lamina.core.work.rows import rows_from_sessions
 
-            return rows_from_sessions(memory, library, Exit.SCREEN, known)
+            return rows_from_sessions(memory, library, Exit.SCREEN, known, at_most)
 
         def show_and_ask_git(found: "list[BranchRow]") -> None:
             from lamina.core.work.rows import with_uncommitted
@@ -103,13 +108,16 @@ class WorkPane(Pane):
         def show_and_rest(found: "Sequence[BranchRow]") -> None:
             self._show_branches(found)
             self._is_reading = False
-            if found:
+            if at_most:
+                self.read()
+            elif found:
                 self._resting = self._resting or self.set_timer(_REST_SECONDS, self._wake)
             elif self._is_outdated:
                 self.read()
 
         def give_up(error: UserError) -> None:
-            show_and_rest(self.branches or ())
+            self._show_branches(self.branches or ())
+            self._is_reading = False
             services.show_error(error)
 
         self._is_reading, self._is_outdated = True, False

@@ -4,7 +4,7 @@ from lamina.tui.keys import Command, group
 
 STEPS = group(
     "Steps and questions",
-    Command("space", "tick", "Tick", "Close the selected step or question", in_bar=True),
+    Command("space", "tick", "Tick", "Close the selected step or question"),
     Command("a", "add", "Add", "Add a next step or an open question"),
     Command("p", "rephrase", "Rephrase", "Change the words of the selected step or question"),
 )
