@@ -59,6 +59,16 @@ async def test_a_small_screen_shows_the_branches_and_the_way_to_where_one_stoppe
 
 
 @in_the_app
+async def test_what_does_not_fit_below_the_list_can_be_scrolled_to(two):
+    Talk(two).user("Explain " * 20).todos(waiting=["Sand the posts"]).claude("The posts are priced one by one. " * 12)
+    async with opened(two, (60, 20)) as person:
+        await person.press("2")
+        assert "Sand the posts" not in person.screen
+        await person.press(*["right_square_bracket"] * 3)
+        assert "Sand the posts" in person.screen
+
+
+@in_the_app
 async def test_w_wraps_up_only_the_selected_branch(two):
     async with opened(two, NARROW) as person:
         await person.press("2", "down", "w")

@@ -81,6 +81,7 @@ class HomeScreen(Base[None]):
         self._looking_again: Timer | None = None
         self._looked_into: set[tuple[Path, NextStep]] = set()
         self._candidates: list[Candidate] = []
+        self._figures_wait = False
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
         pool = ThreadPoolExecutor(1)
         self._first_reading = pool.submit(_recover_and_read, workspace)
@@ -142,6 +143,9 @@ class HomeScreen(Base[None]):
 
     def on_work_pane_filled(self) -> None:
         self._arrange_panes()
+        if self._figures_wait and self.shown:
+            self._figures_wait = False
+            self._load_figures(self.shown.memory)
 
     def _read_branches_soon(self) -> None:
         if self.is_current and self._work.branches is not None:
@@ -333,11 +337,6 @@ class HomeScreen(Base[None]):
             self.pane = second.add_class("-current")
 
     def _load_slow_parts(self, memory: Memory) -> None:
-        def show_candidates(found: "tuple[list[Candidate], LearningsContent]") -> None:
-            self._candidates = found[0]
-            self._learnings.fill(found[1])
-            self._arrange_panes()
-
         def show_steps(status: DocumentPaneContent) -> None:
             if self.shown and self.shown.memory is memory:
                 self._status.fill(status)
@@ -353,15 +352,26 @@ class HomeScreen(Base[None]):
             header.waiting = now._replace(newest_draft=max(now.newest_draft, before.newest_draft))
             header.refresh()
 
-        def show_figures(figures: Figures) -> None:
-            header.figures = figures
-            header.refresh()
-
         header = self._header
         if status_in_use(memory) and not isinstance(self._status.view.reading, StatusReading):
             in_background(self, lambda: status_content(memory), show_steps, replacing="steps")
-        self._work.read()
         in_background(self, lambda: count_inbox(memory), show_inbox_counts, replacing="inbox")
+        self._work.read()
+        # Threads share one core, and the branches are wanted first.
+        self._figures_wait = self._work.display and self._work.branches is None
+        if not self._figures_wait:
+            self._load_figures(memory)
+
+    def _load_figures(self, memory: Memory) -> None:
+        def show_candidates(found: "tuple[list[Candidate], LearningsContent]") -> None:
+            self._candidates = found[0]
+            self._learnings.fill(found[1])
+            self._arrange_panes()
+
+        def show_figures(figures: Figures) -> None:
+            self._header.figures = figures
+            self._header.refresh()
+
         in_background(self, lambda: _candidates_and_learnings(memory), show_candidates, replacing="candidates")
         in_background(self, lambda: header_figures(memory), show_figures, replacing="header")
         self._find_next_step()

@@ -36,8 +36,15 @@ class BranchList(RowList["BranchRow"]):
     GROUPS = (WORK,)
     BINDINGS = keys.bindings(WORK)
 
+    def __init__(self, ending: RowList[None]) -> None:
+        super().__init__(id="branches")
+        self._ending = ending
+
     def action_resume(self) -> None:
         self.action_choose()
+
+    def action_ending(self, by: int) -> None:
+        self._ending.scroll_rows(by * max(1, self._ending.size.height - 1))
 
 
 class WorkPane(Pane):
@@ -48,11 +55,12 @@ class WorkPane(Pane):
 
     def __init__(self, number: int, name: str) -> None:
         super().__init__(number, name)
-        self.rows = BranchList(id="branches")
+        self._ending = RowList[None](id="ending", classes="-below-files", focusable=False, has_cursor=False)
+        self.rows = BranchList(self._ending)
+        self._ending_of: BranchRow | None = None
         self.branches: Sequence[BranchRow] | None = None
         """None until they have been read."""
         self.errands: Text | None = None
-        self._ending = RowList[None](id="ending", classes="-below-files", focusable=False, has_cursor=False)
         self._read_from: Memory | None = None
         self._resting: Timer | None = None
         self._is_reading = self._is_outdated = False
@@ -152,7 +160,8 @@ class WorkPane(Pane):
 
         is_closed = self.screen.has_class("-narrow") and not self.has_class("-open")
         self.rows.update_rows(listed(branches, briefly=is_closed), lambda branch: branch.branch)
-        self.show_caption(Caption(facts=summary(branches), footnote=f"{load} loads an exercise"))
+        scroll = f"{WORK.key('ending(1)')} {WORK.key('ending(-1)')} scroll"
+        self.show_caption(Caption(facts=summary(branches), footnote=f"{scroll} · {load} loads an exercise"))
         self._show_ending()
 
     def on_resize(self) -> None:
@@ -173,4 +182,6 @@ class WorkPane(Pane):
     def _show_ending(self) -> None:
         from lamina.tui.home.work_rows import where_it_stopped
 
-        self._ending.set_items(where_it_stopped(self.rows.value) if self.rows.value else [])
+        if (branch := self.rows.value) != self._ending_of:  # otherwise it stays as it was scrolled
+            self._ending_of = branch
+            self._ending.set_items(where_it_stopped(branch) if branch else [])
