@@ -232,12 +232,10 @@ def _skill_content(memory: Memory, chosen: str | None) -> DocumentPaneContent:
         for file in skill.references
     ]
     extra = [Block(Form.HEADING, end, end + 1, f"Reference files ({len(links)})", 2), *links] if links else []
-    position = (
-        f" ({found.index(skill) + 1}/{len(found)}, {HOME.key('switch_skill')} switches)" if len(found) > 1 else ""
-    )
-    subject, facts = one_line(skill_name(document)) + position, _budget_gauge(memory, document)
+    which = f"{found.index(skill) + 1} of {len(found)} · {HOME.key('switch_skill')} switches" * (len(found) > 1)
+    caption = Caption(one_line(skill_name(document)), _budget_gauge(memory, document), footnote=which)
     copies = partial(_skill_copies_drawer, memory, skill)
-    return DocumentPaneContent(Reading.of(document, extra), Caption(subject, facts), outline=True, later=copies)
+    return DocumentPaneContent(Reading.of(document, extra), caption, outline=True, later=copies)
 
 
 def _skill_copies_drawer(memory: Memory, skill: Skill) -> Callable[[int], Text]:

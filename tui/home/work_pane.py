@@ -40,9 +40,6 @@ class BranchList(RowList["BranchRow"]):
         super().__init__(id="branches")
         self._ending = ending
 
-    def action_resume(self) -> None:
-        self.action_choose()
-
     def action_ending(self, by: int) -> None:
         self._ending.scroll_rows(by * max(1, self._ending.size.height - 1))
 
