@@ -111,9 +111,10 @@ class HomeScreen(Base[None]):
     def bar_commands(self) -> list[Command]:
         """Name the branch that a wrap-up would be of, or else the way to the branches."""
         commands, wrap_up = super().bar_commands(), keys.HOME.command("wrap_up")
-        if (branch := self._branch) and branch.branch and branch.state != "wrapped":
-            title = f"{wrap_up.title} {shorten(one_line(branch.branch), _BRANCH_IN_THE_BAR)}"
-            return keys.retitled(commands, {wrap_up.action: title})
+        if branch := self._branch:
+            name = shorten(one_line(branch.branch), _BRANCH_IN_THE_BAR) if branch.state != "wrapped" else ""
+            titles = {wrap_up.action: f"{wrap_up.title} {name}".strip()}
+            return [keys.on_enter("Resume"), *keys.retitled(commands, titles)]
         if self._work.branches and self.pane is not self._work:
             commands.insert(1, keys.PANES.command("pane(1)")._replace(title="Work"))
         return commands

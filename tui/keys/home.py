@@ -10,9 +10,6 @@ STEPS = group(
 )
 WORK = group(
     "A branch",
-    Command(
-        "enter", "choose", "Resume session", "Go on with its last session in Claude Code", in_bar=True, short="Resume"
-    ),
     Command("right_square_bracket", "ending(1)", "Words down", "Scroll its last words down"),
     Command("left_square_bracket", "ending(-1)", "Words up", "Scroll its last words up"),
 )
