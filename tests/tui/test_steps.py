@@ -114,6 +114,13 @@ async def test_steps_beyond_the_first_few_stay_in_place_and_can_be_ticked_there(
     assert "- [x] Fire load 10\n" in project.read("STATUS.md")
 
 
+@in_the_app
+async def test_an_item_takes_the_heading_that_says_what_it_is_about_with_it(project):
+    project.write("STATUS.md", "# Status\n\n## Known issues\n\n### The lid **warps**\n\n- Seen twice\n")
+    async with opened(project) as person:
+        assert "Open questions · The lid warps" in person.screen and person.screen.count("The lid") == 1
+
+
 def test_a_box_is_ticked_where_it_stands_with_those_inside_it_and_line_ends_stay(project):
     text = "# Status\r\n\r\n## Next\r\n\r\n1. [ ] Wire it\r\n   - [ ] The relay\r\n2. [ ] Fire it\r\n"
     (project.root / "STATUS.md").write_bytes(text.encode())

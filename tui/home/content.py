@@ -136,7 +136,9 @@ def status_content(memory: Memory, *, quickly: bool = False) -> DocumentPaneCont
         age = paint.muted(days_ago(status.day, clock.today()))
         facts = paint.muted(" · ").join(filter(None, [age, _budget_gauge(memory, document)]))
         keys = f"{STEPS.key('add')} adds a step"
-        caption = Caption(document.name, facts, age, is_a_path=True, footnote=keys)
+        meter = meter_for(document.layer, document.path, document.page.text, memory.workspace.config.budgets)
+        brief = paint.text(age, (" · too long", "error") if meter and meter.share > 1 else "")
+        caption = Caption(document.name, facts, brief, is_a_path=True, footnote=keys)
         if quickly:
             return DocumentPaneContent(Reading.of(document), caption, line=line)
         from lamina.tui.home.steps import steps_first

@@ -4,14 +4,18 @@ from dataclasses import replace
 
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import Status
-from lamina.core.text.headings import Topic
+from lamina.core.text.display import one_line
+from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import BULLET
+from lamina.core.text.words import count_words
 from lamina.core.wrapup.open_items import OpenItem, open_items
 from lamina.tui.home.status_reading import StatusReading
 from lamina.tui.widgets.blocks import Block, Form
+from lamina.tui.widgets.inline import inline
 
 # The others stay where they are in the file, and move up as these are closed.
 _LEADING = ((Topic.NEXT, "Next", 8), (Topic.UNCLEAR, "Open questions", 5))
+_WORDS_OF_A_TOPIC = 2
 
 
 def steps_first(memory: Memory, status: Status) -> StatusReading:
@@ -23,15 +27,23 @@ def steps_first(memory: Memory, status: Status) -> StatusReading:
     reading.items = {line: item for item in items for line in _lines_of(item)}
     lead: list[Block] = []
     moved: set[int] = set()
+    told: set[int] = set()
     for topic, title, most in _LEADING:
-        own = [item for item in items if item.topic is topic]
-        shown = [block for item in own[:most] for block in _blocks_of(item, reading, moved)]
-        more = sum(item.line - 1 not in moved for item in own[most:])
-        lead += [_label(title + f" ({more:,} more below)" * bool(more)), *shown] if shown else []
+        own, label = [item for item in items if item.topic is topic], ""
+        for item in own[:most]:
+            if blocks := _blocks_of(item, reading, moved):
+                above = next((each for each in reversed(reading.page.sections) if each.start < item.line - 1), None)
+                is_telling = above is not None and not _is_only_a_topic(above.title)
+                wanted = f"{title} · {inline(one_line(above.title)).plain}" if above and is_telling else title
+                lead += [*([_label(wanted)] if wanted != label else []), *blocks]
+                label = wanted
+                told.update([above.start] if above else [])
+        if label and (more := sum(item.line - 1 not in moved for item in own[most:])):
+            lead.append(_label(f"and {more:,} more below"))
     if lead:
         rest = [each for each in reading.formatted if each.start not in moved or each.form is Form.ROW or not each.stop]
         notices = [each for each in rest if not each.stop and each.form is Form.QUIET]
-        rest = _without_gaps(rest[len(notices) :], moved)
+        rest = _without_gaps(rest[len(notices) :], moved, told)
         inside = [each for each in rest if status.start <= each.start < status.stop]
         around = [each for each in rest if not status.start <= each.start < status.stop]
         reading.led = [
@@ -41,6 +53,11 @@ def steps_first(memory: Memory, status: Status) -> StatusReading:
             *_after("Outside the status", around),
         ]
     return reading
+
+
+def _is_only_a_topic(heading: str) -> bool:
+    """True for a heading such as "Next steps", which says no more than the pane's own label."""
+    return topic_of(heading) in (Topic.NEXT, Topic.UNCLEAR) and count_words(heading) <= _WORDS_OF_A_TOPIC
 
 
 def _lines_of(item: OpenItem) -> range:
@@ -71,15 +88,16 @@ def _blocks_of(item: OpenItem, reading: StatusReading, moved: set[int]) -> list[
     ]
 
 
-def _without_gaps(blocks: list[Block], moved: set[int]) -> list[Block]:
-    """Drop the headings whose whole section has moved, and the blank lines that are left over."""
+def _without_gaps(blocks: list[Block], moved: set[int], told: set[int]) -> list[Block]:
+    """Drop the headings that have moved with their whole section, and the blank lines that are left over."""
     kept: list[Block] = []
     for block in reversed(blocks):
         if block.form is Form.BLANK and (not kept or kept[-1].form is Form.BLANK):
             continue
         following = next((each for each in reversed(kept) if each.form not in (Form.BLANK, Form.RULE)), None)
         is_bare = block.form is Form.HEADING and (following is None or following.start >= block.stop)
-        if not (is_bare and not moved.isdisjoint(range(block.start, block.stop))):
+        is_told = is_bare and (block.start in told or _is_only_a_topic(block.source))
+        if not is_told or moved.isdisjoint(range(block.start, block.stop)):
             kept.append(block)
     return kept[::-1]
 
