@@ -67,13 +67,12 @@ class HomeScreen(Base[None]):
         super().__init__()
         self._status, self._exercise = StatusPane(1, "Status"), ExercisePane(2, "Exercise")
         self._work = WorkPane(2, "Work")
-        is_a_course = workspace.config.preset == "tutor"
-        second, hidden = (self._exercise, self._work) if is_a_course else (self._work, self._exercise)
-        hidden.display = False
+        # The other one is mounted when it is first needed, which spares the first frame.
+        second = self._exercise if workspace.config.preset == "tutor" else self._work
         self._skill, self._learnings = DocumentPane(3, "Skill"), LearningsPane(4, "Learnings")
         self.panes: tuple[Pane, ...] = (self._status, second, self._skill, self._learnings)
         self.pane: Pane = self._status.add_class("-current", "-open", update=False)
-        self._box = Panes(self._status, self._exercise, self._work, self._skill, self._learnings, id="panes")
+        self._box = Panes(*self.panes, id="panes")
         self.shown: Overview | None = None
         self.skill_choice: str | None = None
         self._header, self._next_step = HomeHeader(), Line(id="next-step")
@@ -208,6 +207,7 @@ class HomeScreen(Base[None]):
         if self.panes[index] is not self.pane:
             self.pane.remove_class("-current")
             self.pane = self.panes[index].add_class("-current")
+            self._draw_titles()
         self._arrange_panes()
 
     def _arrange_panes(self) -> None:
@@ -217,9 +217,10 @@ class HomeScreen(Base[None]):
         for pane in self.panes:
             if pane.has_class("-open") != (pane is opened):
                 pane.set_class(pane is opened, "-open")
-        self._draw_titles()
+                pane.draw_title()
         self._box.refresh(layout=True)
-        self.set_focus(self.pane if self.pane.is_empty else self.pane.target, scroll_visible=False)
+        if (target := self.pane if self.pane.is_empty else self.pane.target).is_attached:
+            self.set_focus(target, scroll_visible=False)
         self.key_bar.refresh()
 
     def action_cycle(self, by: int) -> None:
@@ -330,6 +331,9 @@ class HomeScreen(Base[None]):
 
     def _swap_second_pane(self, second: Pane) -> None:
         gone = self.panes[1]
+        if not second.is_attached:
+            self._box.mount(second, after=self._status)
+            self.call_after_refresh(self._arrange_panes)
         gone.display, second.display = False, True
         self.panes = (self._status, second, self._skill, self._learnings)
         self._work.forget()
@@ -357,9 +361,11 @@ class HomeScreen(Base[None]):
         if status_in_use(memory) and not isinstance(self._status.view.reading, StatusReading):
             in_background(self, lambda: status_content(memory), show_steps, replacing="steps")
         in_background(self, lambda: count_inbox(memory), show_inbox_counts, replacing="inbox")
-        self._work.read()
+        shows_work = self._work in self.panes
+        if shows_work:
+            self._work.read()
         # Threads share one core, and the branches are wanted first.
-        self._figures_wait = self._work.display and self._work.branches is None
+        self._figures_wait = shows_work and self._work.branches is None
         if not self._figures_wait:
             self._load_figures(memory)
 

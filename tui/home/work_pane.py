@@ -52,6 +52,7 @@ class WorkPane(Pane):
 
     def __init__(self, number: int, name: str) -> None:
         super().__init__(number, name)
+        self.hint.id = "errands"
         self._ending = RowList[None](id="ending", classes="-below-files", focusable=False, has_cursor=False)
         self.rows = BranchList(self._ending)
         self._ending_of: BranchRow | None = None
