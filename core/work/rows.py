@@ -40,7 +40,11 @@ class BranchRow(NamedTuple):
 
 def branch_rows(memory: Memory, library: Library, way: Exit = Exit.CLAUDE) -> list[BranchRow]:
     """Return the branches, the latest first, with only such words as may go out this way."""
-    return with_uncommitted(memory, rows_from_sessions(memory, library, way))
+    rows = with_uncommitted(memory, rows_from_sessions(memory, library, way))
+    named = {name for row in rows for name in row.sessions}
+    for listed in (each for each in latest_sessions(library, _SESSIONS_READ) if each.summary.id in named):
+        library.session(listed)  # which drops its cached text, if something that it read has become secret
+    return rows
 
 
 def rows_from_sessions(

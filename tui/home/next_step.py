@@ -17,7 +17,7 @@ from lamina.core.sessions.library import Library
 from lamina.core.sync.merging.git_steps import git_steps
 from lamina.core.text.conflict_marks import read_marks
 from lamina.core.text.words import counted
-from lamina.core.work.waiting import waiting_sessions, waiting_work
+from lamina.core.work.waiting import waiting_work
 from lamina.core.workspace.layer import Layer
 from lamina.core.wrapup.last_session import has_a_past, last_wrap_up
 from lamina.core.wrapup.prefill import adoptable_entry, applied_wrap_ups
@@ -75,15 +75,11 @@ def _attach_steps(memory: Memory) -> Iterator[NextStep]:
 
 def _wrap_up_steps(memory: Memory, library: Library) -> Iterator[NextStep]:
     """Yield a step to wrap up the sessions that the journal lacks."""
-    if (last := last_wrap_up(memory)) is None:
-        return
-    if adoptable_entry(memory):
-        # The exchange in which Claude was asked for an entry ends after that entry, and is no new work.
-        exchanges = (each for work in waiting_work(memory, library) for each in work.exchanges)
-        sessions = {each.session for each in exchanges if (each.block.moment or last) > last}
-    else:
-        sessions = {name for each in waiting_sessions(memory, library).values() for name in each.sessions}
-    if sessions:
+    last = last_wrap_up(memory)
+    # The exchange in which Claude was asked for an entry ends after that entry, and is no new work.
+    exchanges = [each for work in (waiting_work(memory, library) if last else ()) for each in work.exchanges]
+    adopted = last if adoptable_entry(memory) else None
+    if sessions := {each.session for each in exchanges if not adopted or (each.block.moment or adopted) > adopted}:
         yield NextStep("wrap_up", f"wraps up {counted(len(sessions), 'session')} that the journal lacks.")
 
 
