@@ -158,7 +158,9 @@ def status_content(memory: Memory, *, quickly: bool = False) -> DocumentPaneCont
     if rules := next(iter(loaded_at_start(memory)), None):
         caption = Caption(rules.name, _budget_gauge(memory, rules), is_a_path=True, name="Rules")
         return DocumentPaneContent(Reading.of(rules), caption, hint)
-    return DocumentPaneContent(None, Caption(when_empty=hint))
+    return DocumentPaneContent(
+        None, Caption(when_empty=_key_hint("No status yet.", HOME.key("wrap_up"), "writes one."))
+    )
 
 
 def _index_of_notes(memory: Memory) -> Document | None:
