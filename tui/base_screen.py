@@ -86,9 +86,14 @@ class Base(Screen[T]):
         """True if the key bar should show this action now."""
         return True
 
+    def is_in_use(self, command: Command) -> bool:
+        """False if this project has no use for the command. It then leaves the key bar and help, but still works."""
+        return True
+
     def bar_commands(self) -> list[Command]:
         """Return the commands to show in the key bar, in order."""
         shown = [each for group in self.groups() for each in group.commands if each.in_bar and self.offers(each.action)]
+        shown = [each for each in shown if self.is_in_use(each)]
         shown.sort(key=lambda command: (command.action == "back", command.action != "go_on"))
         if isinstance(self.focused, RowList) and self.focused.way_on:
             shown.insert(0, keys.on_enter(keys.HOME.command(self.focused.way_on).title))

@@ -36,5 +36,6 @@ from lamina.core.review.remember import (
     as_a_rule_for_all_projects,
     choose_layer,
     clashes_of,
+    destination_of,
     plan_remember,
 )

@@ -1,5 +1,6 @@
 """Storing one thing."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core import clock, limits
@@ -63,6 +64,18 @@ def choose_layer(thought: Thought, harmless: frozenset[str] = frozenset()) -> tu
         return Layer.NOTES, "is tagged"
     why = "holds a credential" if find_credentials(thought.text, harmless) else why_personal(thought.text)
     return Layer.PERSONAL if why else Layer.LEARNINGS, why
+
+
+def destination_of(memory: Memory, thought: Thought) -> Path | None:
+    """Return the file that a thought would be added to, or None for a note, which gets a file of its own."""
+    (category, text), (layer, _) = _category_and_text(thought), choose_layer(thought, memory.harmless)
+    if thought.level.is_restricted or layer is Layer.NOTES:
+        return None
+    if thought.is_for_all_projects:
+        return user_rules_path(memory)
+    if layer is Layer.LEARNINGS:
+        return add_lesson(Staging(memory.workspace), memory, text or "…", category, clock.today())
+    return permanent_path(memory, layer, text, category or "")
 
 
 def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:

@@ -83,7 +83,7 @@ SCREENS = {
     "reword": ["r", "G", "e"],
     "wrap_up_journal": ["w"],
     "wrap_up_status": ["w", open_the_status_step],
-    "wrap_up_consolidate": ["w", to_step("Consolidate")],
+    "wrap_up_consolidate": ["w", to_step("Review")],
     "wrap_up_exercise": ["w", to_step("Exercise")],
     "wrap_up_confirm": ["w", go_to_confirm],
     "wrap_up_done": ["w", go_to_confirm, NEXT],

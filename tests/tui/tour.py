@@ -145,7 +145,7 @@ STOPS = {
     "wrap_up": anywhere("WrapUpScreen", "w"),
     "open_items": with_memory("WrapUpScreen", "w", *["tab"] * 5),
     "wrap_up_status": anywhere("WrapUpScreen", "w", Typed(" and more"), open_the_status_step),
-    "wrap_up_consolidate": with_memory("WrapUpScreen", "w", to_step("Consolidate")),
+    "wrap_up_consolidate": with_memory("WrapUpScreen", "w", to_step("Review")),
     "wrap_up_exercise": with_memory("WrapUpScreen", "w", to_step("Exercise")),
     "wrap_up_confirm": anywhere("WrapUpScreen", "w", Typed(" and more"), go_to_confirm),
     "which_work": with_memory("Picker", work_on_two_branches),

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -14,10 +16,10 @@ from lamina.core.changes.conflict import Conflict, stale_changes
 from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
-from lamina.core.text.words import counted
 from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.tui import keys
 from lamina.tui.background import in_background
+from lamina.tui.dialogs.change_summary import MOST_NAMED, names_of, summary_of, without_bookkeeping
 from lamina.tui.dialogs.make_room import offer_room
 from lamina.tui.dialogs.merge import MergeScreen
 from lamina.tui.keys.dialogs import CONFIRM
@@ -25,8 +27,19 @@ from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
 from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.paths import fit_path
 
 Plan = Callable[[Memory], ChangeSet]
+_LONGEST_PLACE = 70
+
+
+class _Layout(NamedTuple):
+    """A change as it is shown: the summary, the diff, and the diff of the bookkeeping that is folded away."""
+
+    summary: Text
+    lines: list[DiffLine]
+    folded_names: str
+    folded_lines: list[DiffLine]
 
 
 class Preview(Widget):
@@ -48,6 +61,8 @@ class Preview(Widget):
         self._plan: Plan | None = None
         self._shown: ChangeSet | None = None
         self._problem: UserError | None = None
+        self._laid_out = _Layout(Text(), [], "", [])
+        self._is_unfolded = False
 
     def compose(self) -> ComposeResult:
         yield from (self._message, self.diff)
@@ -60,7 +75,9 @@ class Preview(Widget):
             return bool(self._file_over_budget)
         if action == "apply":
             return self._can_apply
-        return not action.startswith("file") or (self._shown is not None and len(self._shown.diffs) > 1)
+        if action == "unfold":
+            return self._shown is not None and bool(self._laid_out.folded_names)
+        return not action.startswith("file") or sum(line.opens_a_file for line in self.diff.items) > 1
 
     @property
     def needless(self) -> str:
@@ -79,15 +96,24 @@ class Preview(Widget):
             return self._problem.name
         return next((each.path for each in self._shown.warnings if each.check == "budget"), "") if self._shown else ""
 
+    @property
+    def _summary(self) -> Text:
+        layout = self._laid_out
+        if not layout.folded_names:
+            return layout.summary
+        folded = paint.muted(f"\nLamina also updates {layout.folded_names}. Press ")
+        effect = paint.muted(" to hide that." if self._is_unfolded else " to see that.")
+        return paint.text(layout.summary, folded, (CONFIRM.key("unfold"), "key"), effect)
+
     def plan(self, plan: Plan) -> None:
         """Work out a change in the background, and show its diff."""
         services = services_of(self)
 
-        def compute_diff() -> tuple[ChangeSet, list[DiffLine], Conflict | None]:
+        def compute_diff() -> tuple[ChangeSet, _Layout, Conflict | None]:
             change_set = plan(services.fresh_memory())
             stale = stale_changes(services.workspace, change_set)
-            lines = diff_lines(_diffs_with_short_paths(change_set), change_set.warnings, summary=True)
-            return change_set, lines, Conflict(change_set, stale) if stale else None
+            layout = _lay_out(change_set, services.workspace.checkout)
+            return change_set, layout, Conflict(change_set, stale) if stale else None
 
         self._plan = plan
         self._set_state_and_message(None, None, paint.muted("Working out the change…"))
@@ -132,6 +158,17 @@ class Preview(Widget):
         if self._file_over_budget and (plan := self._plan):
             offer_room(self, self._file_over_budget, lambda: self.plan(plan))
 
+    def action_unfold(self) -> None:
+        """Show the bookkeeping files below the others, or fold them away again."""
+        layout = self._laid_out
+        if self._shown and layout.folded_names and not self.is_writing:
+            self._is_unfolded = not self._is_unfolded
+            self.diff.set_items([*layout.lines, *layout.folded_lines] if self._is_unfolded else layout.lines)
+            if self._is_unfolded:
+                self.diff.jump_to(len(layout.lines))
+            if not self._problem:
+                self._set_state_and_message(self._shown, None, self._summary)
+
     def action_file(self, by: int) -> None:
         """Scroll to the next or previous file's diff."""
         self.diff.step_file(by)
@@ -140,15 +177,15 @@ class Preview(Widget):
         event.stop()
         self.action_apply()
 
-    def _show_change_set(self, change_set: ChangeSet, lines: list[DiffLine], conflict: Conflict | None) -> None:
+    def _show_change_set(self, change_set: ChangeSet, layout: _Layout, conflict: Conflict | None) -> None:
         self.diff.border_title = paint.title(change_set.title)
-        self.diff.set_items(lines)
+        self._laid_out, self._is_unfolded = layout, False
+        self.diff.set_items(layout.lines)
         if conflict:
             self._shown = change_set
             self._show_error(conflict)
         elif change_set.changes or change_set.reverses:
-            summary = f"{counted(len(change_set.diffs), 'file')} will change in "
-            self._set_state_and_message(change_set, None, paint.text(summary, (str(change_set.place), "bold")))
+            self._set_state_and_message(change_set, None, self._summary)
         else:
             self._set_state_and_message(change_set, None, paint.text("There is nothing to change."))
 
@@ -171,6 +208,16 @@ class Preview(Widget):
         self._shown, self._problem = shown, problem
         self._message.show(message)
         self.post_message(self.Updated())
+
+
+def _lay_out(change_set: ChangeSet, here: Path) -> _Layout:
+    """Word a change's summary and its diff. The summary names the folder, unless that is where the user is."""
+    shown, folded = without_bookkeeping(_diffs_with_short_paths(change_set))
+    summary = summary_of(shown)
+    if change_set.place != here:
+        summary = paint.text("In ", (fit_path(str(change_set.place), _LONGEST_PLACE), "bold"), ", t", summary[1:])
+    lines = diff_lines(shown, change_set.warnings, summary=len(shown) > MOST_NAMED)
+    return _Layout(summary, lines, names_of(folded), [DiffLine(Text()), *diff_lines(folded)])
 
 
 def _diffs_with_short_paths(change_set: ChangeSet) -> list[FileDiff]:

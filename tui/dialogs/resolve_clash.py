@@ -34,7 +34,7 @@ class ResolveClashScreen(Picker[Resolution]):
         merge = Option("Merge", Resolution.MERGE, "the stored one stands for both", SETTLE.key("merge"))
         options = [
             *([merge] if first.check == "duplicate" else []),
-            Option("Supersede", Resolution.SUPERSEDE, "the stored one goes to the archive", SETTLE.key("supersede")),
+            Option("Replace", Resolution.SUPERSEDE, "the stored one goes to the archive", SETTLE.key("supersede")),
             Option("Keep both", Resolution.KEEP_BOTH, "store it as well", SETTLE.key("keep-both")),
         ]
         reason = "" if first.check == "duplicate" else f": {first.relation.reason}"

@@ -24,7 +24,7 @@ from lamina.tui.widgets.rows import Row
 _MARKS = {
     LessonChoice.ADD: ("+ add      ", "success"),
     LessonChoice.MERGE: ("= merge    ", "primary"),
-    LessonChoice.SUPERSEDE: ("↻ supersede", "warning"),
+    LessonChoice.SUPERSEDE: ("↻ replace", "warning"),
     LessonChoice.SKIP: ("○ skip     ", "muted"),
 }
 _RELATIONS = {"duplicate": "Already said", "similar": "Similar", "contradiction": "It contradicts"}

@@ -81,6 +81,7 @@ class HomeScreen(Base[None]):
         self._looked_into: set[tuple[Path, NextStep]] = set()
         self._candidates: list[Candidate] = []
         self._figures_wait = False
+        self._unused = {"review", "undo", "sessions", "notes", "exercises", "skill"}  # until the first frame is up
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
         pool = ThreadPoolExecutor(1)
         self._first_reading = pool.submit(_recover_and_read, workspace)
@@ -118,6 +119,10 @@ class HomeScreen(Base[None]):
             commands.insert(1, keys.PANES.command("pane(1)")._replace(title="Work"))
         return commands
 
+    def is_in_use(self, command: keys.Command) -> bool:
+        unused = self._unused if self.notices else {*self._unused, "warnings"}
+        return all(command is not keys.HOME.command(action) for action in unused)
+
     def compose(self) -> ComposeResult:
         yield self._header
         yield self._box
@@ -139,6 +144,7 @@ class HomeScreen(Base[None]):
     def on_screen_resume(self) -> None:
         """Refresh the next step: connect and pack change it without touching a watched file."""
         self._find_next_step()
+        self._find_unused_commands()
         self._read_branches_soon()
 
     def on_work_pane_filled(self) -> None:
@@ -170,6 +176,8 @@ class HomeScreen(Base[None]):
             return live_session(self.services.library)
 
         def show_live_session(live: "Live | None") -> None:
+            if live and "sessions" in self._unused:
+                self._find_unused_commands()
             self._header.live = live
             self._header.refresh()
 
@@ -382,6 +390,20 @@ class HomeScreen(Base[None]):
         in_background(self, lambda: _candidates_and_learnings(memory), show_candidates, replacing="candidates")
         in_background(self, lambda: header_figures(memory), show_figures, replacing="header")
         self._find_next_step()
+        self._find_unused_commands()
+
+    def _find_unused_commands(self) -> None:
+        def read_unused(memory: Memory) -> set[str]:
+            from lamina.tui.home.in_use import unused_commands
+
+            return unused_commands(memory)
+
+        def leave_out(unused: set[str]) -> None:
+            self._unused = unused
+            self.key_bar.refresh()
+
+        if shown := self.shown:
+            self.call_after_refresh(in_background, self, lambda: read_unused(shown.memory), leave_out, replacing="use")
 
     def _find_next_step(self) -> None:
         """Show the most pressing next step that the user has not opened yet."""

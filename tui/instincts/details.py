@@ -42,7 +42,7 @@ class ListedInstinct(NamedTuple):
 def domain_row(group: Sequence[ListedInstinct]) -> Row[ListedInstinct]:
     """Return the heading row of one domain's instincts."""
     cluster = next((each.cluster for each in group if each.cluster), None)
-    remark = f"  ◆ {len(cluster.instincts)} ready to evolve into “{one_line(cluster.title)}”" if cluster else ""
+    remark = f"  ◆ {len(cluster.instincts)} ready to turn into “{one_line(cluster.title)}”" if cluster else ""
     return Row(paint.text((one_line(group[0].instinct.domain), "subheading"), (remark, "warning")))
 
 

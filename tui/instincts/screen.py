@@ -133,7 +133,7 @@ class InstinctsScreen(Base[None]):
             Option(each.form.capitalize(), each, _FORMS[each.form], below=evolved_path(each.form, each.title))
             for each in forms
         ]
-        title = f"Evolve {counted(len(group), 'instinct')} into"
+        title = f"Turn {counted(len(group), 'instinct')} into"
         self.app.push_screen(Picker(title, options, intro=self._member_list(group)), self._review_cluster)
 
     def _member_list(self, group: Sequence[Instinct]) -> str:
@@ -159,7 +159,7 @@ class InstinctsScreen(Base[None]):
 
         if cluster and not all(each.may_be_shared for each in self._listed if each.instinct in cluster.instincts):
             self.services.tell(
-                "One of these is in a restricted file, and Claude would read what it evolves into.", "error"
+                "One of these is in a restricted file, and Claude would read what it is turned into.", "error"
             )
         elif cluster:
             self._marked.clear()
@@ -203,7 +203,7 @@ class InstinctsScreen(Base[None]):
     def _draw_list(self) -> None:
         rows = [row for group in _group_by_domain(self._listed) for row in self._domain_rows(group)]
         ready = len({each.cluster.title for each in self._listed if each.cluster})
-        marked = f" · {counted(ready, 'cluster')} to evolve" if ready else ""
+        marked = f" · {counted(ready, 'group')} ready" if ready else ""
         marked = f" · {len(self._marked)} marked" if self._marked else marked
         self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
         self._list.update_rows(rows or [invitation(_NOTHING, "connect")], lambda each: each.instinct.id)

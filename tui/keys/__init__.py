@@ -30,6 +30,8 @@ class Command(NamedTuple):
     """The title in a crowded key bar."""
     topic: str = ""
     """In help, the heading of this command and those after it."""
+    name: str = ""
+    """Its name in users' configs, if that is not its title."""
 
     @property
     def id(self) -> str:
@@ -121,7 +123,7 @@ HELP = Command("question_mark,f1", "app.help", "Help", "List the keys that work 
 EVERYWHERE = group(
     "Everywhere",
     HELP,
-    Command("ctrl+p", "app.palette", "Palette", "Find a command by name", over_typing=True),
+    Command("ctrl+p", "app.palette", "Commands", "Find any command by name", over_typing=True, name="palette"),
     Command("ctrl+q", "app.quit", "Quit", "Leave, keeping drafts; in a list, Ctrl+C does too", over_typing=True),
 )
 MOVING = group(
@@ -139,18 +141,18 @@ SELECTION = group(
     Command("e", "edit", "Edit", "Open it in $EDITOR, at its line"),
     Command("v", "source", "Source", "Switch between the formatted text and its source"),
     Command("y", "copy_selection", "Copy", "Copy it; on a heading, the whole section"),
-    Command("M", "choose_layer", "Use as", "Say which layer its file is, or that it is no memory"),
+    Command("M", "choose_layer", "Use as", "Say what kind of memory its file is, or that it is none"),
 )
 HOME = group(
     "Home",
     Command("w", "open('wrap_up')", "Wrap up", "End the session: journal, status, review, exercise", in_bar=True),
-    Command("slash", "open('search')", "Search", "Search every layer as you type", in_bar=True),
+    Command("slash", "open('search')", "Search", "Search the whole memory as you type", in_bar=True),
     Command(
         "c", "open('context')", "Copy context", "Copy the text that starts the next session", in_bar=True, short="Copy"
     ),
     Command("r", "open('review')", "Review", "Decide what becomes permanent", in_bar=True),
     Command("n", "open('remember')", "Remember", "Store one lesson, fact, rule or note", in_bar=True),
-    Command("b", "open('browse')", "Browse", "Look through every layer, and the journal", in_bar=True),
+    Command("b", "open('browse')", "Browse", "Look through the memory files and the journal", in_bar=True),
     Command("u", "app.undo", "Undo", "Take back the last change", in_bar=True),
     Command("U", "app.redo", "Redo", "Apply again what was undone"),
     Command("h", "open('history')", "History", "List past changes, and undo any of them"),
@@ -161,12 +163,12 @@ HOME = group(
         "Doctor",
         "Fix what is stale, contradictory or over budget",
         in_bar=True,
-        topic="Looking after the memory",
+        topic="Upkeep",
     ),
     Command("S", "open('sessions')", "Sessions", "Read, import and resume sessions with Claude", in_bar=True),
-    Command("N", "open('notes')", "Notes", "Write, rename, retag and forget linked notes"),
+    Command("N", "open('notes')", "Notes", "Write, rename, retag and forget linked notes", in_bar=True),
     Command("L", "open('graph')", "Graph", "Walk the links, and see what depends on what"),
-    Command("I", "open('instincts')", "Instincts", "See and evolve the instincts in your sessions"),
+    Command("I", "open('instincts')", "Instincts", "See the habits in your sessions, and turn them into skills"),
     Command("m", "open('found')", "What was found", "See what each file is taken for, and correct it"),
     Command("B", "dialog('rebuild')", "Rebuild", "Write a journal and status from git and sessions"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
@@ -175,21 +177,28 @@ HOME = group(
         "dialog('load')",
         "Load exercise",
         "Convert files into the exercise, or queue them",
-        topic="Exercises and skills",
+        topic="Exercises, skills",
     ),
     Command("F", "dialog('finish')", "Finish exercise", "Sum it up, and add its lessons to the skill"),
     Command("x", "dialog('clear')", "Clear exercise", "Move the exercise to the archive"),
     Command("R", "dialog('restore')", "Restore exercise", "Bring an exercise back from the archive"),
-    Command("E", "open('exercises')", "Exercises", "See the queue, and what past exercises taught"),
+    Command("E", "open('exercises')", "Exercises", "See the queue, and what past exercises taught", in_bar=True),
     Command("t", "dialog('checklist')", "Checklist", "Tick off uploads and removals in claude.ai"),
     Command("s", "dialog('switch_skill')", "Switch skill", "Show another skill"),
-    Command("K", "dialog('skill')", "Manage skill", "Check, distil, sync or pack it, or start one"),
+    Command(
+        "K",
+        "dialog('skill')",
+        "Manage skill",
+        "Check, shorten, sync or pack it, or start one",
+        in_bar=True,
+        short="Skill",
+    ),
     Command(
         "C",
         "open('connect')",
         "Connect",
-        "Wire this project to Claude Code, or unwire it",
-        topic="Connecting and sharing",
+        "Have Claude Code start with this memory, or stop that",
+        topic="Sharing",
     ),
     Command("A", "export_agents", "Export AGENTS.md", "Write the rules that any agent can follow"),
     Command("Y", "open('sync')", "Sync", "Exchange the memory with your other machines"),

@@ -1,7 +1,7 @@
 """The keys of the dialogs that any screen may open."""
 
 from lamina.tui.keys import Command, go_on, group
-from lamina.tui.keys.shared import DETAILS, FILE_BY_FILE, TICKING
+from lamina.tui.keys.shared import DETAILS, FILE_BY_FILE, HARMLESS, TICKING
 
 CONFIRM = group(
     "Confirming",
@@ -9,12 +9,21 @@ CONFIRM = group(
     Command("m", "merge", "Merge", "Merge with a file that changed in the meantime", in_bar=True),
     Command("o", "make_room", "Make room", "Move a section out of the file that is over its budget", in_bar=True),
     *FILE_BY_FILE,
-    Command("exclamation_mark", "harmless", "Not a credential", "Mark the refused match as harmless", in_bar=True),
+    HARMLESS,
+    Command(
+        "full_stop", "unfold", "All files", "Show or fold away the files that Lamina keeps for itself", in_bar=True
+    ),
 )
 SETTLE = group(
     "When the memory already says something",
     Command("m", "settle('merge')", "Merge", "Add nothing: the stored text stands for both"),
-    Command("s", "settle('supersede')", "Supersede", "Replace the stored text, which stays searchable in the archive"),
+    Command(
+        "s",
+        "settle('supersede')",
+        "Replace",
+        "Replace the stored text, which stays searchable in the archive",
+        name="supersede",
+    ),
     Command("b", "settle('keep-both')", "Keep both", "Store the new text as well"),
 )
 PROMPT = group("Editing in a box", go_on("Done", "Keep the text, and go on"))

@@ -34,9 +34,11 @@ LESSONS = group(
     go_on("Preview", "See the summary and the skill's diff"),
     Command("a", "choose('add')", "Add", "Add it to its section", in_bar=True),
     Command("m", "choose('merge')", "Merge", "Let what the skill says stand for both", in_bar=True),
-    Command("s", "choose('supersede')", "Supersede", "Replace what it repeats or contradicts", in_bar=True),
+    Command(
+        "s", "choose('supersede')", "Replace", "Replace what it repeats or contradicts", in_bar=True, name="supersede"
+    ),
     Command("x", "choose('skip')", "Skip", "Keep it in the summary only", in_bar=True),
-    Command("d", "distil", "Distil", "Make room in the skill first", in_bar=True),
+    Command("d", "distil", "Shorten", "Make room in the skill first", in_bar=True, name="distil"),
     *UNDOING,
     *DETAILS,
 )

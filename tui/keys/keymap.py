@@ -58,7 +58,9 @@ EDITING_KEYS = {
 _NAVIGATION = ("up", "down", "left", "right", "home", "end", "pageup", "pagedown", "insert", "delete")
 _FUNCTION = tuple(f"f{number}" for number in range(1, 13))
 _KNOWN = {
-    *("enter", "escape", "tab", "shift+tab", "space", "backspace", "ctrl+enter", *_NAVIGATION, *_FUNCTION),
+    *("enter", "escape", "tab", "shift+tab", "space", "backspace", "ctrl+enter", "shift+enter"),
+    *_NAVIGATION,
+    *_FUNCTION,
     *(f"{modifier}+{key}" for modifier in ("ctrl", "alt") for key in ascii_lowercase),
     *(f"{modifier}+{key}" for modifier in ("ctrl", "alt", "shift") for key in (*_NAVIGATION, *_FUNCTION)),
 }
@@ -74,7 +76,7 @@ class Named(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.section}.{'_'.join(re.findall('[a-z0-9]+', self.command.title.lower()))}"
+        return f"{self.section}.{self.command.name or '_'.join(re.findall('[a-z0-9]+', self.command.title.lower()))}"
 
 
 class Keymap(NamedTuple):

@@ -9,14 +9,16 @@ NOTES = group(
     "Notes",
     Command("n", "new", "New", "Write a note; on a to-do, the note that it asks for", in_bar=True),
     Command("c", "change", "Change", "Change its text, title, shelf, type or tag", in_bar=True),
-    Command("t", "retag", "Tag", "Change its sensitivity, which decides where it is stored", in_bar=True),
+    Command("t", "retag", "Tag", "Change how private it is, which decides where it is stored", in_bar=True),
     Command("r", "rename", "Rename", "Rename it, with the links to it", in_bar=True),
     Command("x", "forget", "Forget", "Delete it, with its text in the indexes", in_bar=True),
     Command("L", "graph", "Graph", "Show it in the graph", in_bar=True),
     Command("slash", "find", "Find", "Go to a note by its title", in_bar=True),
     *tabs("tab", "list", "Notes, to-dos, the registry of IDs"),
     Command("a", "relate", "Add a link", "Link it to another note, or give it a relation such as depends_on"),
-    Command("p", "promote", "Promote", "Copy it to your own rules, which hold in all your projects"),
+    Command(
+        "p", "promote", "All projects", "Copy it to your own rules, which hold in all your projects", name="promote"
+    ),
     Command("i", "import", "Import", "Bring in a vector memory store, JSON or SQLite, as notes"),
     Command("I", "index", "Update the index", "List the notes that were written by hand"),
     Command("P", "private_store", "Private store", "Keep restricted notes in this repository, or stop doing so"),
@@ -32,20 +34,27 @@ NOTE_FORM = group(
 )
 NOTE_IMPORT = group(
     "Importing notes",
-    Command("ctrl+t", "tag", "Tag", "Choose the sensitivity of the new notes", in_bar=True),
+    Command("ctrl+t", "tag", "Tag", "Choose how private the new notes are", in_bar=True),
     Command("ctrl+r", "settle", "Clashes", "Choose what becomes of a record that contradicts the memory", in_bar=True),
 )
 GRAPH = group(
     "The graph",
-    Command("enter,l,right", "walk", "Walk", "Go to the selected node", in_bar=True),
-    Command("h,left,backspace", "walk_back", "Step back", "Go back to the node before", in_bar=True),
-    Command("n", "write", "Write it", "Turn this dangling link into a note", in_bar=True),
+    Command("enter,l,right", "walk", "Go to", "Go to the selected note", in_bar=True, name="walk"),
+    Command("h,left,backspace", "walk_back", "Step back", "Go back to the one before", in_bar=True),
+    Command("n", "write", "Write it", "Write the note that this link asks for", in_bar=True),
     Command(
         "d,tab", "dependents", "What depends", "List all that depends on it, hop by hop; or its neighbours", in_bar=True
     ),
-    Command("t", "typed", "Typed only", "Count only typed relations as dependencies, or plain links too", in_bar=True),
-    Command("o", "read", "Read", "Open the selected node's file", in_bar=True),
-    Command("slash", "find", "Find", "Go to any node by its name", in_bar=True),
+    Command(
+        "t",
+        "typed",
+        "Relations only",
+        "Count only typed relations as dependencies, or plain links too",
+        in_bar=True,
+        name="typed_only",
+    ),
+    Command("o", "read", "Read", "Open the selected note's file", in_bar=True),
+    Command("slash", "find", "Find", "Go to any note by its name", in_bar=True),
     Command("a", "relate", "Add a link", "Link the selected note to another, or give it a relation"),
     Command("E", "export", "Export", "Write memory.jsonl for the MCP memory server", in_bar=True),
     *DETAILS,

@@ -32,7 +32,12 @@ CONVERSATIONS = group(
 INSTINCTS = group(
     "Instincts",
     Command(
-        "E", "evolve", "Evolve", "Propose a skill, command or agent from the marked ones, or from related ones", True
+        "E",
+        "evolve",
+        "Turn into",
+        "Propose a skill, command or agent from the marked ones, or from related ones",
+        True,
+        name="evolve",
     ),
     Command("space", "mark", "Mark", "Mark or unmark the instinct", in_bar=True),
     Command("enter", "open", "Open", "Read its latest evidence, or its file", in_bar=True),

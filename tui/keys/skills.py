@@ -1,7 +1,7 @@
 """The keys of skills."""
 
 from lamina.tui.keys import Command, go_on, group
-from lamina.tui.keys.shared import DETAILS, TICKING, UNDOING
+from lamina.tui.keys.shared import DETAILS, HARMLESS, TICKING, UNDOING
 
 SKILL = group(
     "A skill's copies",
@@ -9,19 +9,19 @@ SKILL = group(
     Command("p", "pack", "Pack", "Review what will leave, and write the ZIP", in_bar=True),
     Command("f", "fix_names", "Fix names", "Give its files safe names, and update links to them", in_bar=True),
     Command("a", "add", "Add", "Convert files into its references", in_bar=True),
-    Command("d", "distil", "Distil", "Merge repeats, and move detail to its references", in_bar=True),
+    Command("d", "distil", "Shorten", "Merge repeats, and move detail to its references", in_bar=True, name="distil"),
     Command("n", "new", "New", "Start another skill", in_bar=True),
     Command("s", "switch", "Switch", "Show another skill", in_bar=True),
     Command("e", "edit", "Edit", "Open the selection in $EDITOR, at its line", in_bar=True),
     *UNDOING,
 )
-DISTIL = group("Distilling", go_on("Preview", "See the diff of what is ticked"), *TICKING, *DETAILS)
+DISTIL = group("Shortening a skill", go_on("Preview", "See the diff of what is ticked"), *TICKING, *DETAILS)
 FIREWALL = group(
-    "The firewall",
+    "The privacy check",
     go_on("Go on", "Go on, once every flag is decided"),
     Command("r", "rule('redact')", "Redact", "Take this value out of the outgoing copy, wherever it is", in_bar=True),
     Command("a", "rule('allow')", "Allow", "Let this personal value go, wherever it is", in_bar=True),
-    Command("exclamation_mark", "harmless", "Not a credential", "Mark the match as harmless", in_bar=True),
+    HARMLESS,
     Command("R", "redact_the_rest", "Redact the rest", "Redact all that is still open", in_bar=True, short="Rest"),
     Command("n", "names", "Names", "Edit your list of names to look for", in_bar=True),
     Command("e", "edit", "Edit", "Open the selection in $EDITOR, at its line", in_bar=True),

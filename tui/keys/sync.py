@@ -1,12 +1,9 @@
 """The keys of syncing and publishing."""
 
 from lamina.tui.keys import Command, group
-from lamina.tui.keys.shared import FILE_BY_FILE, UNDOING
+from lamina.tui.keys.shared import FILE_BY_FILE, HARMLESS, UNDOING
 
-_LOOKING = (
-    Command("exclamation_mark", "harmless", "Not a credential", "Mark the first refused match as harmless", True),
-    *FILE_BY_FILE,
-)
+_LOOKING = (HARMLESS, *FILE_BY_FILE)
 SYNC = group(
     "Sync",
     Command("enter,ctrl+s", "apply", "Sync", "Take in what arrives, and send what changed here", in_bar=True),

@@ -17,7 +17,14 @@ JOURNAL_STEP = group(
         in_bar=True,
         short="Ask",
     ),
-    Command("ctrl+l", "drafter", "Drafter", "Have your drafter, or else your `claude`, write the draft", in_bar=True),
+    Command(
+        "ctrl+l",
+        "drafter",
+        "Draft for me",
+        "Have your drafter, or else your `claude`, write the draft",
+        in_bar=True,
+        name="drafter",
+    ),
     Command("ctrl+f", "switch_line", "On/off", "Switch the line under the cursor on or off", in_bar=True),
     Command("ctrl+g", "open_source", "Source", "Open the exchange or commit that this line came from", in_bar=True),
     Command("tab", "app.focus_next", "Field", "Go to the next field; ↑ and ↓ work too"),
@@ -32,7 +39,7 @@ JOURNAL_STEP = group(
 )
 OPEN_ITEMS = group(
     "The status's open items",
-    Command("space,x", "tick", "Tick", "Close the selected item, or keep it open", in_bar=True),
+    Command("space", "tick", "Tick", "Close the selected item, or keep it open", in_bar=True),
 )
 CONFIRM_STEP = group(
     "Confirming a wrap-up",

@@ -14,7 +14,7 @@ from lamina.tui.keys.dialogs import FILES
 from lamina.tui.keys.notes import NOTE_IMPORT
 
 _TAGS = (Sensitivity.INTERNAL, Sensitivity.SENSITIVE, Sensitivity.PRIVATE, Sensitivity.SECRET, Sensitivity.PUBLIC)
-_OUTCOMES = {None: "is left out", Resolution.SUPERSEDE: "supersedes it", Resolution.KEEP_BOTH: "is kept beside it"}
+_OUTCOMES = {None: "is left out", Resolution.SUPERSEDE: "replaces it", Resolution.KEEP_BOTH: "is kept beside it"}
 
 
 class NoteImportScreen(FilePicker):

@@ -42,7 +42,7 @@ from lamina.tui.widgets.rows import Row, RowList
 from lamina.tui.widgets.split import Split
 
 _MARKS = {None: ("○ later ", "muted"), True: ("✓ accept", "success"), False: ("✗ reject", "error")}
-_RESOLUTION_WORDS: dict[str | None, str] = {Resolution.MERGE: ", merges", Resolution.SUPERSEDE: ", supersedes"}
+_RESOLUTION_WORDS: dict[str | None, str] = {Resolution.MERGE: ", merges", Resolution.SUPERSEDE: ", replaces"}
 _EVIDENCE_SHOWN = 6
 
 
@@ -77,7 +77,7 @@ class CandidateList(Split):
 
     def __init__(self) -> None:
         super().__init__(RowList(classes="box minor"), DiffView(classes="box major"))
-        self.rows.border_title = paint.title("Candidates")
+        self.rows.border_title = paint.title("To review")
         self.detail.border_title = paint.title("Evidence and change")
         self.candidates: list[Candidate] = []
         self._decisions: dict[str, Decision] = {}

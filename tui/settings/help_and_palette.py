@@ -1,36 +1,90 @@
-"""Help and the palette. Both list the commands that work on the current screen, and run the one that is chosen."""
+"""Help and the palette. Both run the command that is chosen; help lists only those that this project uses."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.widget import Widget
 
 from lamina.core.errors import explain
 from lamina.core.workspace.storage import make_private_folder
 from lamina.tui import keys
-from lamina.tui.base_screen import Base
+from lamina.tui.base_screen import Base, Dialog
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys import Command, Group
 from lamina.tui.keys.keymap import name_of
 from lamina.tui.services import Services
+from lamina.tui.settings.key_table import KeyTable, Section
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
+from lamina.tui.widgets.line import Line
 
 _CHANGE_KEYS = Command("", "change_keys", "Change keys", "See the commands' names, and remap them")
+_PALETTE = keys.EVERYWHERE.command("palette")
+# The arrows and paging need no telling.
+_MOVING = keys.MOVING._replace(commands=tuple(map(keys.MOVING.command, ("move(1)", "move(-1)", "choose"))))
+# As the stylesheets have them: the box, its border and margins, and its border with the lines under the table.
+_WIDEST, _BESIDE, _AROUND = 84, 4, 6
+
+
+class HelpScreen(Dialog[Command]):
+    """Shows the keys on one screen, and what the selected one does."""
+
+    CSS_PATH = Path(__file__).with_name("help.tcss")
+    GROUPS = (keys.LEAVING,)
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        super().__init__()
+        self._table, self._does = KeyTable(sections), Line(id="does")
+
+    def compose(self) -> ComposeResult:
+        with Widget(classes="dialog") as box:
+            box.border_title = paint.title("Keys")
+            yield from (self._table, self._does, self.key_bar)
+
+    def bar_commands(self) -> list[Command]:
+        return [keys.on_enter("Run"), _PALETTE._replace(title="All commands"), keys.BACK]
+
+    def on_resize(self) -> None:
+        self._table.fit(min(_WIDEST, self.size.width) - _BESIDE, self.size.height - _AROUND)
+
+    def on_lazy_view_moved(self) -> None:
+        command = self._table.command
+        self._does.show(paint.text((command.title, "bold"), f": {command.help}"))
+
+    def on_lazy_view_chosen(self) -> None:
+        self.leave(self._table.command)
 
 
 def show_help(services: Services) -> None:
-    options: list[Option[Command]] = []
+    screen = services.screen
+    if _is_a_menu(screen) and isinstance(screen, Base):
+        screen.leave()
+        return
+    sections: list[tuple[str, list[Command]]] = []
     for group in _active_command_groups(services):
-        options.append(Option(group.title, None))
-        for command in group.commands:
-            options += [*([Option[Command](command.topic, None)] if command.topic else []), _command_option(command)]
-    _toggle_command_menu(services, "Keys", [*options, _command_option(_CHANGE_KEYS)], filters=False)
+        sections.append((group.title, []))
+        for command in (_MOVING if group is keys.MOVING else group).commands:
+            sections += [(command.topic, [])] if command.topic else []
+            if not isinstance(screen, Base) or screen.is_in_use(command):
+                sections[-1][1].append(command)
+    sections[-1][1].append(_CHANGE_KEYS)
+    services.push_screen(HelpScreen([each for each in sections if each[1]]), _runner(services))
 
 
 def show_palette(services: Services) -> None:
+    screen = services.screen
+    if _is_a_menu(screen) and isinstance(screen, Base):
+        screen.leave(_PALETTE if isinstance(screen, HelpScreen) else None)
+        return
     groups = (group for group in _active_command_groups(services) if group is not keys.MOVING)
-    listed = {each.title: each for group in groups for each in group.commands if each.action != "app.palette"}
-    _toggle_command_menu(
-        services, "Commands", [*map(_command_option, listed.values()), _command_option(_CHANGE_KEYS)], filters=True
-    )
+    listed = {each.title: each for group in groups for each in group.commands if each is not _PALETTE}
+    options = [*map(_command_option, listed.values()), _command_option(_CHANGE_KEYS)]
+    services.push_screen(Picker("Commands", options, filters=True).add_class("-menu"), _runner(services))
+
+
+def _is_a_menu(screen: Widget) -> bool:
+    return isinstance(screen, HelpScreen) or screen.has_class("-menu")
 
 
 def _command_option(command: Command) -> Option[Command]:
@@ -42,7 +96,8 @@ def _active_command_groups(services: Services) -> list[Group]:
     return [*own, *([keys.MOVING] if isinstance(services.app.focused, LazyView) else []), keys.EVERYWHERE]
 
 
-def _toggle_command_menu(services: Services, title: str, options: list[Option[Command]], *, filters: bool) -> None:
+def _runner(services: Services) -> Callable[[Command | None], None]:
+    """Return a function that runs a command on the screen that is open now, once a menu over it has closed."""
     groups, focused = _active_command_groups(services), services.app.focused
 
     def run_command(command: Command | None) -> None:
@@ -51,10 +106,7 @@ def _toggle_command_menu(services: Services, title: str, options: list[Option[Co
         elif command:
             services.app.call_after_refresh(services.app.simulate_key, command.key_beside(focused))
 
-    if isinstance(services.screen, Picker) and services.screen.has_class("-menu"):
-        services.screen.leave()
-    else:
-        services.push_screen(Picker(title, options, filters=filters).add_class("-menu"), run_command)
+    return run_command
 
 
 def show_key_names(services: Services, groups: Iterable[Group]) -> None:

@@ -24,7 +24,7 @@ class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
     GROUPS = (DISTIL, keys.LEAVING)
 
     def __init__(self, name: str | None) -> None:
-        super().__init__("Distil the skill", "text is moved, never dropped")
+        super().__init__("Shorten the skill", "text is moved, never dropped")
         self._skill_name = name
         self._skill: Skill | None = None
         self._page = Markdown("")
@@ -79,7 +79,7 @@ class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
             Row(paint.text(self.tick_mark(step), one_line(step.title)), step, paint.muted(f"−{step.lines}"))
             for step in self._steps
         ]
-        nothing = Row[DistilStep](paint.muted("There is nothing to distil: no repeats, long lists or long passages."))
+        nothing = Row[DistilStep](paint.muted("There is nothing to shorten: no repeats, long lists or long passages."))
         self.show_rows(rows or [nothing], f"{len(self.ticked)} of {counted(len(rows), 'step')}" if rows else "")
         budgets = self.services.workspace.config.budgets
         if meter := meter_for(Layer.SKILL, self._skill.file.path, self._page.text, budgets):

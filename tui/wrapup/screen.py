@@ -50,7 +50,7 @@ class WrapUpScreen(Base[None]):
     BINDINGS = keys.bindings(COMMIT_STEP, CONFIRM_STEP)
     TITLE = "Wrap up"
     AUTO_FOCUS = "#shipped"
-    STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
+    STEPS: tuple[str, ...] = ("Journal", "Status", "Review", "Exercise", "Confirm")
     TAKES_THE_NEWEST_DRAFT = False
 
     def __init__(self, branch: str | None = None) -> None:
@@ -63,7 +63,7 @@ class WrapUpScreen(Base[None]):
         self._parts: dict[str, tuple[Widget, Widget]] = {
             "Journal": (self._journal, self._journal.target),
             "Status": (self._status, self._status.target),
-            "Consolidate": (self._candidates, self._candidates.rows),
+            "Review": (self._candidates, self._candidates.rows),
             "Exercise": (self._exercise, self._exercise),
             "Confirm": (self._preview, self._preview.diff),
         }
@@ -105,7 +105,7 @@ class WrapUpScreen(Base[None]):
                 self._opening.can_adopt if action == "adopt" else self._opening.saved
             )
         return self._preview.offers(action) and (
-            self.step != "Consolidate" or bool(self._candidates.candidates) or action == "back"
+            self.step != "Review" or bool(self._candidates.candidates) or action == "back"
         )
 
     def bar_commands(self) -> list[Command]:
@@ -320,7 +320,7 @@ class WrapUpScreen(Base[None]):
 
     def _go_forward(self) -> None:
         """Go to the next step that has something to decide, as soon as it is known which that is."""
-        is_known = "Consolidate" not in self.STEPS or self._candidates_for == self._draft.learned
+        is_known = "Review" not in self.STEPS or self._candidates_for == self._draft.learned
         self._goes_on_when_ready = self._opening is None or not is_known
         if not self._goes_on_when_ready:
             self._go_to_step(self._trail.neighbour(1))
@@ -347,7 +347,7 @@ class WrapUpScreen(Base[None]):
             return
         if self.step == "Status":
             self._status.fold_in(self._draft)
-        elif self.step == "Consolidate" and self._candidates_for != self._draft.learned:
+        elif self.step == "Review" and self._candidates_for != self._draft.learned:
             self._find_candidates()
         elif self.step == "Confirm":
             self._preview_wrap_up(self._draft, self._opening)
@@ -361,8 +361,8 @@ class WrapUpScreen(Base[None]):
             return new, _backlog_hint(len(new), len(waiting) - len(new))
 
         def show_candidates(found: tuple[list[Candidate], Row[Candidate] | None]) -> None:
-            self._candidates.show(*found, found[0][0].id if found[0] and self.step != "Consolidate" else None)
-            self._trail.set_idle("Consolidate", not found[0])
+            self._candidates.show(*found, found[0][0].id if found[0] and self.step != "Review" else None)
+            self._trail.set_idle("Review", not found[0])
             self._candidates_for = draft.learned
             self.key_bar.refresh()
             if self._goes_on_when_ready:
@@ -376,8 +376,8 @@ class WrapUpScreen(Base[None]):
             opening.known,
             draft,
             self._status.state if takes("Status") else None,
-            candidates.verdicts if takes("Consolidate") else [],
-            candidates.candidates if takes("Consolidate") else [],
+            candidates.verdicts if takes("Review") else [],
+            candidates.candidates if takes("Review") else [],
             takes("Exercise") and self._exercise.clears,
         )
 
