@@ -35,7 +35,7 @@ def test_a_session_ends_by_keyboard_and_its_context_reaches_the_terminal(course)
     with start("-C", course.root) as terminal:
         terminal.wait_for("Level 2, week 7")
         terminal.send("w", then="Filled in from 2 commits")
-        terminal.send(f"{TAB * 4}Feed the axolotl{CTRL_S * 3}", then="files will change")
+        terminal.send(f"{TAB * 4}Feed the axolotl{CTRL_S * 3}", then="Apply")
         terminal.send("\r", then="Enter copies the context")
         terminal.send("\r", then="OSC 52")
         terminal.send(ESCAPE, then="1 Status")

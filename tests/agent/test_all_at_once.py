@@ -34,7 +34,7 @@ async def through_the_app(project, texts):
         for text in texts:
             await person.press("n")
             await person.type(text)
-            await person.press("tab", "right", "right", "ctrl+s", "enter")
+            await person.press("tab", *"fact", "enter", "enter", "enter")
             assert person.at == "HomeScreen", person.screen
 
 

@@ -80,7 +80,7 @@ async def test_instincts_are_shown_with_their_evidence_and_evolve_through_the_re
         )
     async with opened(project) as person:
         await person.press("I")
-        assert "3 ready to evolve" in person.screen and "2026-03-01 seen twice" in person.screen
+        assert "3 ready to turn into" in person.screen and "2026-03-01 seen twice" in person.screen
         assert "Part of “Testing habits”" in person.screen
         await person.press("E")
         assert all(f"• When testing {name}" in person.screen for name in ("glaze", "clay", "cones"))

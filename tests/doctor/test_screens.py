@@ -97,7 +97,7 @@ async def test_a_refused_addition_offers_to_make_room_and_then_goes_through(proj
     async with opened(project) as person:
         await person.press("n")
         await person.type("Vent it first")
-        await person.press("tab", *["right"] * 4, "ctrl+s")
+        await person.press("tab", *"rule", "enter", "enter")
         assert "makes room" in person.screen
         await person.press("o", "space", "ctrl+s", "enter", "enter")
     assert "- Vent it first" in project.read("CLAUDE.md")

@@ -68,8 +68,8 @@ async def test_remember_keeps_its_text_through_escape_and_stores_it_where_chosen
     async with opened(demo) as person:
         await person.press("n")
         await person.type("The grader runs on version 4.2")
-        await person.press("escape", "n", "tab", "right", "right", "ctrl+s", "enter", "n")
-        assert "4.2" not in person.screen.partition("Remember ─")[2].partition("Category")[0]
+        await person.press("escape", "n", "tab", *"fact", "enter", "enter", "enter", "n")
+        assert "4.2" not in person.screen.partition("Remember ─")[2].partition("Enter Save")[0]
     assert demo.read("facts/stack.md").endswith("- The grader runs on version 4.2\n")
 
 

@@ -81,7 +81,7 @@ async def test_the_sync_screen_says_when_it_is_offline_and_what_it_refuses(lapto
         assert "1 credential refused" in person.screen
         assert KEY not in person.screen
 
-        await person.press("exclamation_mark", "enter")
+        await person.press("H", "enter")
     assert KEY.encode() in all_objects(remote.root)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from lamina.tui.keys.keymap import sections
+from lamina.tui.keys.keymap import named_commands, sections
 from lamina.tui.keys.shared import DETAILS, UNDOING
 from tests.tui import workspaces
 from tests.tui.driver import in_the_app, opened
@@ -13,20 +13,57 @@ from tests.tui.test_every_screen import every_screen_class
 from tests.tui.tour import go_home
 
 SMALL = (60, 20)
-# What a command is called decides its key, wherever no text is being typed.
-SAME_EVERYWHERE = (
-    "Undo", "Redo", "Find", "Edit", "Source", "Tick", "All", "Details down", "Details up", "Outline", "Next file",
-    "Next match", "Merge", "Supersede", "Make room", "Dismiss", "Forget", "Restore", "Resume", "Rebuild", "Privacy",
-    "Distil", "Graph", "New", "Add a link", "Not a credential", "Preview", "Export AGENTS.md",
-)  # fmt: skip
+# Where text is typed, a command needs a chord in place of its letter.
+FOR_TYPING = ("search", "wrap_up", "journal_step", "remember", "note_form", "note_import", "load", "files")
+# These words name both a screen and what Enter does on it, or two different things.
+HOMONYMS = {"Later", "Next", "Save", "Status", "Sync", "Publish", "Connect", "Import", "Copy", "Add"}
+# A habit reaches for these keys, so each has one meaning, given as the actions that may have it.
+ONE_MEANING = {
+    "escape": "back|cancel",
+    "question_mark": "help",
+    "slash": "find|search|filter",
+    "exclamation_mark": "warnings",
+    "ctrl+s": "go_on|apply|send",
+    "space": "tick|toggle|mark|switch",
+    "j": r"move\(1|step\(1",
+    "k": r"move\(-1|step\(-1",
+    "g": "top",
+    "G": "bottom",
+    "u": "undo",
+    "U": "redo",
+    "e": "edit|reword|write",
+    "v": "source",
+    "x": "clear|drop|reject|forget|remove|skip|silence|disconnect",
+    "X": "erase|discard",
+    "q": "quit",
+    "z": "zoom",
+    "H": "harmless",
+    "J": "journal",
+    "K": "skill",
+    "M": "choose_layer",
+    "greater_than_sign": r"detail\(1",
+    "less_than_sign": r"detail\(-1",
+    "right_square_bracket": r"\(1\)",
+    "left_square_bracket": r"\(-1\)",
+}
+
+
+def test_a_key_of_habit_has_one_meaning_on_every_screen():
+    strays = [
+        (key, name)
+        for name, (_, command) in named_commands().items()
+        for key in command.keys.split(",")
+        if not re.search(ONE_MEANING.get(key, ""), command.action)
+    ]
+    assert strays == []
 
 
 def test_a_command_has_the_same_key_on_every_screen():
     keys = defaultdict(set)
-    for name, group in sections().items():
-        for command in group.commands if name not in ("search", "journal_step") else ():
+    for section, command in named_commands().values():
+        if section not in FOR_TYPING and command.title not in HOMONYMS:
             keys[command.title].add(command.key)
-    assert {title: keys[title] for title in SAME_EVERYWHERE if len(keys[title]) != 1} == {}
+    assert {title: each for title, each in keys.items() if len(each) > 1} == {}
 
 
 def test_y_only_ever_copies_and_f_follows_links_unless_it_starts_the_commands_name():
@@ -121,7 +158,7 @@ def test_every_key_of_a_screen_runs_something():
 @pytest.mark.parametrize("key", ["b", "c", "d", "r", "E", "I", "L", "N", "S"])
 @in_the_app
 async def test_beside_every_list_the_details_scroll_by_the_same_keys_and_q_goes_back(tmp_path, key):
-    down, up = (command.keys for command in DETAILS)
+    down, up = (command.key for command in DETAILS)
     async with opened(workspaces.overfull(tmp_path.resolve(), 3), (60, 14)) as person:
         await person.press(key)
         before, detail = person.screen, person.app.screen.query_one(".split").detail

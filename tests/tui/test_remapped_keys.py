@@ -47,7 +47,9 @@ async def test_a_shared_command_changes_on_every_screen_and_in_its_hints(demo, u
     async with opened(demo) as person:
         await person.press("n")
         await person.type("Sleep on it")
-        assert "F10 Preview" in person.screen
+        await person.press("f1")
+        assert "F10 Preview" in " ".join(person.screen.split())
+        await person.press("escape")
         await person.press("f10", "enter")
         assert "F9 undoes it" in said[-1]
         assert demo.state() != before
@@ -163,7 +165,7 @@ def test_a_command_accepts_its_own_keys_as_they_are_shown(name):
 
 
 def test_no_name_that_a_users_config_may_hold_has_gone():
-    """A name comes from its command's title and its group's constant, so renaming either would break configs."""
+    """A name comes from its group's constant and its command's title, so a retitled command has to state its `name`."""
     released = Path(__file__).with_name("command_names.txt").read_text(encoding="utf-8").split()
     assert sorted(set(released) - named_commands().keys()) == []
 

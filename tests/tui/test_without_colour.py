@@ -65,8 +65,8 @@ async def test_each_state_has_its_sign(demo, monkeypatch):
         assert "☑ Exercise" in person.screen
         await go_home(person)
 
-        await person.press("n", "tab")
-        assert "‹auto›" in person.screen
+        await person.press("N", "n", "tab", "tab")
+        assert "‹" in person.screen and "›" in person.screen
 
 
 @pytest.mark.parametrize(("severity", "shown"), [("warning", "⚠ Mind this"), ("error", "✗ Mind this")])

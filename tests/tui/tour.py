@@ -121,7 +121,7 @@ def leave_a_conflict(app, project):
 STOPS = {
     "set_up": anywhere("Picker", "i"),
     "confirm": anywhere("ConfirmScreen", "K", "n", Typed("glazes"), "enter"),
-    "help": anywhere("Picker", "question_mark"),
+    "help": anywhere("HelpScreen", "question_mark"),
     "found": anywhere("FoundScreen", "m"),
     "add_file": anywhere("AddFileScreen", "m", "a"),
     "palette": anywhere("Picker", "ctrl+p"),
@@ -137,6 +137,7 @@ STOPS = {
     "other_reader": anywhere("ContextScreen", "c", "tab"),
     "board": anywhere("BoardScreen", "W"),
     "remember": anywhere("RememberScreen", "n"),
+    "remember_where": anywhere("Picker", "n", "tab"),
     "settle": with_memory("ResolveClashScreen", "n", Typed("range(n) stops after n"), NEXT),
     "remember_a_lot": anywhere("RememberScreen", "n", paste_a_lot),
     "review": anywhere("ReviewScreen", "r"),

@@ -165,7 +165,7 @@ async def test_a_credential_stops_the_wrap_up_until_it_is_marked_harmless(demo):
         await person.press("enter")
         assert "credential" in person.screen
         assert demo.names(ENTRY) == []
-        await person.press("exclamation_mark", "enter")
+        await person.press("H", "enter")
     assert KEY in demo.read(ENTRY)
 
 

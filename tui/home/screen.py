@@ -121,7 +121,8 @@ class HomeScreen(Base[None]):
 
     def is_in_use(self, command: keys.Command) -> bool:
         unused = self._unused if self.notices else {*self._unused, "warnings"}
-        return all(command is not keys.HOME.command(action) for action in unused)
+        needs_no_telling = command.action.startswith(("pane(", "cycle(-"))  # each pane shows its number
+        return not needs_no_telling and all(command is not keys.HOME.command(action) for action in unused)
 
     def compose(self) -> ComposeResult:
         yield self._header

@@ -13,6 +13,7 @@ from lamina.tui.base_screen import Base, Dialog
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys import Command, Group
 from lamina.tui.keys.keymap import name_of
+from lamina.tui.keys.notes import LINKS
 from lamina.tui.services import Services
 from lamina.tui.settings.key_table import KeyTable, Section
 from lamina.tui.widgets import paint
@@ -21,8 +22,6 @@ from lamina.tui.widgets.line import Line
 
 _CHANGE_KEYS = Command("", "change_keys", "Change keys", "See the commands' names, and remap them")
 _PALETTE = keys.EVERYWHERE.command("palette")
-# The arrows and paging need no telling.
-_MOVING = keys.MOVING._replace(commands=tuple(map(keys.MOVING.command, ("move(1)", "move(-1)", "choose"))))
 # As the stylesheets have them: the box, its border and margins, and its border with the lines under the table.
 _WIDEST, _BESIDE, _AROUND = 84, 4, 6
 
@@ -61,15 +60,24 @@ def show_help(services: Services) -> None:
     if _is_a_menu(screen) and isinstance(screen, Base):
         screen.leave()
         return
+    services.push_screen(HelpScreen(_sections_in_use(services)), _runner(services))
+
+
+def _sections_in_use(services: Services) -> list[Section]:
+    """Return the commands for help under their headings, each once."""
+    screen, listed = services.screen, {(keys.HELP.action, keys.HELP.title)}
     sections: list[tuple[str, list[Command]]] = []
     for group in _active_command_groups(services):
-        sections.append((group.title, []))
-        for command in (_MOVING if group is keys.MOVING else group).commands:
+        if group.title != LINKS.title or not sections:
+            sections.append((group.title, []))
+        for command in group.commands:
             sections += [(command.topic, [])] if command.topic else []
-            if not isinstance(screen, Base) or screen.is_in_use(command):
+            is_in_use = not isinstance(screen, Base) or screen.is_in_use(command)
+            if is_in_use and (command.action, command.title) not in listed:
+                listed.add((command.action, command.title))
                 sections[-1][1].append(command)
     sections[-1][1].append(_CHANGE_KEYS)
-    services.push_screen(HelpScreen([each for each in sections if each[1]]), _runner(services))
+    return [each for each in sections if each[1]]
 
 
 def show_palette(services: Services) -> None:

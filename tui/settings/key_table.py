@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 from textual import events
 
-from lamina.tui.keys import Command
+from lamina.tui.keys import MOVING, Command
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.rows import Row
@@ -68,7 +68,10 @@ class KeyTable(LazyView[Row[int]]):
         return [(x, y, cell) for x, y, cell in cells if isinstance(cell, Command)]
 
     def fit(self, width: int, height: int) -> None:
+        """Lay the table out for this room. The keys for moving are listed only where that takes no second column."""
         self._columns = fitted(self._sections, width, height)
+        if len(self._columns) > 1 or len(self._columns[0]) > height:
+            self._columns = fitted([each for each in self._sections if each[0] != MOVING.title], width, height)
         self._spare = max(0, width - _total_width(self._columns)) // len(self._columns)
         self.styles.height = max(1, min(height, max(map(len, self._columns))))
         self._select(self._selected)

@@ -11,6 +11,7 @@ from lamina.core.errors import Notice
 from lamina.core.privacy.credentials import mask
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
+from lamina.tui.widgets.line import at_most
 
 _LINE_STYLES = {"+": "added", "-": "removed"}
 _ACTIONS = {
@@ -20,6 +21,8 @@ _ACTIONS = {
     "move": ("move", "secondary"),
 }
 _LONGEST_LINE = 3_000
+# An unchanged paragraph would push the change itself off the screen.
+_MOST_CONTEXT_ROWS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,8 @@ class DiffLine:
         sign = self.content[:1] if self.content[:1] in "+- " else ""
         body = paint.text((self.content[len(sign) :], "" if sign in _LINE_STYLES else "muted"))
         lines = paint.wrapped(body, width, console, Text(f"{sign or ' '} "))
+        if sign == " ":
+            lines = at_most(lines, _MOST_CONTEXT_ROWS, width)
         for line in lines:
             line.style = _LINE_STYLES.get(sign, "")
         return lines
