@@ -119,6 +119,10 @@ class Base(Screen[T]):
     def workspace_changed(self) -> None:
         """Reset the screen after the app has switched to another workspace."""
 
+    def commands_changed(self) -> None:
+        """Refresh the screen once it is known which commands the project has a use for."""
+        self.key_bar.refresh()
+
     def on_descendant_focus(self) -> None:
         self.key_bar.refresh()
 

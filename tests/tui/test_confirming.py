@@ -42,6 +42,7 @@ def test_only_bookkeeping_is_folded_away():
 @in_the_app
 async def test_one_key_shows_the_folded_files_and_they_are_written_either_way(project):
     project.write("STATUS.md", "# Status\n")
+    project.git("init", "--quiet")
     async with opened(project, NARROW) as person:
         await person.press("n")
         await person.type("I prefer dark themes\n")

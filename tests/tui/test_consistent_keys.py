@@ -14,9 +14,19 @@ from tests.tui.tour import go_home
 
 SMALL = (60, 20)
 # Where text is typed, a command needs a chord in place of its letter.
-FOR_TYPING = ("search", "wrap_up", "journal_step", "remember", "note_form", "note_import", "load", "files")
+FOR_TYPING = (
+    "everywhere",
+    "search",
+    "wrap_up",
+    "journal_step",
+    "remember",
+    "note_form",
+    "note_import",
+    "load",
+    "files",
+)
 # These words name both a screen and what Enter does on it, or two different things.
-HOMONYMS = {"Later", "Next", "Save", "Status", "Sync", "Publish", "Connect", "Import", "Copy", "Add"}
+HOMONYMS = {"Later", "Save", "Status", "Sync", "Publish", "Connect", "Import", "Copy"}
 # A habit reaches for these keys, so each has one meaning, given as the actions that may have it.
 ONE_MEANING = {
     "escape": "back|cancel",

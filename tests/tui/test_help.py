@@ -2,7 +2,7 @@
 
 import pytest
 
-from lamina.tui.keys import HOME
+from lamina.tui.keys import HOME, ONLY_WHERE_USED
 from lamina.tui.settings.key_table import KeyTable
 from tests.transcripts import Talk
 from tests.tui.driver import NARROW, WIDE, in_the_app, opened
@@ -49,6 +49,18 @@ async def test_a_command_appears_once_the_project_has_a_use_for_it(plain):
 
 
 @in_the_app
+async def test_help_that_is_opened_before_the_project_has_been_read_catches_up(demo):
+    async with opened(demo, NARROW) as person:
+        home = person.app.screen
+        home._unused = ONLY_WHERE_USED
+        await person.press("question_mark", "down", "down", "down")
+        assert "Finish exercise" not in person.screen
+        home.refill()
+        await person.sees("Finish exercise")
+        assert "Remember: " in person.screen
+
+
+@in_the_app
 async def test_a_course_has_its_exercises_in_help(demo):
     async with opened(demo, NARROW) as person:
         await person.press("question_mark")
@@ -61,8 +73,10 @@ async def test_a_course_has_its_exercises_in_help(demo):
 async def test_help_fits_one_screen_even_for_a_project_that_uses_everything(demo, keys):
     async with opened(demo, NARROW) as person:
         await person.press(*keys)
-        person.app.screen_stack[0]._unused = set()
         await person.press("f1")
+        person.app.screen_stack[0]._unused = frozenset()
+        person.app.screen.commands_changed()
+        await person.settle()
         table = person.app.screen.query_one(KeyTable)
         listed = [command for title, commands in table._sections if title != "Moving" for command in commands]
         assert len(listed) > 8

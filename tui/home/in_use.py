@@ -12,9 +12,10 @@ from lamina.core.publish.destination import remembered_destination
 from lamina.core.sessions.sources import list_sources
 from lamina.core.sync.state import load_state
 from lamina.core.workspace.layer import Layer
+from lamina.tui.keys import ONLY_WHERE_USED
 
 
-def unused_commands(memory: Memory) -> set[str]:
+def unused_commands(memory: Memory) -> frozenset[str]:
     """Return the actions to leave out of the key bar and help. It reads the disk, so call it in background work."""
     workspace, record, found_skills = memory.workspace, exercise_record(memory), skills(memory)
     exercise, journal, sessions = active_exercise(memory), entries(memory), list_sources(workspace)
@@ -39,4 +40,4 @@ def unused_commands(memory: Memory) -> set[str]:
         ("sync",): load_state(workspace).remote,
         ("publish",): remembered_destination(workspace),
     }
-    return {action for actions, is_used in used_if.items() if not is_used for action in actions}
+    return ONLY_WHERE_USED - {action for actions, is_used in used_if.items() if is_used for action in actions}

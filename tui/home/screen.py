@@ -81,7 +81,7 @@ class HomeScreen(Base[None]):
         self._looked_into: set[tuple[Path, NextStep]] = set()
         self._candidates: list[Candidate] = []
         self._figures_wait = False
-        self._unused = {"review", "undo", "sessions", "notes", "exercises", "skill"}  # until the first frame is up
+        self._unused = keys.ONLY_WHERE_USED
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
         pool = ThreadPoolExecutor(1)
         self._first_reading = pool.submit(_recover_and_read, workspace)
@@ -394,14 +394,16 @@ class HomeScreen(Base[None]):
         self._find_unused_commands()
 
     def _find_unused_commands(self) -> None:
-        def read_unused(memory: Memory) -> set[str]:
+        def read_unused(memory: Memory) -> frozenset[str]:
             from lamina.tui.home.in_use import unused_commands
 
             return unused_commands(memory)
 
-        def leave_out(unused: set[str]) -> None:
+        def leave_out(unused: frozenset[str]) -> None:
             self._unused = unused
-            self.key_bar.refresh()
+            for screen in self.app.screen_stack:
+                if isinstance(screen, Base):
+                    screen.commands_changed()
 
         if shown := self.shown:
             self.call_after_refresh(in_background, self, lambda: read_unused(shown.memory), leave_out, replacing="use")

@@ -208,6 +208,12 @@ HOME = group(
     Command("T", "app.choose_theme", "Theme", "Try the themes, and keep one"),
     Command("q", "app.quit", "Quit", "Leave Lamina"),
 )
+ONLY_WHERE_USED = frozenset({
+    "review", "undo", "redo", "history", "journal", "rebuild", "set_up", "sessions", "instincts", "notes", "graph",
+    "load", "exercises", "finish", "clear", "restore", "checklist", "skill", "switch_skill", "export_agents",
+    "sync", "publish",
+})  # fmt: skip
+"""The actions of home that stay out of the key bar and help until the project is seen to have a use for them."""
 PANES = group(
     "Panes",
     *(

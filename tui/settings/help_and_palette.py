@@ -32,9 +32,9 @@ class HelpScreen(Dialog[Command]):
     CSS_PATH = Path(__file__).with_name("help.tcss")
     GROUPS = (keys.LEAVING,)
 
-    def __init__(self, sections: Sequence[Section]) -> None:
+    def __init__(self, sections: Callable[[], Sequence[Section]]) -> None:
         super().__init__()
-        self._table, self._does = KeyTable(sections), Line(id="does")
+        self._sections, self._table, self._does = sections, KeyTable(sections()), Line(id="does")
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
@@ -43,6 +43,10 @@ class HelpScreen(Dialog[Command]):
 
     def bar_commands(self) -> list[Command]:
         return [keys.on_enter("Run"), _PALETTE._replace(title="All commands"), keys.BACK]
+
+    def commands_changed(self) -> None:
+        self._table.set_sections(self._sections())
+        self.on_resize()
 
     def on_resize(self) -> None:
         self._table.fit(min(_WIDEST, self.size.width) - _BESIDE, self.size.height - _AROUND)
@@ -60,14 +64,15 @@ def show_help(services: Services) -> None:
     if _is_a_menu(screen) and isinstance(screen, Base):
         screen.leave()
         return
-    services.push_screen(HelpScreen(_sections_in_use(services)), _runner(services))
+    groups = _active_command_groups(services)
+    services.push_screen(HelpScreen(lambda: _sections_in_use(screen, groups)), _runner(services))
 
 
-def _sections_in_use(services: Services) -> list[Section]:
+def _sections_in_use(screen: Widget, groups: Iterable[Group]) -> list[Section]:
     """Return the commands for help under their headings, each once."""
-    screen, listed = services.screen, {(keys.HELP.action, keys.HELP.title)}
+    listed = {(keys.HELP.action, keys.HELP.title)}
     sections: list[tuple[str, list[Command]]] = []
-    for group in _active_command_groups(services):
+    for group in groups:
         if group.title != LINKS.title or not sections:
             sections.append((group.title, []))
         for command in group.commands:

@@ -1,7 +1,7 @@
 """The keys of a screen as a table, in as many columns as it takes to show them all at once."""
 
 from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import accumulate, count, product, zip_longest
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
@@ -19,12 +19,12 @@ Cell = Command | str
 _GAP = 1
 
 
-def in_columns(sections: Sequence[Section], height: int, *, spaced: bool) -> list[list[Cell]]:
-    """Run the sections down columns of this height. A heading never ends a column."""
+def in_columns(sections: Sequence[Section], height: int, *, spaced: bool, whole: bool) -> list[list[Cell]]:
+    """Run the sections down columns of this height. With `whole`, one that would be cut starts a new column."""
     columns: list[list[Cell]] = [[]]
     for title, commands in sections:
         gap = [""] * (spaced and bool(columns[-1]))
-        if columns[-1] and len(columns[-1]) + len(gap) + 2 > height:
+        if columns[-1] and len(columns[-1]) + len(gap) + 1 + (len(commands) if whole else 1) > height:
             columns.append([title])
         else:
             columns[-1] += [*gap, title]
@@ -36,15 +36,13 @@ def in_columns(sections: Sequence[Section], height: int, *, spaced: bool) -> lis
 
 
 def fitted(sections: Sequence[Section], width: int, height: int) -> list[list[Cell]]:
-    """Return the fewest columns that fit the room, of even length. Where none do, the columns grow longer."""
-    height, most = max(2, height), sum(len(commands) + 2 for _, commands in sections)
-    tries = ((rows, spaced) for rows in range(height, max(height, most) + 1) for spaced in (True, False))
-    for rows, spaced in tries:
-        columns = in_columns(sections, rows, spaced=spaced)
-        if _total_width(columns) <= width or len(columns) == 1:
-            break
-    shorter = (in_columns(sections, each, spaced=spaced) for each in range(2, rows))
-    return next((each for each in shorter if len(each) == len(columns) and _total_width(each) <= width), columns)
+    """Return the airiest columns that fit the room. Where none do, the columns grow longer."""
+    layouts = (
+        in_columns(sections, rows, spaced=spaced, whole=whole)
+        for rows in count(max(2, height))
+        for whole, spaced in product((True, False), repeat=2)
+    )
+    return next(each for each in layouts if _total_width(each) <= width or len(each) == 1)
 
 
 class KeyTable(LazyView[Row[int]]):
@@ -55,7 +53,7 @@ class KeyTable(LazyView[Row[int]]):
     def __init__(self, sections: Sequence[Section]) -> None:
         super().__init__(has_cursor=False)
         self._sections, self._selected, self._spare = sections, 0, 0
-        self._columns = in_columns(sections, sum(len(each) + 2 for _, each in sections), spaced=True)
+        self._columns: list[list[Cell]] = [[command for _, commands in sections for command in commands]]
 
     @property
     def command(self) -> Command:
@@ -66,6 +64,11 @@ class KeyTable(LazyView[Row[int]]):
         """Return each command with its column and line, in the order of reading."""
         cells = ((x, y, cell) for x, column in enumerate(self._columns) for y, cell in enumerate(column))
         return [(x, y, cell) for x, y, cell in cells if isinstance(cell, Command)]
+
+    def set_sections(self, sections: Sequence[Section]) -> None:
+        """Take other commands, and keep the selection on the same one. Call `fit` next."""
+        selected, commands = self.command, [command for _, each in sections for command in each]
+        self._sections, self._selected = sections, commands.index(selected) if selected in commands else 0
 
     def fit(self, width: int, height: int) -> None:
         """Lay the table out for this room. The keys for moving are listed only where that takes no second column."""
