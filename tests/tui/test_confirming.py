@@ -21,6 +21,7 @@ def new(path):
         ([FileDiff("b.md", "move", (), "a.md"), FileDiff("c.md", "delete", ())], "This moves a.md to b.md and deletes c.md."),
         ([new(f"rag/week/{number}.md") for number in range(9)], "This creates 9 files in rag/week/."),
         ([new("/elsewhere/a.md"), *(new(f"{number}.md") for number in range(4))], "This creates 5 files."),
+        ([FileDiff(f"old/{name}", "move", (), name) for name in "ab"], "This moves 2 files to old/."),
         ([], "This changes no file."),
     ],
 )  # fmt: skip

@@ -42,7 +42,7 @@ def summary_of(diffs: Sequence[FileDiff]) -> Text:
     parts: list[Text] = []
     for action, verb in _VERBS.items():
         alike = [diff for diff in diffs if diff.action == action]
-        if len(alike) > 1 and len(diffs) > MOST_NAMED:
+        if len(alike) > 1 and (action == "move" or len(diffs) > MOST_NAMED):
             folder = _common_folder(alike)
             where = paint.text(" to " if action == "move" else " in ", _name(f"{folder}/")) if folder else ""
             parts.append(paint.text(f"{verb} {counted(len(alike), 'file')}", where))
