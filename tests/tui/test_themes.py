@@ -200,6 +200,6 @@ async def test_the_terminal_theme_sends_only_the_terminals_own_colours(demo, con
 
 @in_the_app
 async def test_a_workspace_cannot_choose_the_theme_or_the_keys(demo):
-    demo.write(".lamina/config.toml", 'theme = "terminal"\n[keys]\nhome.undo = "f2"\n')
+    demo.write(".lamina/config.toml", 'theme = "terminal"\n[keys]\nhome.wrap_up = "f2"\n')
     async with opened(demo, NARROW) as person:
-        assert (person.app.services.palette.name, "u Undo" in person.screen) == ("lamina-dark", True)
+        assert (person.app.services.palette.name, "w Wrap up" in person.screen) == ("lamina-dark", True)
