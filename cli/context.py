@@ -82,7 +82,7 @@ def _indexed_topic(memory: Memory, topic: str, semantic: bool | None) -> About:
 
     scope = Scope(index := Index(memory.workspace))
     with working("Indexing") as progress:
-        scope.refresh(memory, progress)
+        scope.refresh(memory, progress, beside=False)
     return About(topic, index, semantic_ranker_with_progress(scope, memory, semantic))
 
 

@@ -4,19 +4,19 @@ from pathlib import Path
 import click
 
 from lamina.cli.audience import output_exit
-from lamina.cli.common import current_workspace, layer_option, semantic_option, semantic_ranker_with_progress
+from lamina.cli.common import current_workspace, semantic_option, semantic_ranker_with_progress
 from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import emit, masked, note, note_held_back, say_json, styled
 from lamina.cli.progress import working
 from lamina.core.layers.memory import Memory
-from lamina.core.search.hits import Hit
+from lamina.core.search.hits import Hit, grouped
 from lamina.core.search.index import Index
 from lamina.core.search.rank import Results
 from lamina.core.search.scope import Scope
+from lamina.core.search.searched_layers import SEARCHED_LAYERS, SearchedLayer, searched_layer
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line
-from lamina.core.workspace.layer import Layer
 
 
 class _Search(CliCommand):
@@ -36,7 +36,13 @@ class _Search(CliCommand):
 
 @click.command("search", cls=_Search)
 @click.argument("query", nargs=-1)
-@layer_option
+@click.option(
+    "--layer",
+    type=click.Choice([str(layer) for layer in SEARCHED_LAYERS], case_sensitive=False),
+    metavar="LAYER",
+    callback=lambda context, parameter, name: searched_layer(name) if name else None,
+    help=f"Only this layer: {', '.join(SEARCHED_LAYERS)}.",
+)
 @click.option(
     "--limit", type=click.IntRange(min=1), metavar="N", default=10, show_default=True, help="At most this many hits."
 )
@@ -47,16 +53,17 @@ class _Search(CliCommand):
 @reads
 def command(
     query: tuple[str, ...],
-    layer: Layer | None,
+    layer: SearchedLayer | None,
     limit: int,
     everywhere: bool,
     semantic: bool | None,
     from_stdin: bool,
     as_json: bool,
 ) -> None:
-    """Find the best passage of each file. Typos, half-typed words and abbreviations are fine.
+    """Search the memory, sessions, docs and commit messages.
 
-    A query may have "quoted phrases" and the filters layer:, since:, before: and path:.
+    Typos, half-typed words and abbreviations are fine. A query may have "quoted phrases" and the filters
+    layer:, since:, before: and path:.
 
     $ lamina search base case
     $ lamina search '"default argument" since:2026-01' --layer learnings
@@ -68,8 +75,8 @@ def command(
     memory = Memory(current_workspace())
     scope = Scope(Index(memory.workspace), everywhere=everywhere, way=output_exit())
     with working("Indexing") as progress:
-        scope.refresh(memory, progress, sessions=layer in (None, Layer.SESSIONS))
-    note_held_back(*zip(scope.held_back, ("file", "exchange"), strict=True))
+        scope.refresh(memory, progress, layer=layer)
+    note_held_back(*zip(scope.held_back, ("file", "exchange", "commit"), strict=True))
     meaning = semantic_ranker_with_progress(scope, memory, semantic)
     lines = (line.decode("utf-8", "replace").rstrip("\r\n") for line in sys.stdin.buffer) if from_stdin else ()
     for text in lines if from_stdin else [" ".join(query)]:
@@ -82,8 +89,10 @@ def command(
             if not say_json([hit._asdict() for hit in results.hits]):
                 break  # the queries may never end
         else:
-            for hit in results.hits:
-                _print_hit(hit, results)
+            for first, *others in grouped(results.hits):
+                _print_hit(first, results)
+                for hit in others:
+                    _print_snippet(hit, results)
 
 
 def _note_correction_or_no_match(results: Results, as_json: bool) -> None:
@@ -94,16 +103,21 @@ def _note_correction_or_no_match(results: Results, as_json: bool) -> None:
 
 
 def _print_hit(hit: Hit, results: Results) -> None:
-    where = f"{hit.session[:8]} {local_time(hit.time or '')}" if hit.session else f"{one_line(hit.path)}:{hit.line}"
-    where += f" in {one_line(hit.workspace)}" if hit.session and hit.workspace else ""
+    name = hit.session or hit.commit
+    where = f"{name[:8]} {local_time(hit.time or '')}" if name else f"{one_line(hit.path)}:{hit.line}"
+    where += f" in {one_line(hit.workspace)}" if name and hit.workspace else ""
     kind = hit.layer + (", superseded" if hit.superseded else "")
     kind += f", linked with {Path(hit.related_to).stem}" if hit.related_to else ""
     where = masked(where, sys.stdout)
     emit(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")
+    _print_snippet(hit, results)
+    if hit.related:
+        emit(styled(f"    related: {one_line(', '.join(Path(path).stem for path in hit.related))}", dim=True))
+
+
+def _print_snippet(hit: Hit, results: Results) -> None:
     snippet, pieces, position = one_line(hit.snippet), [], 0
     for start, stop in results.highlight(snippet):
         pieces += [snippet[position:start], styled(snippet[start:stop], bold=True, fg="yellow")]
         position = stop
     emit("    " + "".join([*pieces, snippet[position:]]))
-    if hit.related:
-        emit(styled(f"    related: {one_line(', '.join(Path(path).stem for path in hit.related))}", dim=True))

@@ -23,9 +23,9 @@ from lamina.core.projects.api import open_project
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
 from lamina.core.search.scope import Scope
+from lamina.core.search.searched_layers import searched_layer
 from lamina.core.search.semantic import prepare_semantic_search
 from lamina.core.sessions.library import Library
-from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.recent import note_opened
 from lamina.core.workspace.workspace import Workspace
 from lamina.core.wrapup.api import JOURNAL_TAG, default_wrap_up, plan_wrap_up
@@ -77,8 +77,8 @@ class Project:
         """
         if limit < 1:
             raise UserError(f"The limit must be at least 1, not {limit}.")
-        memory, scope, within = self._memory(), self._scopes[everywhere], Layer.named(layer) if layer else None
-        scope.refresh(memory, sessions=within in (None, Layer.SESSIONS))
+        memory, scope, within = self._memory(), self._scopes[everywhere], searched_layer(layer) if layer else None
+        scope.refresh(memory, layer=within)
         return scope.search(memory, query, within, limit, prepare_semantic_search(scope, memory, semantic)).hits
 
     def context(
@@ -95,7 +95,7 @@ class Project:
         memory, scope = self._memory(), self._scopes[False]
         if not about:
             return build_context(memory, budget, audience)
-        scope.refresh(memory)
+        scope.refresh(memory, beside=False)
         return build_context(
             memory, budget, audience, about=About(about, self._index, prepare_semantic_search(scope, memory, semantic))
         )

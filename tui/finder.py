@@ -9,7 +9,7 @@ from lamina.core.pace import paced_by
 from lamina.core.search.hits import Hit
 from lamina.core.search.rank import Results, retry_after_repair
 from lamina.core.search.scope import Scope
-from lamina.core.workspace.layer import Layer
+from lamina.core.search.searched_layers import SearchedLayer
 from lamina.tui.background import in_background
 from lamina.tui.services import Services
 
@@ -38,11 +38,15 @@ class Finder:
         """True if the index has the files as the app last read them."""
         return self._services.memory is not None and self._index.has(self._services.memory)
 
-    def search(self, text: str, layer: Layer | None, limit: int) -> Results:
+    def search(self, text: str, layer: SearchedLayer | None, limit: int) -> Results:
         """Search what has been indexed so far. Call it in background work."""
         meaning = self.meaning if self.wants_meaning else None
         with paced_by(None):  # it may have to repair the index, which the next key must not cut short
             return self._scopes[self.everywhere].search(self._services.current_memory(), text, layer, limit, meaning)
+
+    def layers(self, memory: Memory) -> list[SearchedLayer]:
+        """Return the layers that have anything to search."""
+        return self._scopes[self.everywhere].layers(memory)
 
     def ready_meaning(self) -> "SemanticRanker | None":
         """Return the semantic search, with its vectors built, or None if it is off. Call it in background work."""
@@ -75,6 +79,7 @@ class Finder:
     def _index_all(self) -> None:
         services, index = self._services, self._index
         self._run_in_slices("Indexing files", lambda progress: True)
+        self._run_in_slices("Indexing docs and commits", self._index_docs_and_commits)
         self._run_in_slices(
             "Indexing sessions",
             lambda progress: index.catch_up(self._indexed_memory(), self._library, progress, _SLICE_SECONDS),
@@ -83,6 +88,8 @@ class Finder:
             self._run_in_slices("Indexing workspaces", self._index_other_workspaces)
         with services.progress("Wiping deleted text") as progress:
             index.current(self._indexed_memory(), progress, thorough=True)
+            if index.docs.view and index.docs.view.manifest.lingering_since:
+                index.follow_project(self._indexed_memory(), progress, thorough=True)
         if self.wants_meaning:
             from lamina.core.search.meaning import SemanticRanker
 
@@ -99,6 +106,10 @@ class Finder:
                 self._scopes[self.everywhere].rebuild(self._indexed_memory())
 
             self._run_in_slices("Building vectors", build_some_vectors)
+
+    def _index_docs_and_commits(self, progress: Callable[[int, int], None]) -> bool:
+        self._index.follow_project(self._indexed_memory(), progress)
+        return True
 
     def _index_other_workspaces(self, progress: Callable[[int, int], None]) -> bool:
         self._scopes[True].refresh_others(progress)

@@ -52,7 +52,7 @@ def build_server(workspace: Workspace) -> MCPServer:
         layer: Annotated[str, Field(description="Only this layer, such as journal, facts or sessions.")] = "",
         limit: Annotated[int, Field(description="How many hits, up to 20.")] = 8,
     ) -> str:
-        """Search the project's memory and past sessions. Each hit names its source, which `read` opens."""
+        """Search the project's memory, past sessions, docs and commits. `read` opens a hit's source."""
         with answering():
             return reader.search(query, layer, limit)
 

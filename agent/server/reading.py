@@ -11,9 +11,13 @@ from lamina.core.layers.journal.entries import SHORT_ID
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.credentials import mask
-from lamina.core.search.hits import Hit
+from lamina.core.search.commit_log import SHORT_HASH
+from lamina.core.search.docs import find_document, read_docs
+from lamina.core.search.hits import Hit, whole_text
 from lamina.core.search.index import Index
+from lamina.core.search.rows import COMMIT_PREFIX, digest
 from lamina.core.search.scope import Scope
+from lamina.core.search.searched_layers import Beside, searched_layer
 from lamina.core.search.semantic import prepare_semantic_search
 from lamina.core.search.syntax import parse
 from lamina.core.sessions.library import Library
@@ -21,7 +25,6 @@ from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
-from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 from lamina.core.wrapup.api import prefills, request_for
 
@@ -32,6 +35,7 @@ _PAGE_TOKENS = 5_000
 _MOST_HITS = 20
 _HIT_CHARACTERS = 900
 _SESSION = regex(r"session[: ]([\w-]+)(?:#(\d{1,9}))?")
+_COMMIT = regex(r"commit[: ]([0-9a-f]{7,64})")
 _WITH_LINE = regex(r"(.+):(\d{1,9})")
 
 
@@ -44,16 +48,17 @@ class Reader:
 
     def search(self, query: str, layer: str, limit: int) -> str:
         """Return the best hits that Claude may read, as Markdown with their sources."""
-        memory, scope, only = self._reload_memory(), Scope(self._index), Layer.named(layer) if layer else None
+        memory, scope, only = self._reload_memory(), Scope(self._index), searched_layer(layer) if layer else None
         limit = max(1, min(limit, _MOST_HITS))
-        scope.refresh(memory, sessions=only in (None, Layer.SESSIONS))
+        scope.refresh(memory, layer=only)
         meaning = prepare_semantic_search(scope, memory)
         # Hits that are held back must not use up the places, nor show through a count or a corrected spelling.
         results = scope.search(memory, query[: limits.QUERY_CHARACTERS], only, limit * 3 + 20, meaning)
         found: list[str] = []
         for hit in self._hits_claude_may_read(memory, results.hits):
             source = f"session:{hit.session[:SHORT_ID]}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
-            label = local_time(hit.time or "") if hit.session else hit.title
+            source = hit.path if hit.commit else source
+            label = local_time(hit.time or "") if hit.session or hit.commit else hit.title
             about = [hit.layer, label, "superseded" if hit.superseded else ""]
             text = (
                 f"### {one_line(source)} ({one_line(', '.join(filter(None, about)))})\n\n{_excerpt_around_match(hit)}"
@@ -65,16 +70,18 @@ class Reader:
         return printable(mask("\n\n".join(reply), memory.harmless))
 
     def read(self, path: str, line: int) -> str:
-        """Return a page of a memory file, a proposal or a past exchange, if Claude may read it."""
+        """Return a page of a memory file, a doc, a proposal, a commit message or an exchange, if Claude may read it."""
         memory, path = self._reload_memory(), path.strip()[: limits.QUERY_CHARACTERS]
         if session := _SESSION.fullmatch(path):
             return _page_from_line(path, self._exchange_text(memory, session[1], int(session[2] or 1)), line)
+        if commit := _COMMIT.fullmatch(path):
+            return _page_from_line(path, self._commit_text(memory, commit[1]), line)
         if not memory.has(path) and (cited := _WITH_LINE.fullmatch(path)):
             path, line = cited[1], int(cited[2]) if line == 1 else line
         name = memory.workspace.name_of(memory.workspace.locate(path))
         if proposal := next((p for p in (*inbox(memory).proposals, *inbox(memory).drafts) if p.name == name), None):
             return _page_from_line(f"{name} (waiting for review)", mask(proposal.text), line)
-        document = memory.find(name)
+        document = find_document(memory, name)
         text = memory.for_claude(document, document.page.text) if document and not document.binary else None
         if text is None:  # one answer for both, so that it does not tell which private files exist
             raise UserError(
@@ -86,7 +93,7 @@ class Reader:
         """Return the project's context within a token budget, with passages on a topic if one is given."""
         memory, scope, topic = self._reload_memory(), Scope(self._index), None
         if about.strip():
-            scope.refresh(memory)
+            scope.refresh(memory, beside=False)
             topic = About(about[: limits.QUERY_CHARACTERS], self._index, prepare_semantic_search(scope, memory))
         built = build_context(memory, max(1, min(budget, MOST_TOKENS)), "chat", about=topic)
         return printable(built.text) or "The memory holds nothing that fits."
@@ -108,14 +115,33 @@ class Reader:
     def _hits_claude_may_read(self, memory: Memory, hits: list[Hit]) -> Iterator[Hit]:
         listed = {each.summary.id: each for each in self._library.listing()} if any(h.session for h in hits) else {}
         allowed: dict[str, list[bool]] = {}
+        commits = self._open_commits()
+        docs = read_docs(memory, {hit.path for hit in hits if hit.layer == Beside.DOCS})
         for hit in hits:
-            if hit.session and hit.block and hit.session in listed:
+            if hit.commit:
+                if hit.path in commits:
+                    yield hit
+            elif hit.session and hit.block and hit.session in listed:
                 if hit.session not in allowed:
                     allowed[hit.session] = quotable(memory, self._library.session(listed[hit.session]).blocks)
                 if any(allowed[hit.session][hit.block - 1 : hit.block]):
                     yield hit
-            elif not hit.session and (doc := memory.find(hit.path)) and memory.for_claude(doc, "") is not None:
-                yield hit
+            elif not hit.session and (doc := memory.find(hit.path) or docs.get(hit.path)):
+                if memory.for_claude(doc, "") is not None:
+                    yield hit
+
+    def _open_commits(self) -> set[str]:
+        """Return the index's names for the commits that Claude may read."""
+        view = dict(self._index.views()).get(self._index.commits)
+        return view.manifest.files.keys() - view.manifest.restricted if view else set()
+
+    def _commit_text(self, memory: Memory, sha: str) -> str:
+        """Return a commit's message, masked. One that is held back gets the same error as one that does not exist."""
+        self._index.follow_project(memory)
+        named = [name for name in self._open_commits() if name.startswith(COMMIT_PREFIX + sha[:SHORT_HASH])]
+        if len(named) != 1 or (view := self._index.commits.view) is None:
+            raise UserError(f"{sha} is not a commit that Claude may read.", hint="`search` finds those.")
+        return whole_text(view, digest(named[0].encode()))
 
     def _exchange_text(self, memory: Memory, name: str, number: int) -> str:
         """Return one exchange of a session, masked. Raises UserError if it is held back."""

@@ -32,7 +32,7 @@ def files_abbreviated_by(sources: Sequence[Source], question: Question, letters:
         Query.boolean_query([(Occur.Must, Query.term_query(SCHEMA, field, pair, "basic")) for pair in pairs])
         for field in PAIRS
     ]
-    for source in (source for source in sources if not source.is_talk):
+    for source in (source for source in sources if source.has_files):
         view, retrieval = source.view, Retrieval(source.view, question)
         # BM25 puts the shortest names first, and an abbreviation says the most about those.
         pages = [view.searcher.search(retrieval.allowed(query), _CANDIDATES, count=False).hits for query in in_each]

@@ -26,17 +26,20 @@ _LINGER_SECONDS = 86_400
 
 
 class FileSync:
-    """One update of the files' shard to match the memory files on disk."""
+    """One update of a shard to match the files on disk: the memory's, or else these `docs`."""
 
-    def __init__(self, memory: Memory, progress: Progress | None, *, thorough: bool) -> None:
+    def __init__(
+        self, memory: Memory, progress: Progress | None, *, thorough: bool, docs: Sequence[MemoryFile] | None = None
+    ) -> None:
         self._memory, self._progress, self._thorough = memory, progress, thorough
+        self._files, self._are_docs = memory.discovery.files if docs is None else docs, docs is not None
         self._wanted = {
-            file.name: f"{file.layer} {file.size} {file.modified_ns} {file.changed_ns}"
-            for file in memory.discovery.files
+            file.name: f"{file.layer} {file.size} {file.modified_ns} {file.changed_ns}" for file in self._files
         }
         # AGENTS.md may hold a copy of any rule, which is withheld once that rule is restricted.
-        rules = zlib.crc32(ascii([self._wanted[file.name] for file in memory.files(Layer.RULES)]).encode())
-        self._wanted |= {file.name: f"{self._wanted[file.name]} {rules}" for file in memory.files(Layer.RULES)}
+        rules = [] if self._are_docs else [file.name for file in memory.files(Layer.RULES)]
+        state = zlib.crc32(ascii([self._wanted[name] for name in rules]).encode())
+        self._wanted |= {name: f"{self._wanted[name]} {state}" for name in rules}
         self.started_afresh = False
 
     def is_needed(self, manifest: Manifest) -> bool:
@@ -60,6 +63,7 @@ class FileSync:
         # New files too: a writer that was killed may have added them without recording it.
         stale = set() if self.started_afresh else deleted | {file.name for file in changed}
         secret = [name for name in manifest.secret if name in self._wanted and name not in stale]
+        restricted = [name for name in manifest.restricted if name in self._wanted and name not in stale]
         tags, day_of = {}, _dater(self._memory, changed)
         for name in stale:
             writer.delete_documents_by_term("path", encodable(name))
@@ -69,8 +73,10 @@ class FileSync:
             tags[file.path] = document.sensitivity
             if document.is_secret:
                 secret.append(file.name)
+            if document.sensitivity.is_restricted or file.layer is Layer.PERSONAL:
+                restricted.append(file.name)
             corrections = correction_lines(self._memory).get(file.name, ()) if file.layer is Layer.LEARNINGS else ()
-            for row in file_rows(document, corrections, day_of):
+            for row in file_rows(document, corrections, day_of, is_a_doc=self._are_docs):
                 writer.add_document(row)
             if self._progress:
                 self._progress(done, len(changed))
@@ -78,14 +84,12 @@ class FileSync:
         secret += [
             name for name, tag in tags_of_missing_files(self._memory.workspace).items() if tag is Sensitivity.SECRET
         ]
-        manifest.files, manifest.secret = self._wanted, sorted(secret)
+        manifest.files, manifest.secret, manifest.restricted = self._wanted, sorted(secret), sorted(restricted)
         if stale & known:
             manifest.lingering_since = manifest.lingering_since or clock.now().timestamp()
 
     def _changed_files(self, manifest: Manifest) -> list[MemoryFile]:
-        return [
-            each for each in self._memory.discovery.files if manifest.files.get(each.name) != self._wanted[each.name]
-        ]
+        return [each for each in self._files if manifest.files.get(each.name) != self._wanted[each.name]]
 
     def _is_wipe_due(self, manifest: Manifest) -> bool:
         """True if deleted text is still in the shard's own files, and it is time to wipe it."""
@@ -93,7 +97,7 @@ class FileSync:
         return bool(since) and (self._thorough or clock.now().timestamp() - since > _LINGER_SECONDS)
 
     def _total_file_size(self) -> int:
-        return sum(file.size for file in self._memory.discovery.files)
+        return sum(file.size for file in self._files)
 
 
 def _dater(memory: Memory, files: Sequence[MemoryFile]) -> Callable[[MemoryFile], date]:

@@ -28,16 +28,21 @@ _CACHE, _SESSIONS_CACHE = "held-files-1", "held-sessions-1"
 class NarrowedIndex(Index):
     """An index as it is now, without what is held back. It is only for searching."""
 
-    def __init__(self, index: Index, held: HeldBack, *, sessions: bool = True) -> None:
+    def __init__(self, index: Index, held: HeldBack, *, sessions: bool = True, beside: bool = True) -> None:
         vars(self).update(vars(index))
-        self.held_files = self.held_blocks = 0
+        self.held_files = self.held_blocks = self.held_commits = 0
         self._views: list[tuple[Shard, View]] = []
         for shard, view in index.views():
             if shard is index.files:
                 self.held_files = len(units := _held_file_units(held))
                 self._views.append((shard, _NarrowedView(view, units) if units else view))
-            elif sessions:
-                self._views.append((shard, self._narrow_sessions(view, held)))
+            elif shard is index.talk:
+                self._views += [(shard, self._narrow_sessions(view, held))] if sessions else []
+            elif beside:
+                units = [digest(encodable(name).encode()) for name in view.manifest.restricted]
+                self.held_files += len(units) if shard is index.docs else 0
+                self.held_commits += len(units) if shard is index.commits else 0
+                self._views.append((shard, _NarrowedView(view, units) if units else view))
 
     def views(self) -> list[tuple[Shard, View]]:
         return self._views

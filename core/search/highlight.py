@@ -28,7 +28,7 @@ class Highlighter:
         self._runs = [word.meant for word in question.telling if is_cjk(word.meant)]
         self._starts = _word_prefixes(self._stems)
         self._has_signs = "++" in question.text or "#" in question.text  # as `C++` and `F#`, which the index spells out
-        self.literals = question.literals
+        self.literals, self.exact = question.literals, question.exact
         self._letters, self._words = letters, list({word.meant: word for word in question.telling}.values())
 
     def __call__(self, text: str) -> list[Span]:

@@ -11,6 +11,7 @@ from lamina.core.search.index import Index
 from lamina.core.search.layer_weights import Standing
 from lamina.core.search.rows import StoredRow
 from lamina.core.search.schema import SCHEMA
+from lamina.core.search.shard import View
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.regex import regex
 
@@ -24,7 +25,10 @@ _SUPERSEDED = Standing.SUPERSEDED.name
 
 
 class Hit(NamedTuple):
-    """One search result. For a session, `text` is the whole exchange, and `path` and `line` locate its prompt."""
+    """One search result. For a session, `text` is the whole exchange, and `path` and `line` locate its prompt.
+
+    For a commit, `text` is the whole message, and `path` is `commit:` and its hash.
+    """
 
     layer: str
     path: str
@@ -44,12 +48,19 @@ class Hit(NamedTuple):
     """For the best few hits, the notes that it links to or is linked from."""
     related_to: str | None = None
     """For a note that did not match, the hit that it is linked with."""
+    commit: str | None = None
+
+    @property
+    def is_of_a_file(self) -> bool:
+        return not (self.session or self.commit)
 
     @property
     def source(self) -> str:
-        """Where the hit is from, for display: `path:line`, or the session and its time."""
+        """Where the hit is from, for display: `path:line`, or the session or commit and its time."""
         if self.session:
             return f"session {self.session[:8]}, {local_time(self.time or '') or f'exchange {self.block}'}"
+        if self.commit:
+            return f"commit {self.commit[:8]}, {local_time(self.time or '')}"
         return f"{self.path}:{self.line}"
 
 
@@ -60,13 +71,18 @@ def hit_of(found: Found, highlight: Highlighter, home: Index) -> Hit:
     is_shared = found.is_outside and home.files.view is not None and row.path in home.files.view.manifest.files
     score, elsewhere = round(found.score, 4), None if own is home.workspace or is_shared else str(own.root)
     offset, snippet = _best_line(row.text, highlight)
+    if row.commit:
+        text = whole_text(found.source.view, found.unit)
+        line = text.count("\n", 0, max(0, text.find(row.text))) + offset + 1
+        hit = Hit(row.layer, row.path, line, row.title, snippet, text, score, workspace=elsewhere, commit=row.commit)
+        return hit._replace(time=row.about.partition("\t")[2])
     if not row.session:
         path = own.locate(row.path).as_posix() if elsewhere else row.path
         line, is_old = row.line + offset, row.standing == _SUPERSEDED
         return Hit(row.layer, path, line, row.title, snippet, row.text, score, workspace=elsewhere, superseded=is_old)
     number, prompt, time, _ = row.about.split("\t", 3)
     title, path = found.source.view.manifest.session(row.session)[:2]
-    text = _whole_exchange_text(found)
+    text = whole_text(found.source.view, found.unit)
     return Hit(row.layer, path, int(prompt), title, snippet, text, score, row.session, int(number) + 1, time, elsewhere)
 
 
@@ -78,10 +94,18 @@ def format_hits_with_sources(hits: Iterable[Hit]) -> str:
     )
 
 
-def _whole_exchange_text(found: Found) -> str:
-    view = found.source.view
-    query = tantivy.Query.term_query(SCHEMA, "unit", found.unit)
-    hits = view.searcher.search(query, limit=min(_LONGEST_EXCHANGE, view.count("unit", found.unit)), count=False).hits
+def grouped(hits: Iterable[Hit]) -> list[list[Hit]]:
+    """Put each session's hits together, where its best one stands. A file or a commit has only one hit."""
+    groups: dict[object, list[Hit]] = {}
+    for hit in hits:
+        groups.setdefault((hit.workspace, hit.session or hit.path), []).append(hit)
+    return list(groups.values())
+
+
+def whole_text(view: View, unit: int) -> str:
+    """Join the slices of an exchange or of a commit's message."""
+    query, limit = tantivy.Query.term_query(SCHEMA, "unit", unit), min(_LONGEST_EXCHANGE, view.count("unit", unit))
+    hits = view.searcher.search(query, limit=max(1, limit), count=False).hits
     rows = sorted((StoredRow.at(view.searcher, address) for _, address in hits), key=lambda row: row.line)
     return "".join(row.text for row in rows)
 
@@ -102,6 +126,9 @@ def _best_place(text: str, highlight: Highlighter) -> tuple[int, int]:
             line_start, line_end = text.rfind("\n", 0, start) + 1, ended.find("\n", start)
             matched.append((line_start, start - line_start, words := set()))
         words.add(text[start:stop].lower())
+    for start, _, _ in matched if highlight.exact else ():
+        if (at := _line_at(text, start).lower().find(highlight.exact)) >= 0 and text[start] != "#":
+            return start, at
     if len(matched) == 1:
         return matched[0][:2]
     for literal in highlight.literals:

@@ -17,7 +17,9 @@ class Standing(Enum):
     FAVOURED = 1.2
     ORDINARY = 1.0
     JOURNAL = 0.92
+    DOC = 0.62
     TALK = 0.6
+    COMMIT = 0.55
     ARCHIVED = 0.42
     SUPERSEDED = 0.4
 
@@ -31,11 +33,13 @@ _OF_LAYERS = {
 }
 
 
-def standing_of_file(document: Document) -> Standing:
+def standing_of_file(document: Document, *, is_a_doc: bool = False) -> Standing:
     """Return a file's score factor, from its layer and whether it is superseded."""
     is_the_record = document.layer is Layer.ARCHIVE and document.path.stem.lower().startswith(RECORD_NAME)
     if is_the_record or not document.is_current:
         return Standing.SUPERSEDED
+    if is_a_doc:
+        return Standing.DOC
     if document.layer in (Layer.NOTES, Layer.PERSONAL) and document.page.meta.get("type", "").lower() == "feedback":
         return Standing.FAVOURED  # how Claude's own notes record a correction
     return _OF_LAYERS.get(document.layer, Standing.ORDINARY)

@@ -28,11 +28,16 @@ class Indexed(NamedTuple):
 
 @dataclass
 class Manifest:
-    """The record of which files and sessions a shard holds."""
+    """The record of which files, sessions or commits a shard holds."""
 
     files: dict[str, str] = field(default_factory=dict)
     secret: list[str] = field(default_factory=list)
+    restricted: list[str] = field(default_factory=list)
+    """The files or commits that no agent may have, the secret ones too."""
     sessions_state: str = ""
+    branches_state: str = ""
+    tags_state: str = ""
+    """Of the restricted files, when the commits were judged by them."""
     lingering_since: float = 0
     """When a file was deleted whose text is no longer found, but is still in the shard's own files."""
     rows: int = 0
@@ -49,7 +54,8 @@ class Manifest:
         """Read a manifest. Raises ValueError if it is malformed, or if a segment file has changed since."""
         head, newline, rest = path.read_bytes().partition(b"\n")
         loaded = cls(**json.loads(head), session_lines=newline + rest if rest else b"")
-        if not (isinstance(loaded.files, dict) and isinstance(loaded.secret, list) and isinstance(loaded.seals, dict)):
+        kinds = (loaded.files, dict), (loaded.seals, dict), (loaded.secret, list), (loaded.restricted, list)
+        if not all(isinstance(value, kind) for value, kind in kinds):
             raise ValueError("not a manifest")
         if any(loaded.seals.get(name, time) != time for name, time in _segment_modified_times(path.parent).items()):
             raise ValueError("a segment was changed")

@@ -41,7 +41,8 @@ class SemanticRanker:
     def build(self, indexes: Sequence[Index], progress: Progress | None = None, seconds: float | None = None) -> int:
         """Make the vectors that are missing, for about `seconds` at most, and say how many passages are left."""
         shards = sorted(
-            ((i, s, view) for i in indexes for s, view in i.views()), key=lambda each: each[1] is each[0].talk
+            ((i, s, view) for i in indexes for s, view in i.views() if not i.is_beside(s)),
+            key=lambda each: each[1] is each[0].talk,
         )
         work = [
             (store := self._vector_store_for(index, shard), view, store.missing(view)) for index, shard, view in shards
@@ -67,14 +68,17 @@ class SemanticRanker:
     ) -> list[Found]:
         """Add the passages nearest in meaning to the keyword results, and score each by both measures.
 
-        A passage that has no vectors yet keeps its place by keyword.
+        A passage that has no vectors keeps its place by keyword. Docs and commits get none.
         """
         whole, tokens, weights = self._vectors_of(question)
         passages: list[tuple[Found, float]] = []
         likeness: dict[Found, float] = {}
         for source in sources:
-            store, view = self._vector_store_for(source.index, source.shard), source.view
-            own = [found for found in by_keyword if found.source is source]
+            view, own = source.view, [found for found in by_keyword if found.source is source]
+            if source.is_beside:
+                passages += zip(own, standing_weights(view, [found.address for found in own]), strict=True)
+                continue
+            store = self._vector_store_for(source.index, source.shard)
             digests = view.values("digest", [found.address for found in own])
             is_narrowed = question.filters != Filters() or question.phrases
             cosines = store.cosines(whole, digests, _NEAREST_TO_FILTER if is_narrowed else max(units, _NEAREST))

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from lamina.core import clock, limits
 from lamina.core.search.analysis import is_cjk, name_parts, stems_of, terms
+from lamina.core.search.exact import exact_form
 from lamina.core.search.spelling import guesses_for
 from lamina.core.search.syntax import Filters, Request
 from lamina.core.search.vocabulary import Vocabulary
-from lamina.core.search.word_forms import is_framing, other_stems, related_stems
+from lamina.core.search.word_forms import is_a_function_word, other_stems, related_stems
 from lamina.core.text.dates.periods import period_in
 from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS, fold
@@ -20,7 +21,7 @@ _COMPLETIONS_OF_A_CHARACTER = 96
 _COMPLETION = 0.75
 _SECOND_GUESS = 0.8
 _RELATIVE = 0.55
-_FRAMING = 0.3
+_MINOR = 0.3
 _NAMED_DATE = 1.5
 # Things are often written down in the days after they happen.
 _DAYS_AFTER, _JUST_AFTER = 7, 0.7
@@ -54,6 +55,8 @@ class Question(NamedTuple):
     dates: tuple[tuple[list[str], float], ...]
     """The index's marks for the days that are named, and their weight."""
     filters: Filters
+    exact: str = ""
+    """The whole query, if it is an identifier or a run of words. What has just that comes first."""
 
     @property
     def telling(self) -> list[Word]:
@@ -102,7 +105,9 @@ def build_question(request: Request, vocabulary: Vocabulary) -> Question:
             is_unfinished = index == last and (len(typed) == 1 or (len(word) > 1 and word not in STOP_WORDS))
             is_exact, is_date = word in quoted, word in of_the_date
             words.append(_weigh_word(word, vocabulary, is_unfinished=is_unfinished, is_exact=is_exact, is_date=is_date))
-    return Question(text, tuple(words), compounds, phrases, dates, request.filters)
+    # A date asks for the text of that day, and not for text that has the words "last week".
+    exact = "" if dates or any(word.guesses for word in words) else exact_form(request.text)
+    return Question(text, tuple(words), compounds, phrases, dates, request.filters, exact)
 
 
 def _split_unknown_name(name: str, vocabulary: Vocabulary) -> str:
@@ -151,7 +156,7 @@ def _weigh_word(typed: str, vocabulary: Vocabulary, *, is_unfinished: bool, is_e
         return Word(typed, meant, is_known=is_known)
     own = {stem: rows for stem in _all_stems(meant) if (rows := count(stem))}
     weight = vocabulary.rarity(sum(own.values()) or sum(count(stem) for term in longer for stem in stems_of(term)))
-    share = _FRAMING if is_date or (is_framing(meant) and not is_exact) else 1
+    share = _MINOR if is_date or (is_a_function_word(meant) and not is_exact) else 1
     forms = dict.fromkeys(own, share * weight)
     for stem, worth in () if is_exact and not is_character else _alternatives(meant, longer, guesses[1:]):
         if stem not in forms and (rows := count(stem)):

@@ -10,13 +10,16 @@ from lamina.core.layers.memory import Memory
 from lamina.core.pace import Progress
 from lamina.core.search.by_name import as_abbreviation, files_abbreviated_by
 from lamina.core.search.deduplicate import spread_duplicates
+from lamina.core.search.exact import has_exactly
 from lamina.core.search.found import Found, Source
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.hits import Hit, hit_of
 from lamina.core.search.index import Index
+from lamina.core.search.layer_weights import Standing
 from lamina.core.search.query import Question, build_question
 from lamina.core.search.related import related_to
 from lamina.core.search.retrieval import Retrieval
+from lamina.core.search.searched_layers import Beside, SearchedLayer
 from lamina.core.search.shard import is_index_failure
 from lamina.core.search.successors import after_their_successors, successors_among
 from lamina.core.search.syntax import Filters, Request, parse
@@ -35,6 +38,7 @@ T = TypeVar("T")
 _PASSAGE_SHARES = (1.0, 0.3, 0.15)
 _TALK_SHARES = (1.0, 0.15)
 _AS_TYPED = 1.6
+_CHECKED = 20
 _TIES_FROM = 100_000
 """Scores that are equal to one part in this many are a tie."""
 _WITH_RELATED = 3
@@ -63,7 +67,7 @@ def search(
     index: Index,
     memory: Memory,
     text: str,
-    layer: Layer | None = None,
+    layer: SearchedLayer | None = None,
     limit: int = 20,
     progress: Progress | None = None,
     *,
@@ -73,6 +77,8 @@ def search(
 
     def attempt() -> Results:
         index.current(memory, progress)
+        if wait_for_sessions and (layer is None or isinstance(layer, Beside)):
+            index.follow_project(memory, progress)
         if wait_for_sessions and layer in (None, Layer.SESSIONS):
             index.catch_up(memory, progress=progress)
         return search_indexes([index], text, layer, limit)
@@ -92,20 +98,25 @@ def retry_after_repair(attempt: Callable[[], T], repair: Callable[[], object]) -
 
 
 def search_indexes(
-    indexes: Sequence[Index], text: str, layer: Layer | None, limit: int, meaning: "SemanticRanker | None" = None
+    indexes: Sequence[Index],
+    text: str,
+    layer: SearchedLayer | None,
+    limit: int,
+    meaning: "SemanticRanker | None" = None,
 ) -> Results:
     """Search the indexes as they are, and return ranked hits. The first index is the current workspace's."""
     request = parse(text)
     request = request._replace(filters=request.filters.within(layer))
-    sources = _shards_to_search(indexes, request.filters)
+    sources = _shards_to_search(_every_shard(indexes, beside=True), request.filters)
     if not any(map(str.isalnum, request.text)):
         question = build_question(request, Vocabulary([]))
         listed = _newest(sources, question, limit) if parse(text).filters != Filters() and limit > 0 else []
         highlight = Highlighter(question)
         return Results([hit_of(each, highlight, indexes[0]) for each in listed], None, highlight)
-    question, passages, remarks = passages_for(indexes, request, max(1, limit), meaning)
+    question, passages, remarks = passages_for(indexes, request, max(1, limit), meaning, beside=True)
     units, letters = _best_per_unit(passages), as_abbreviation(question)
     by_words = set(units)
+    _put_exact_first(list(units.values()), question, limit)
     if letters and (worth := _worth_as_abbreviation(question, units, limit)):
         for found in files_abbreviated_by(sources, question, letters):
             score, found.score = found.score * worth, 0
@@ -126,11 +137,14 @@ def passages_for(
     units: int,
     meaning: "SemanticRanker | None",
     required: Sequence[Query] = (),
+    *,
+    beside: bool = False,
 ) -> MatchEvidence:
-    """Return the best passages of about `units` files and exchanges, in no order."""
-    sources = _shards_to_search(indexes, request.filters)
+    """Return the best passages of about `units` files and exchanges, in no order. `beside` adds docs and commits."""
+    every = _every_shard(indexes, beside=beside)
+    sources = _shards_to_search(every, request.filters)
     # Every shard has its say in what is a typo, so that a filter does not turn a real word into another.
-    vocabulary = Vocabulary([view for index in indexes for _, view in index.views() if view.rows])
+    vocabulary = Vocabulary([source.view for source in every])
     question, remarks = build_question(request, vocabulary), request.remarks
     passages = _keyword_matches(sources, question, units, required)
     if not passages and question.phrases and len(question.words) > sum(map(len, question.phrases)):
@@ -162,16 +176,34 @@ def _with_related_notes(
     return [*hits, *added[: min(_MOST_RELATED, limit - len(hits))]]
 
 
-def _shards_to_search(indexes: Sequence[Index], filters: Filters) -> list[Source]:
-    has_talk = not filters.paths and (filters.layers is None or Layer.SESSIONS in filters.layers)
+def _every_shard(indexes: Sequence[Index], *, beside: bool) -> list[Source]:
     every = (Source(index, shard, view) for index in indexes for shard, view in index.views() if view.rows)
-    return [source for source in every if has_talk or not source.is_talk]
+    return [source for source in every if beside or not source.is_beside]
+
+
+def _shards_to_search(every: list[Source], filters: Filters) -> list[Source]:
+    """Return the shards in which something could pass the filters."""
+
+    def may_pass(source: Source) -> bool:
+        if filters.paths and not source.has_files:
+            return False
+        if filters.layers is None or source.shard is source.index.files:
+            return True
+        own = Layer.SESSIONS if source.is_talk else Beside.DOCS if source.has_files else Beside.COMMITS
+        return own in filters.layers
+
+    return list(filter(may_pass, every))
 
 
 def _keyword_matches(sources: list[Source], question: Question, units: int, required: Sequence[Query]) -> list[Found]:
-    return [
-        Found(source, *each) for source in sources for each in Retrieval(source.view, question, required).best(units)
-    ]
+    passages = []
+    for source in sources:
+        retrieval = Retrieval(source.view, question, required)
+        own = [Found(source, *each) for each in retrieval.best(units)]
+        for found in own[: retrieval.exact]:
+            found.is_exact = True
+        passages += own
+    return passages
 
 
 def _newest(sources: list[Source], question: Question, limit: int) -> list[Found]:
@@ -185,7 +217,10 @@ def _newest(sources: list[Source], question: Question, limit: int) -> list[Found
 
 
 def _best_per_unit(passages: list[Found]) -> dict[tuple[object, int], Found]:
-    """Return the best passage of each file or exchange, with a share of its next best added to its score."""
+    """Return the best passage of each file or exchange, with a share of its next best added to its score.
+
+    A passage that has the query exactly is shown in place of a better one that does not.
+    """
     best: dict[tuple[object, int], Found] = {}
     counted: dict[tuple[object, int], int] = {}
     for found in sorted(passages, key=lambda each: -each.score):
@@ -193,9 +228,27 @@ def _best_per_unit(passages: list[Found]) -> dict[tuple[object, int], Found]:
         place = counted[key] = counted.get(key, -1) + 1
         if place == 0:
             best[key] = found
-        elif place < len(shares):
+            continue
+        if place < len(shares):
             best[key].score += shares[place] * found.score
+        if found.is_exact and not best[key].is_exact:
+            found.score, best[key] = best[key].score, found
     return best
+
+
+def _put_exact_first(units: list[Found], question: Question, limit: int) -> None:
+    """Raise what has the identifier or the run of words as typed, in its text or its name, above all the rest."""
+    if not any(found.is_exact for found in units):
+        return
+    units = sorted(units, key=lambda each: -each.score)
+    for found in (found for found in units[: max(limit, _CHECKED)] if not found.is_exact):
+        row = found.row
+        named = f"{row.path} | {row.title} | {row.heading} | " if found.source.has_files else ""
+        found.is_exact = has_exactly(named + row.text, question.exact)
+    exact = [found for found in units if found.is_exact and found.row.standing != Standing.SUPERSEDED.name]
+    best_other = next((found.score for found in units if found not in exact), 0)
+    for found in exact:
+        found.score += best_other
 
 
 def _worth_as_abbreviation(question: Question, units: dict[tuple[object, int], Found], limit: int) -> float:

@@ -26,7 +26,7 @@ class _Linked(NamedTuple):
 def related_to(found: Found) -> list[Found]:
     """Return the opening passages, unscored, of the notes that a match links to, then of those that link to it."""
     view = found.source.view
-    if found.source.is_talk or not view.starting("links", TO, 1):
+    if found.source.is_talk or found.source.is_beside or not view.starting("links", TO, 1):
         return []
     if (key := ("related", found.unit)) not in view.remembered:
         addresses = list(_linked_note_addresses(view, found.unit))

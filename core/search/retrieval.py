@@ -7,11 +7,12 @@ which tantivy can skip most rows, first picks the files, and the full query then
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 from tantivy import DocAddress, FieldType, Occur, Query
 
 from lamina.core.search.analysis import STEMMED_LANGUAGES, stems
+from lamina.core.search.exact import has_exactly
 from lamina.core.search.layer_weights import Standing
 from lamina.core.search.query import Question, Word
 from lamina.core.search.rows import encodable
@@ -24,7 +25,6 @@ _NAME_WORTH = 0.45
 _ADJACENT_WORTH = 0.2
 _COMPOUND_WORTH = 1.0
 _WHOLE_WORTH = 1.5
-_LONGEST_RUN = 12
 _ALL_WORDS_WORTH = 0.3
 # Limits on the work for one keystroke, in rows visited.
 _ALL_AT_ONCE = 25_000
@@ -36,6 +36,10 @@ _FOR_FAVOURED = 20_000
 _FOR_COMPOUNDS = 60_000
 _LARGE = 250_000
 """From this many rows on, the limits for words that stand together grow with the root of the size."""
+_CHECKED, _CHECKED_FOR_A_NAME, _EXACT = 40, 300, 8
+"""How many rows are read to find the query exactly, and how many that have it are enough."""
+_LIFT, _LEAST = 4_000, 0.01
+"""Above any score. It keeps the exact rows among the best, and is taken off again."""
 _FEW = 200
 _PASSAGES = 100
 _PASSAGES_PER_UNIT = 5
@@ -54,6 +58,7 @@ class Retrieval:
         self._leeway = max(1.0, view.rows / _LARGE) ** 0.5
         self._words = list({word.meant: word for word in question.telling}.values())
         self._required = [*required, *_filter_queries(view, question.filters), *map(phrase_query, question.phrases)]
+        self.exact = 0
 
     @cached_property
     def _is_in_stages(self) -> bool:
@@ -66,15 +71,29 @@ class Retrieval:
         return [self._word_query(word) for word in self._words]
 
     def best(self, units: int) -> list[Scored]:
-        """Return the best passages of at least `units` files or exchanges, if as many match, the best first."""
-        runs, pairs = self._phrase_bonuses()
+        """Return the best passages of at least `units` files or exchanges, if as many match.
+
+        The first `exact` of them have the query just as it was typed.
+        """
+        whole, runs, pairs = self._phrase_bonuses()
         bonuses = [*self._name_bonuses(), *runs, *self._all_words_bonus(), *self._date_bonuses()]
-        query, enough = _any_of_queries([*self._word_queries, *bonuses, *pairs]), units
+        view, with_the_run = self._view, self._rows_with_the_run(whole, units)
+        exact = self._exact_among(with_the_run)
+        digests = view.values("digest", exact) if exact else []
+        lift = [Query.const_score_query(one_of("digest", digests), _LIFT)] if exact else []
+        query = _any_of_queries([*self._word_queries, *bonuses, *whole, *pairs, *lift])
+        enough = units
         if self._is_in_stages:
-            picked = self._pick_units(bonuses, units)
-            query, enough = _where(query, [one_of("unit", picked)]), min(units, len(picked))
-        found = self._top_rows(query, max(_PASSAGES, units * _PASSAGES_PER_UNIT), enough, weighted=True)
-        return [(score / WEIGHT_SCALE, unit, address) for score, unit, address in found]
+            picked = {*self._pick_units(bonuses, units), *view.values("unit", [*exact, *with_the_run[: units // 2]])}
+            query, enough = _where(query, [one_of("unit", list(picked))]), min(units, len(picked))
+        rows = self._top_rows(query, max(_PASSAGES, units * _PASSAGES_PER_UNIT), enough, weighted=True)
+        found = [(score / WEIGHT_SCALE, unit, address) for score, unit, address in rows]
+        lifted = [address for score, _, address in found if score >= _LIFT * Standing.SUPERSEDED.value] if exact else []
+        for place, weight in enumerate(standing_weights(view, lifted) if lifted else ()):
+            score, unit, address = found[place]
+            found[place] = max(score - _LIFT * weight, _LEAST), unit, address
+        self.exact = len(lifted)
+        return found
 
     def newest(self, units: int) -> list[Scored]:
         """Return a row of each of the newest units that pass the filters, for a query of filters alone."""
@@ -94,6 +113,24 @@ class Retrieval:
     def allowed(self, query: Query) -> Query:
         """Restrict a query to the rows that pass the question's filters and have its quoted phrases."""
         return _where(query, self._required)
+
+    def _rows_with_the_run(self, whole: list[Query], units: int) -> list[DocAddress]:
+        """Return the best rows that have all the query's words in a row, in any of their forms."""
+        question, view = self._question, self._view
+        if question.exact and len(question.words) == 1:
+            whole = [_unstemmed_word_query(question.words[0].typed)]
+        if not whole or not (question.exact or self._is_in_stages):
+            return []
+        # The stems of `read_csv` are also those of "reading CSV", so there are more rows to look through.
+        size = min(view.rows, max(units, _CHECKED if " " in question.exact else _CHECKED_FOR_A_NAME))
+        hits = view.searcher.search(self.allowed(_any_of_queries(whole)), size, count=False, weight_by_field="weight")
+        return [address for _, address in hits.hits]
+
+    def _exact_among(self, rows: list[DocAddress]) -> list[DocAddress]:
+        """Return the first few of these rows that have the query just as it was typed."""
+        form, read = self._question.exact, self._view.read
+        exact = (at for at in rows if has_exactly(read(at.segment_ord, at.doc).row.text, form))
+        return list(islice(exact, _EXACT)) if form else []
 
     def _pick_units(self, bonuses: list[Query], units: int) -> list[int]:
         """Use cheap queries to choose the files or exchanges that the full query will score."""
@@ -162,16 +199,16 @@ class Retrieval:
             if named:
                 yield Query.disjunction_max_query(named)
 
-    def _phrase_bonuses(self) -> tuple[list[Query], list[Query]]:
-        """Return queries for words that stand together: those that can bring a file in, and those that only rank."""
+    def _phrase_bonuses(self) -> tuple[list[Query], list[Query], list[Query]]:
+        """Return queries for words that stand together: all of them, those typed as one thing, and neighbours."""
         question = self._question
         meant = {word.typed: word for word in question.words}
         compounds = [[meant[each] for each in chunk if each in meant] for chunk in question.compounds]
         adjacent = [list(pair) for pair in pairwise(question.words) if pair[0].forms or pair[1].forms]
         # People often remember a run of words, stop words and all.
-        whole = [list(question.words)] if len(question.text.split()) > 1 and len(question.words) <= _LONGEST_RUN else []
+        whole = [list(question.words)] if len(question.text.split()) > 1 else []
         weights: dict[tuple[str, ...], float] = {}
-        strong = 0
+        strong: set[tuple[str, ...]] = set()
         for groups, worth, left in (
             (compounds, _COMPOUND_WORTH, _FOR_COMPOUNDS),
             (whole, _WHOLE_WORTH, _FOR_WHOLE),
@@ -186,14 +223,19 @@ class Retrieval:
             for rows, form, weight in sorted(options):
                 if rows and (form in weights or (left := left - rows / self._leeway) >= 0):
                     weights[form] = weights.get(form, 0) + worth * weight
-            strong = strong if groups is adjacent else len(weights)
-        phrases = [
-            Query.boost_query(
+            strong = strong if groups is adjacent else set(weights)
+        phrases = {
+            form: Query.boost_query(
                 Query.phrase_query(SCHEMA, "stems", list(form)), weight / sum(map(self._rarity_in_shard, form))
             )
             for form, weight in weights.items()
-        ]
-        return phrases[:strong], phrases[strong:]
+        }
+        every = {form for form in strong if len(form) == len(question.words)}
+        return (
+            [query for form, query in phrases.items() if form in every],
+            [query for form, query in phrases.items() if form in strong - every],
+            [query for form, query in phrases.items() if form not in strong],
+        )
 
     def _stem_sequences(self, group: list[Word]) -> list[tuple[str, ...]]:
         """Return the words' stems in each language that the shard has all of them in. Half a word is completed."""

@@ -1,4 +1,4 @@
-"""What the index holds: one row per passage. A `unit` is what becomes one hit: a file, or an exchange."""
+"""What the index holds: one row per passage. A `unit` is what becomes one hit: a file, an exchange or a commit."""
 
 import zlib
 from collections.abc import Callable, Collection, Iterator
@@ -19,7 +19,8 @@ from lamina.core.search.analysis import for_stemming, prepare_for_tokenizer
 from lamina.core.search.layer_weights import Standing, standing_of, standing_of_file
 from lamina.core.search.passages import Passage, passages, slice_exchange
 from lamina.core.search.schema import EVERY_ROW, IS, OPENING, PAIRS, TO, WEIGHT_SCALE
-from lamina.core.text.dates.parse import find_date
+from lamina.core.search.searched_layers import Beside, SearchedLayer
+from lamina.core.text.dates.parse import find_date, parse_moment
 from lamina.core.text.language import detect, looks_spanish
 from lamina.core.text.links import links_in
 from lamina.core.text.regex import regex
@@ -29,11 +30,12 @@ from lamina.core.workspace.layer import Layer, MemoryFile
 if TYPE_CHECKING:
     from lamina.core.sessions.model import Exchange
 
-SESSION_PREFIX = "session:"
+SESSION_PREFIX, COMMIT_PREFIX = "session:", "commit:"
 _LANGUAGE_SAMPLE = 2_000
 _SPANISH_LETTER = regex("[áíóúñ¿¡]|[aiou]\u0301|n\u0303")
 _MOST_LINKS = 200
 _LONGEST_PATH = 3
+_LONGEST_SUBJECT = 120
 
 
 class StoredRow(NamedTuple):
@@ -41,12 +43,13 @@ class StoredRow(NamedTuple):
 
     path: str
     line: int
-    """For a session, the slice's number within its exchange."""
+    """For a session or a commit, the slice's number."""
     text: str
     layer: str
     standing: str
     about: str
-    """A file's title and the passage's heading, or an exchange's number, line, time and key, with tabs between."""
+    """With tabs between: a file's title and the passage's heading, a commit's subject and time, or an exchange's
+    number, line, time and key."""
 
     @classmethod
     def at(cls, searcher: tantivy.Searcher, address: tantivy.DocAddress) -> "StoredRow":
@@ -62,6 +65,11 @@ class StoredRow(NamedTuple):
         return self.path.removeprefix(SESSION_PREFIX) if is_exchange else None
 
     @property
+    def commit(self) -> str | None:
+        """The short hash of the commit whose message this is."""
+        return self.path.removeprefix(COMMIT_PREFIX) if self.layer == Beside.COMMITS else None
+
+    @property
     def title(self) -> str:
         return self.about.partition("\t")[0]
 
@@ -71,12 +79,17 @@ class StoredRow(NamedTuple):
 
 
 def file_rows(
-    document: Document, corrections: Collection[int], last_changed: Callable[[MemoryFile], date]
+    document: Document,
+    corrections: Collection[int],
+    last_changed: Callable[[MemoryFile], date],
+    *,
+    is_a_doc: bool = False,
 ) -> Iterator[tantivy.Document]:
     """Yield an index row for each passage of a file, with credentials masked. The first also has names and links."""
     page, title, path = document.page, encodable(mask(document.title)).replace("\t", " "), encodable(document.name)
     masked = mask("\n".join(searched_lines(document)))
-    unit, of_file = digest(path.encode()), standing_of_file(document)
+    unit, of_file = digest(path.encode()), standing_of_file(document, is_a_doc=is_a_doc)
+    layer = Beside.DOCS if is_a_doc else document.layer
     of_most = detect(masked[:_LANGUAGE_SAMPLE]) or ("es" if _SPANISH_LETTER.search(masked[:_LANGUAGE_SAMPLE]) else "en")
     stated = find_date(document.name[-60:] if not document.file.outside else "") or document.stated_date
     of_the_file = stated or last_changed(document.file)
@@ -90,12 +103,12 @@ def file_rows(
         is_spanish = looks_spanish(passage.text) or (of_most == "es" and " the " not in passage.text)
         language = "es" if is_spanish else "en"
         row = _new_row(path, unit, passage.line, passage.text, searched, language)
-        _add_metadata(row, document.layer, standing, day, day or of_the_file, f"{title}\t{passage.heading}", position)
+        _add_metadata(row, layer, standing, day, day or of_the_file, f"{title}\t{passage.heading}", position)
         if position == 0:
             folder = document.path.parent.name if document.path.stem == "SKILL" else ""
             name = prepare_for_tokenizer(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
             row.add_text("words", name)
-            if terms := link_terms(document):
+            if not is_a_doc and (terms := link_terms(document)):
                 row.add_text("links", encodable(" ".join(term for term in terms if mask(term) == term)))
             row.add_text("name", for_stemming(name, of_most))
             for field, each in zip(PAIRS, names_of(path, title), strict=True):
@@ -114,6 +127,18 @@ def exchange_rows(session_id: str, number: int, exchange: "Exchange") -> Iterato
         searched = piece if position else f"{piece}\n{' '.join(exchange.files[:20])}"
         row = _new_row(path, unit, position, piece, prepare_for_tokenizer(searched, for_index=True), language)
         _add_metadata(row, Layer.SESSIONS, Standing.TALK, day, day or date.min, about, position)
+        yield row
+
+
+def commit_rows(name: str, time: str, message: str) -> Iterator[tantivy.Document]:
+    """Yield a commit message's index rows, with credentials masked, as numbered slices."""
+    text, unit = mask(message), digest(name.encode())
+    language = "es" if looks_spanish(text) else "en"
+    day = moment.astimezone().date() if (moment := parse_moment(time)) else None
+    subject = text.partition("\n")[0][:_LONGEST_SUBJECT].replace("\t", " ")
+    for position, piece in enumerate(slice_exchange(text)):
+        row = _new_row(name, unit, position, piece, prepare_for_tokenizer(piece, for_index=True), language)
+        _add_metadata(row, Beside.COMMITS, Standing.COMMIT, day, day or date.min, f"{subject}\t{time}", position)
         yield row
 
 
@@ -145,7 +170,13 @@ def _new_row(path: str, unit: int, line: int, shown: str, searched: str, languag
 
 
 def _add_metadata(
-    row: tantivy.Document, layer: Layer, standing: Standing, stated: date | None, day: date, about: str, position: int
+    row: tantivy.Document,
+    layer: SearchedLayer,
+    standing: Standing,
+    stated: date | None,
+    day: date,
+    about: str,
+    position: int,
 ) -> None:
     """Add a row's marks, day and weight. Only a `stated` date is ranked on; `day`, for filters, may be git's."""
     marks, kind, weight = _metadata_for(layer, standing, stated)
@@ -156,7 +187,7 @@ def _add_metadata(
 
 
 @lru_cache(maxsize=256)
-def _metadata_for(layer: Layer, standing: Standing, day: date | None) -> tuple[str, str, float]:
+def _metadata_for(layer: SearchedLayer, standing: Standing, day: date | None) -> tuple[str, str, float]:
     """Return the marks, the start of `about` and the weight for rows of this layer, standing and date."""
     dates = f" {day} {day:%Y-%m} {day:--%m-%d} {day:--%m}" if day else ""
     return (

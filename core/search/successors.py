@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from lamina.core.search.found import Found
 from lamina.core.search.layer_weights import Standing
 from lamina.core.search.query import Question
+from lamina.core.search.searched_layers import Beside
 from lamina.core.text.words import keywords
 from lamina.core.workspace.layer import Layer
 
@@ -18,9 +19,9 @@ def successors_among(ranked: Sequence[Found], days: Mapping[Found, int], questio
 
     That is a later wording of its statement. Text marked as superseded otherwise follows the best current file.
     """
-    files = [each for each in ranked[: _COMPARED * 2] if not each.source.is_talk][:_COMPARED]
+    files = [each for each in ranked[: _COMPARED * 2] if each.source.has_files][:_COMPARED]
     marked = [each for each in files if each.row.standing == Standing.SUPERSEDED.name]
-    current = [each for each in files if each not in marked and each.row.layer != Layer.ARCHIVE]
+    current = [each for each in files if each not in marked and each.row.layer not in (Layer.ARCHIVE, Beside.DOCS)]
     stating = [each for each in current if each.row.layer in _STATING]
     if not marked and len({days[each] for each in stating}) < 2:
         return {}

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lamina.core import clock, limits
 from lamina.core.search.analysis import terms
+from lamina.core.search.searched_layers import SEARCHED_LAYERS, SearchedLayer
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
-from lamina.core.workspace.layer import Layer
 
 _FILTER = regex(r'(?i)"[^"]*"|(?<!\S)(layer|since|before|path):(?:"([^"]*)"?|(\S*))')
 _QUOTED = regex(r'"([^"]+)"')
@@ -19,12 +19,12 @@ _CURLY_QUOTES = str.maketrans("“”„«»", '"""""')
 class Filters(NamedTuple):
     """A query's `layer:`, `since:`, `before:` and `path:` filters."""
 
-    layers: frozenset[Layer] | None = None
+    layers: frozenset[SearchedLayer] | None = None
     since: date | None = None
     before: date | None = None
     paths: tuple[str, ...] = ()
 
-    def within(self, layer: Layer | None) -> "Filters":
+    def within(self, layer: SearchedLayer | None) -> "Filters":
         """Return the filters narrowed to one layer, if one is given."""
         if layer is None:
             return self
@@ -82,7 +82,9 @@ def _with_filter(filters: Filters, key: str, value: str) -> Filters | None:
         return filters._replace(paths=(*filters.paths, fold(value).replace("\\", "/").removeprefix("./")))
     if key == "layer":
         # The start of a name will do, so that the hits stay put while it is typed.
-        named = [{layer for layer in Layer if layer.startswith(name)} for name in value.lower().split(",") if name]
+        named = [
+            {layer for layer in SEARCHED_LAYERS if layer.startswith(name)} for name in value.lower().split(",") if name
+        ]
         return filters._replace(layers=frozenset(filters.layers or ()).union(*named)) if named and all(named) else None
     from lamina.core.text.dates.periods import first_day
 

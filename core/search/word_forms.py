@@ -3,6 +3,7 @@
 from functools import cache
 
 from lamina.core.search.analysis import stems, stems_of
+from lamina.core.text.words import word_set
 
 _IRREGULAR = """go goes went gone, get got gotten, make made, take took taken, give gave given, buy bought, win won,
 bring brought, meet met, lose lost, find found, write wrote written, rewrite rewrote rewritten, run ran,
@@ -14,10 +15,11 @@ catch caught, throw threw thrown, forget forgot forgotten, hide hid hidden, free
 stick stuck, pay paid, sleep slept, understand understood, mean meant, learn learnt, show shown, wear wore worn,
 swim swam, ride rode ridden, child children, person people, woman women, man men, mouse mice, foot feet,
 tooth teeth, index indices, matrix matrices, vertex vertices, analysis analyses, criterion criteria"""
-# They frame a question more often than they name what it is about.
-_FRAMING = """kind type sort many much mention describe likely both during because through over out up more most some
-other such thing way say tell get make go take use done ever like according regarding something not no just very
-between happen currently remember recall again tipo cosa dijo hizo mucho algo entre durante"""
+# Quantifiers, prepositions and the like. They are seldom the subject, yet `not` or `up` can tell two notes apart.
+_FUNCTION_WORDS = word_set(
+    "many much both more most some other such something not no just very ever like during because through over out "
+    "up between according regarding again mucho algo entre durante"
+)
 _ENDINGS = ("er", "or", "ist", "ship", "ment", "ness", "ful", "less", "hood", "al", "ial", "ic", "i", "ion", "at", "ur")
 _SHORTEST_ROOT = 4
 
@@ -32,9 +34,9 @@ def other_stems(word: str) -> tuple[str, ...]:
     return _irregular_stem_groups().get(stems_of(word)[0], ())
 
 
-def is_framing(word: str) -> bool:
-    """True for words such as `kind` or `mention`, which frame a question more often than they name its topic."""
-    return stems_of(word)[0] in _framing_stems()
+def is_a_function_word(word: str) -> bool:
+    """True for a word of grammar that counts for little. No noun or verb is one: `type` and `make` are subjects."""
+    return word in _FUNCTION_WORDS
 
 
 def related_stems(stem: str) -> list[str]:
@@ -49,10 +51,3 @@ def related_stems(stem: str) -> list[str]:
 def _irregular_stem_groups() -> dict[str, tuple[str, ...]]:
     groups = (tuple(stems(group.split(), "en")) for group in _IRREGULAR.split(","))
     return {stem: group for group in groups for stem in group}
-
-
-@cache
-def _framing_stems() -> frozenset[str]:
-    return frozenset(
-        form for stem in stems(_FRAMING.split(), "en") for form in _irregular_stem_groups().get(stem, (stem,))
-    )

@@ -15,9 +15,9 @@ from lamina.core.workspace.workspace import Workspace
 class CachedIgnores(Ignores):
     """Reuses an answer until the question, or one of the files that git read for it, changes."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, name: str = "ignored.json") -> None:
         super().__init__(workspace.root)
-        self._path = workspace.cache / "ignored.json"
+        self._path = workspace.cache / name
         stored = load_any_version(self._path) or {}
         settings, answers = stored.get("settings"), stored.get("answers")
         self._settings = list(map(str, settings)) if isinstance(settings, list) else []

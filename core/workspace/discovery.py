@@ -61,6 +61,8 @@ class Discovery(NamedTuple):
     """Every file that was weighed as the status, the likeliest first."""
     unconfirmed: frozenset[str] = frozenset()
     """The files that are memory by evidence or by another tool's convention, and that the config does not name."""
+    unclaimed: tuple[str, ...] = ()
+    """The names of the text files that no usual place makes memory. Git may ignore some, and some are `unconfirmed`."""
 
 
 def discover(workspace: Workspace, at_most: int | None = None, *, cached: bool = True) -> Discovery:
@@ -129,9 +131,10 @@ class _FileFinder:
         copies = self._skill_copies(files)
         own = tuple(file for file in files if file.layer is not Layer.SKILL or file not in copies)
         folders, unconfirmed = tuple(sorted(self._folders)), frozenset(self._unconfirmed)
-        return Discovery(
+        found = Discovery(
             own, folders, exercise, tuple(notices), tuple(sorted(copies)), passed_over, statuses, unconfirmed
         )
+        return found._replace(unclaimed=tuple(self._unclaimed))
 
     def status_alone(self) -> Discovery:
         """Weigh the status that was chosen last time, or else those in the usual folders, and find nothing else."""

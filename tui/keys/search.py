@@ -30,6 +30,11 @@ READER = group(
     Command("N", "match(-1)", "Previous match", "Go to the previous match"),
     Command("o", "fold_all", "Outline", "Fold or unfold every section", in_bar=True),
 )
+COMMIT = group(
+    "Reading a commit",
+    Command("y", "copy_message", "Copy", "Copy its message", in_bar=True),
+    Command("c", "copy_command", "Copy git show", "Copy the command that shows what it changed", in_bar=True),
+)
 BROWSE = group(
     "Browse",
     *tabs("layer", "layer", "Show the next layer"),

@@ -4,6 +4,7 @@ from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import first_line
+from lamina.core.search.docs import find_document
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -52,7 +53,7 @@ class ReaderScreen(Base[None]):
 
     def memory_changed(self, memory: Memory) -> None:
         self._load_file()
-        is_there = any(file.name == self._file for file in memory.discovery.files)
+        is_there = memory.has(self._file) or self._file in memory.discovery.unclaimed
         self._view.name_the_place(self._file + ("" if is_there else " (no longer there)"))
 
     def on_lazy_view_chosen(self) -> None:
@@ -68,14 +69,14 @@ class ReaderScreen(Base[None]):
         services, name = self.services, self._file
 
         def read_text() -> Reading | None:
-            document = services.current_memory().find(name)
+            document = find_document(services.current_memory(), name)
             return Reading.of(document) if document else None
 
         def read_with_backlinks() -> Reading | None:
             from lamina.tui.reader.backlinks import with_backlinks
 
             document = (memory := services.current_memory()).find(name)
-            return with_backlinks(memory, document) if document else None
+            return with_backlinks(memory, document) if document else read_text()
 
         def show_reading(reading: Reading | None) -> None:
             self._view.show_now(reading, None if self._view.reading else self._line, self._highlight)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lamina.core.search.model_files import download_model, needs_download, require_model
 from lamina.core.search.rank import Results
+from lamina.core.search.searched_layers import SearchedLayer
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
-from lamina.core.workspace.layer import Layer
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys.search import SEARCH
@@ -17,6 +17,7 @@ from lamina.tui.widgets.rows import Row
 
 _RECENT_SHOWN = 8
 _TIPS = (
+    "Searches memory, sessions, docs and commits.",
     "Typos, half-typed words and abbreviations of a title or path are fine.",
     'Narrow with "a phrase", layer:facts, since:2w, before:2026-03 or path:docs.',
 )
@@ -28,7 +29,7 @@ class Asked(NamedTuple):
     """A query with its layer and switches."""
 
     text: str
-    layer: Layer | None
+    layer: SearchedLayer | None
     everywhere: bool
     by_meaning: bool
 

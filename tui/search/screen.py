@@ -8,8 +8,10 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.layers.memory import Memory
+from lamina.core.search.docs import doc_at
 from lamina.core.search.hits import Hit, format_hits_with_sources
 from lamina.core.search.rank import Results
+from lamina.core.search.searched_layers import Beside, searched_layer
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted
@@ -23,6 +25,7 @@ from lamina.tui.keys import Command
 from lamina.tui.keys.search import SEARCH
 from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.search import messages as wording
+from lamina.tui.search.commit_screen import CommitScreen
 from lamina.tui.search.hit_list import HitList, key_of
 from lamina.tui.search.messages import Asked
 from lamina.tui.search.recent_queries import RecentQueries
@@ -58,11 +61,13 @@ class SearchScreen(Base[None]):
     @property
     def selection(self) -> Selection | None:
         hit = self._hits.hit
-        return hit and Selection(None if hit.session else self.services.workspace.locate(hit.path), hit.line, hit.text)
+        return hit and Selection(
+            self.services.workspace.locate(hit.path) if hit.is_of_a_file else None, hit.line, hit.text
+        )
 
     @property
     def _current_query(self) -> Asked:
-        layer = Layer(self._tabs.labels[self._tabs.current]) if self._tabs.current else None
+        layer = searched_layer(self._tabs.labels[self._tabs.current]) if self._tabs.current else None
         return Asked(self._query.value, layer, self._finder.everywhere, self._finder.wants_meaning)
 
     def compose(self) -> ComposeResult:
@@ -73,7 +78,7 @@ class SearchScreen(Base[None]):
         return {
             "open": self._hits.current is not None,
             "mark": has_hit,
-            "edit": has_hit,
+            "edit": bool(self._hits.hit and self._hits.hit.is_of_a_file),
             "copy_hits": has_hit or bool(self._marked),
             "recent": bool(self._recent.queries),
             "context": bool(self._query.value.strip()),
@@ -88,22 +93,21 @@ class SearchScreen(Base[None]):
         return keys.retitled(super().bar_commands(), titles)
 
     def on_mount(self) -> None:
-        self._finder.changed = self._run_search
+        self._finder.changed = self._index_changed
         self._recent.load(lambda: None if self._query.value.strip() else self._run_search())
         self.memory_changed(self.services.memory)
+        if self.services.memory:
+            self.services.reload()  # only the memory's folders are watched, and a doc may be new
 
     def on_unmount(self) -> None:
-        if self._finder.changed == self._run_search:
+        if self._finder.changed == self._index_changed:
             self._finder.changed = lambda: None
 
     def sessions_changed(self) -> None:
         self._finder.keep_up()
 
     def memory_changed(self, memory: Memory | None) -> None:
-        present = {file.layer for file in memory.discovery.files} if memory else set()
-        chosen, everywhere = self._tabs.labels[self._tabs.current], self._finder.everywhere
-        labels = ["all", *(str(each) for each in Layer if each in present or each is Layer.SESSIONS or everywhere)]
-        self._tabs.set(labels, labels.index(chosen) if chosen in labels else 0)
+        self._list_layers()
         self._finder.keep_up()
         self._run_search()
 
@@ -208,6 +212,15 @@ class SearchScreen(Base[None]):
             if not self._finder.is_current:
                 self._finder.keep_up()
 
+    def _index_changed(self) -> None:
+        self._list_layers()
+        self._run_search()
+
+    def _list_layers(self) -> None:
+        memory, chosen = self.services.memory, self._tabs.labels[self._tabs.current]
+        labels = ["all", *map(str, self._finder.layers(memory) if memory else ())]
+        self._tabs.set(labels, labels.index(chosen) if chosen in labels else 0)
+
     def _set_query(self, query: str) -> None:
         self._query.value = query
         self._query.cursor_position = len(query)
@@ -223,6 +236,8 @@ class SearchScreen(Base[None]):
                 name = services.workspace.name_of(services.workspace.locate(hit.path))
                 if hit.session:
                     services.push_screen(SessionScreen(hit.session, hit.block or 1, highlight))
+                elif hit.commit:
+                    services.push_screen(CommitScreen(hit, highlight))
                 else:
                     services.push_screen(ReaderScreen(name, hit.line, highlight))
 
@@ -246,8 +261,8 @@ class SearchScreen(Base[None]):
             return
         self._recent.add(self._query.value)
         what = f"{counted(len(hits), 'hit')}, with {'its source' if len(hits) == 1 else 'their sources'}."
-        documents = (self.services.memory.find(hit.path) for hit in hits) if self.services.memory else ()
-        if any(each and (each.sensitivity.is_restricted or each.layer is Layer.PERSONAL) for each in documents):
+        restricted = {name for _, view in self.services.index.views() for name in view.manifest.restricted}
+        if any(hit.path in restricted for hit in hits):
             what += " Some of it is private or personal."
         self.services.copy(
             format_hits_with_sources(hits), lambda copied: self.services.tell(f"{what} {copied.message}")
@@ -279,7 +294,9 @@ class SearchScreen(Base[None]):
         self._update_query_titles()
         asked = self._shown or self._current_query
         if results.hits:
-            self._hits.show(results.hits, results.highlight, self._marked, stay=stay)
+            self._hits.show(
+                results.hits, results.highlight, self._marked, stay=stay, whole=asked.layer is Layer.SESSIONS
+            )
         elif not asked.text.strip():
             self._hits.set_items(wording.empty_query_rows(self._recent.queries))
         else:
@@ -307,12 +324,14 @@ class SearchScreen(Base[None]):
             self._preview.load_reading(lambda: self._preview_of_hit(hit, shown), lambda _: line, results.highlight)
 
     def _preview_of_hit(self, hit: Hit, shown: Reading | None, at_most: float = float("inf")) -> Reading | None:
-        if hit.session:
+        if not hit.is_of_a_file:
             return Reading(Markdown(hit.text)) if len(hit.text) <= at_most else None
         memory = self._finder.memory_of(hit)
         path = memory.workspace.locate(hit.path)
         is_shown = shown is not None and shown.identity == path
         with suppress(OSError):
-            if (is_shown or path.stat().st_size <= at_most) and (document := memory.at(path)):
-                return shown if shown and shown.document is document else Reading.of(document)
+            if is_shown or path.stat().st_size <= at_most:
+                is_a_doc, before = hit.layer == Beside.DOCS, shown.document if shown and is_shown else None
+                document = doc_at(memory, path, before) if is_a_doc else memory.at(path)
+                return document and (shown if shown and shown.document is document else Reading.of(document))
         return None

@@ -74,7 +74,9 @@ class SessionsScreen(Base[None]):
         services, listed = self.services, self._list.value
         self._preview.border_title = paint.title(listed.summary.id if listed else "")
         if listed:
-            self._preview.load_reading(lambda: Transcript(services.current_memory(), services.library, listed))
+            self._preview.load_reading(
+                lambda: Transcript(services.current_memory(), services.library, listed), self._line_to_preview
+            )
         else:
             self._preview.clear()
 
@@ -115,6 +117,13 @@ class SessionsScreen(Base[None]):
         intro = f"It leaves Lamina's copies and the search. There is no undo.{stays}"
         services.push_screen(Picker(f"Forget “{listed.summary.title[:50]}”?", options, intro=intro), forget_if_sure)
 
+    def _line_to_preview(self, transcript: Transcript) -> int | None:
+        """Return a session's last line, where the work stopped. While it has not grown, the preview keeps its place."""
+        shown = self._preview.reading
+        return (
+            None if isinstance(shown, Transcript) and shown.listed == transcript.listed else len(transcript.page.lines)
+        )
+
     def _reading_failed(self, error: UserError) -> None:
         self._is_reading = False
         self.services.show_error(error)
@@ -140,6 +149,7 @@ def _session_row(memory: Memory, listed: Listed) -> Row[Listed]:
     summary = listed.summary
     facts = [
         local_time(summary.started),
+        one_line(summary.branch) if summary.branch != "HEAD" else "",
         counted(summary.prompts, "prompt"),
         counted(len(summary.files), "file") if summary.files else "",
         summary.origin if summary.origin != "claude-code" else "copy" if listed.is_copy else "",

@@ -1,0 +1,25 @@
+"""The layers that a search can be narrowed to: those of the memory, and two beside it."""
+
+from enum import StrEnum
+
+from lamina.core.errors import UserError
+from lamina.core.workspace.layer import Layer
+
+
+class Beside(StrEnum):
+    """What is searched, though it is not memory."""
+
+    DOCS = "docs"
+    COMMITS = "commits"
+
+
+SearchedLayer = Layer | Beside
+SEARCHED_LAYERS: tuple[SearchedLayer, ...] = (*Layer, *Beside)
+
+
+def searched_layer(name: str) -> SearchedLayer:
+    """Return the layer with this name, or raise a UserError that lists the layers."""
+    for layer in SEARCHED_LAYERS:
+        if layer == name.lower():
+            return layer
+    raise UserError(f"There is no layer called {name!r}.", hint=f"Use one of: {', '.join(SEARCHED_LAYERS)}.")
