@@ -2,6 +2,8 @@
 
 Each query is made from one file, and is a hit if that file comes first, or in the first five. Other files may have the
 same words, so 100 cannot be reached. fzf gets the paths for an abbreviation, and every line for the rest.
+
+Most identifiers are in several files, and only one of those can be first. So they are also counted in other ways.
 """
 
 import random
@@ -9,6 +11,7 @@ import re
 import shutil
 import subprocess
 import tarfile
+from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.search_prose import mistyped
@@ -53,13 +56,21 @@ def _fzf(query, lines):
     return list(dict.fromkeys(line.partition("\t")[0] for line in found.stdout.splitlines()))
 
 
+def _count_identifier(tally, name, source, documents, first):
+    having = [each.name for each in documents if re.search(rf"\b{name}\b", each.page.text)]
+    tally["the first hit has the identifier"].append(bool(first and re.search(rf"\b{name}\b", first[0].text)))
+    tally["expected of any fixed order of the files that have it"].append(1 / len(having))
+    if len(having) == 1:
+        tally["its file is first, where no other memory file has it"].append(bool(first) and first[0].path == source)
+
+
 def run(scratch):
     if not SAMPLES.exists():
         print("  skipped: the sample projects are not beside this checkout")
         return
     with tarfile.open(SAMPLES) as tar:
         tar.extractall(scratch, filter="data")
-    places = {kind: ([], []) for kind in KINDS}
+    places, tally = {kind: ([], []) for kind in KINDS}, defaultdict(list)
     for root in sorted(filter(Path.is_dir, (scratch / "workspaces").iterdir())):
         (root / ".lamina").mkdir(exist_ok=True)
         project, documents, chance = open_workspace(root), Memory(Workspace.at(root)).documents(), random.Random(1)
@@ -69,9 +80,10 @@ def run(scratch):
             for document in documents * PER_FILE:
                 if query := make(document, chance):
                     theirs = _fzf(query, paths if make is _abbreviation else lines) if shutil.which("fzf") else []
-                    for ranks, found in zip(
-                        places[kind], ([h.path for h in project.search(query)], theirs), strict=True
-                    ):
+                    hits = project.search(query)
+                    if make is _identifier:
+                        _count_identifier(tally, query, document.name, documents, hits[:1])
+                    for ranks, found in zip(places[kind], ([hit.path for hit in hits], theirs), strict=True):
                         ranks.append(found.index(document.name) if document.name in found else len(documents) + 5)
     for kind, both in places.items():
         ours, theirs = (
@@ -79,3 +91,5 @@ def run(scratch):
         )
         beside = f"  fzf --filter {theirs:>8}" * bool(shutil.which("fzf"))
         print(f"  {kind:<40}{len(both[0]):5} queries  {ours:>8}{beside}", flush=True)
+    for label, counts in tally.items():
+        print(f"  {label:<56}{len(counts):5} identifiers  {100 * sum(counts) / len(counts):.1f}")

@@ -118,6 +118,7 @@ class Reader:
         commits = self._open_commits()
         docs = read_docs(memory, {hit.path for hit in hits if hit.layer == Beside.DOCS})
         for hit in hits:
+            doc = memory.find(hit.path) or docs.get(hit.path)
             if hit.commit:
                 if hit.path in commits:
                     yield hit
@@ -126,9 +127,8 @@ class Reader:
                     allowed[hit.session] = quotable(memory, self._library.session(listed[hit.session]).blocks)
                 if any(allowed[hit.session][hit.block - 1 : hit.block]):
                     yield hit
-            elif not hit.session and (doc := memory.find(hit.path) or docs.get(hit.path)):
-                if memory.for_claude(doc, "") is not None:
-                    yield hit
+            elif not hit.session and doc and memory.for_claude(doc, "") is not None:
+                yield hit
 
     def _open_commits(self) -> set[str]:
         """Return the index's names for the commits that Claude may read."""

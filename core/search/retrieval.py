@@ -25,7 +25,7 @@ _NAME_WORTH = 0.45
 _ADJACENT_WORTH = 0.2
 _COMPOUND_WORTH = 1.0
 _WHOLE_WORTH = 1.5
-_ALL_WORDS_WORTH = 0.3
+_ALL_WORDS_WORTH = 0.15
 # Limits on the work for one keystroke, in rows visited.
 _ALL_AT_ONCE = 25_000
 _FOR_PICKING = 45_000

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from textual import events
 
 from lamina.core.review.api import propose_wrap_up
+from lamina.core.search.hits import Hit
 from lamina.core.workspace.config import Drafter
 from lamina.core.wrapup.api import prefills
+from lamina.tui.search.commit_screen import CommitScreen
 from tests.machines import Bare
 from tests.transcripts import Talk
 from tests.tui.workspaces import LONG
@@ -105,6 +107,14 @@ async def open_the_status_step(person, project=None):
     assert person.app.screen.step == "Status"
 
 
+def read_a_commit(app, project):
+    message = f"Swap the relay\n\n{LONG}"
+    hit = Hit(
+        "commits", "commit:0123456789ab", 1, "", "", message, 1, time="2026-03-02T10:00:00Z", commit="0123456789ab"
+    )
+    app.push_screen(CommitScreen(hit, lambda text: []))
+
+
 def make_a_remote(app, project):
     Bare.at(project.root.parent / "remote.git")
 
@@ -129,6 +139,7 @@ STOPS = {
     "key_names": anywhere("Picker", "question_mark", "G", "enter"),
     "search": anywhere("SearchScreen", "slash"),
     "search_hits": anywhere("SearchScreen", "slash", Typed("title")),
+    "commit": anywhere("CommitScreen", read_a_commit),
     "reader": with_memory("ReaderScreen", "b", "enter"),
     "browse": anywhere("BrowseScreen", "b"),
     "browse_next": anywhere("BrowseScreen", "b", "tab"),

@@ -40,9 +40,9 @@ class HitRow(NamedTuple):
         snippet = _from_near_the_match(snippet, self.highlight, width - 2)
         mark = ("✓ " if self.is_marked else "  ", "success")
         match = paint.clipped(paint.text(mark, _highlighted(snippet, "", self.highlight(snippet))), width)
-        return [self._source(width), match] if self.group else [match]
+        return [self._where_from(width), match] if self.group else [match]
 
-    def _source(self, width: int) -> Text:
+    def _where_from(self, width: int) -> Text:
         hit = self.hit
         badge = paint.text(
             (f"{one_line(Path(hit.workspace).name)} " if hit.workspace else "", "accent"),

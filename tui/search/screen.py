@@ -332,6 +332,6 @@ class SearchScreen(Base[None]):
         with suppress(OSError):
             if is_shown or path.stat().st_size <= at_most:
                 is_a_doc, before = hit.layer == Beside.DOCS, shown.document if shown and is_shown else None
-                document = doc_at(memory, path, before) if is_a_doc else memory.at(path)
-                return document and (shown if shown and shown.document is document else Reading.of(document))
+                if document := doc_at(memory, path, before) if is_a_doc else memory.at(path):
+                    return shown if shown and shown.document is document else Reading.of(document)
         return None
