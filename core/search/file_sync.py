@@ -14,7 +14,7 @@ from lamina.core.pace import Progress
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.layer_weights import correction_lines
 from lamina.core.search.manifest import Manifest
-from lamina.core.search.rows import encodable, file_rows
+from lamina.core.search.rows import encodable
 from lamina.core.workspace.ages import last_changed, whole_pasts_of
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.past_tags import note_tags, tags_of_missing_files
@@ -58,6 +58,8 @@ class FileSync:
 
     def update(self, writer: tantivy.IndexWriter, manifest: Manifest) -> None:
         """Index the changed files, remove the deleted ones, and record both in the manifest."""
+        from lamina.core.search.new_rows import file_rows
+
         changed, deleted = self._changed_files(manifest), manifest.files.keys() - self._wanted.keys()
         self.started_afresh, known = not manifest.rows, set(manifest.files)
         # New files too: a writer that was killed may have added them without recording it.

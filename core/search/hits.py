@@ -160,7 +160,7 @@ def _line_at(text: str, start: int) -> str:
 def _snippet(line: str, column: int) -> str:
     """Return a short piece of the line that starts a little before the first match."""
     start = 0
-    if column > _LEAD_IN * 2:
+    if column > _LEAD_IN * 2 and len(line) > _SNIPPET:
         start = line.find(" ", column - _LEAD_IN, column) + 1 or column - _LEAD_IN // 2
     body = line[start : start + _SNIPPET].strip()
     return ("…" if start else "") + body + ("…" if start + _SNIPPET < len(line) else "")

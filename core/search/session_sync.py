@@ -13,7 +13,8 @@ from lamina.core.layers.sessions import exchange_sensitivity
 from lamina.core.pace import Progress
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.manifest import INCOMPLETE, Indexed, Manifest
-from lamina.core.search.rows import SESSION_PREFIX, exchange_rows, exchange_unit
+from lamina.core.search.new_rows import exchange_rows
+from lamina.core.search.rows import SESSION_PREFIX, exchange_unit
 from lamina.core.search.schema import SCHEMA
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Exchange, Session
