@@ -105,7 +105,9 @@ def _from_near_the_match(snippet: str, highlight: Highlighter, width: int) -> st
         return len({snippet[first:stop].lower() for first, stop in seen})
 
     starts = [snippet.find(" ", at - _LEAD_IN, at) + 1 or at for at, _ in spans if at > _LEAD_IN]
-    start = max([0, *starts], key=words_in_view)
+    # Starting any later than this would leave the end of the line empty.
+    latest = snippet.find(" ", max(0, len(snippet) - width + 1)) + 1 if cell_len(snippet) == len(snippet) else 0
+    start = max([0, *(min(start, latest or start) for start in starts)], key=words_in_view)
     return f"…{snippet[start:]}" if start else snippet
 
 
