@@ -7,6 +7,7 @@ from functools import cached_property
 
 import tantivy
 
+from lamina.core import clock
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.repeated_lines import level_repeated_in
 from lamina.core.layers.sessions import restricted_files
@@ -20,6 +21,10 @@ from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.workspace.past_tags import tags_of_missing_files, with_hashed_name
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
+# In a long history each new commit pushes the oldest out, which must not cost a rebuild.
+_QUICK_TO_REBUILD = 1_000
+_LINGER_SECONDS = 86_400
+
 
 class CommitSync:
     """One update of the commits' shard. Only new commits are read."""
@@ -29,13 +34,19 @@ class CommitSync:
         self._memory, self._state, self._tags_state, self._restricted = memory, state, tags_state, restricted
 
     def is_spoilt(self, manifest: Manifest) -> bool:
-        """True if the shard must be rebuilt: a tag has changed, or a commit is gone and its text must go too."""
-        return manifest.tags_state != self._tags_state or not manifest.files.keys() <= self._wanted.keys()
+        """True if the shard must be rebuilt: a tag has changed, or it is time to wipe a commit that is gone."""
+        since, has_lost_one = manifest.lingering_since, not manifest.files.keys() <= self._wanted.keys()
+        is_overdue = bool(since) and clock.now().timestamp() - since > _LINGER_SECONDS
+        is_quick = len(self._wanted) <= _QUICK_TO_REBUILD
+        return manifest.tags_state != self._tags_state or is_overdue or (has_lost_one and is_quick)
 
     def update(self, writer: tantivy.IndexWriter, manifest: Manifest) -> None:
-        """Index the new commits, and record which of them are restricted."""
+        """Index the new commits, remove those that are gone, and record which of them are restricted."""
         new = [name.removeprefix(COMMIT_PREFIX) for name in self._wanted if name not in manifest.files]
-        restricted = list(manifest.restricted)
+        restricted = [name for name in manifest.restricted if name in self._wanted]
+        for name in manifest.files.keys() - self._wanted.keys():
+            writer.delete_documents_by_term("path", name)
+            manifest.lingering_since = manifest.lingering_since or clock.now().timestamp()
         for message in messages_of(self._memory.root, new):
             name, level = COMMIT_PREFIX + message.sha, self._level_of(message)
             if manifest.rows:  # a writer that was killed may have added it without recording it

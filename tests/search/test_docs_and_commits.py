@@ -60,6 +60,18 @@ def test_commits_of_every_branch_are_followed_and_a_dropped_one_is_wiped(reposit
     assert (found(repository, "zebraword"), b"zebraword" in cached_bytes(repository)) == ([], False)
 
 
+def test_in_a_long_history_a_commit_that_is_pushed_out_is_wiped_later(repository, monkeypatch, now):
+    monkeypatch.setattr("lamina.core.search.commit_log._MOST_COMMITS", 1)
+    monkeypatch.setattr("lamina.core.search.commit_sync._QUICK_TO_REBUILD", 0)
+    commit_all(repository, "Add the zebraword")
+    assert found(repository, "zebraword")
+    commit_all(repository, "Go on")
+    assert found(repository, "zebraword") == []
+    now.passes(days=2)
+    commit_all(repository, "Finish")
+    assert (found(repository, "finish"), b"zebraword" in cached_bytes(repository)) == ([("commits", "Finish")], False)
+
+
 def test_a_doc_is_searched_only_while_git_tracks_it_or_does_not_ignore_it(repository):
     repository.write("docs/wiring.md", SAID)
     assert SAID in Reader(repository.workspace).read("docs/wiring.md:1", 1)
