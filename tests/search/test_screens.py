@@ -38,9 +38,11 @@ async def test_hits_marked_across_queries_are_copied_with_their_sources(project)
             person.app.clipboard
             == "### Relay (facts/a.md:3)\n\n# Relay\n\nIt sticks when cold\n\n### b (facts/b.md:1)\n\nThe glaze runs"
         )
-        assert ("2 marked" in person.screen, "✓ b" in person.screen, "2 hits, with their sources" in person.told) == (
-            True,
-        ) * 3
+        assert (
+            "2 marked" in person.screen,
+            "✓ The glaze runs" in person.screen,
+            "2 hits, with their sources" in person.told,
+        ) == (True,) * 3
 
         await person.press("ctrl+x", "ctrl+y")
         assert (person.app.clipboard.startswith("### c (journal/c.md:1)"), "marked" in person.screen) == (True, False)
