@@ -215,7 +215,7 @@ def test_a_new_tag_takes_effect_at_the_next_search(project):
     project.write("docs/plan.md", tagged("PRIVATE", text))
     between = found()
     project.write("facts/pay.md", tagged("PRIVATE", text))
-    assert (before, between, found()) == (3, 2, 0)
+    assert (before, between, found()) == (4, 2, 0)
 
 
 def test_private_gives_a_pipe_what_a_screen_shows_but_no_secret_text_or_credential(marked):

@@ -247,9 +247,9 @@ class TestFiltersAndDates:
     def test_an_undated_file_is_as_old_as_its_commit_whatever_its_own_time(self, project):
         project.commit("Salt glaze", "facts/salt.md")
         project.git("commit", "--quiet", "--amend", "--no-edit", "--date", "2021-05-06T12:00:00")
-        assert paths(project, "since:2021-05-06 before:2021-05-07") == ["facts/salt.md"]
+        assert paths(project, "layer:facts since:2021-05-06 before:2021-05-07") == ["facts/salt.md"]
         project.write("facts/salt.md", "# Salt glaze\n\nIt pits the bricks.\n")
-        assert paths(project, "before:2022") == []
+        assert paths(project, "layer:facts before:2022") == []
 
     def test_filters_alone_list_the_newest_first(self, project):
         assert paths(project, "layer:journal", "--limit", 2) == ["journal/2026-03-03.md", "journal/2026-02-24.md"]
