@@ -1,4 +1,4 @@
-"""The home screen's top line: what waits, how full the context is, and how long ago the last wrap-up was."""
+"""The home screen's top line: what waits, what Claude starts with, and how long ago the last wrap-up was."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -35,8 +35,8 @@ class Waiting(NamedTuple):
 
 
 class Figures(NamedTuple):
-    context_tokens: int
-    context_budget: int
+    start_tokens: int
+    """All that Claude has at the start of a session, as the context screen counts it."""
     notices: list[Notice]
     last_wrap_up: datetime | None
 
@@ -51,13 +51,18 @@ def count_inbox(memory: Memory) -> Waiting:
 
 def header_figures(memory: Memory) -> Figures:
     """Work out the context's size, the warnings and the time of the last wrap-up."""
-    from lamina.core.context.build import build_context
+    from lamina.core.context.api import RecentMemory, build_context, client_parts, reader_in_use, start_context
+    from lamina.core.sessions.library import Library
     from lamina.core.wrapup.last_session import last_wrap_up
 
-    context = build_context(memory)
+    if reader_in_use(memory.workspace, Library(memory.workspace)) == "code":
+        tokens = start_context(RecentMemory(memory.workspace)).tokens
+        tokens += sum(each.tokens for each in client_parts(memory) if each.switched_on)
+    else:
+        tokens = build_context(memory).tokens
     # The archive is left out: it is large, and nothing in it needs fixing.
     documents = (memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE)
-    return Figures(context.tokens, context.budget, memory.notices(documents), last_wrap_up(memory))
+    return Figures(tokens, memory.notices(documents), last_wrap_up(memory))
 
 
 class HomeHeader(Line):
@@ -101,10 +106,9 @@ class HomeHeader(Line):
             yield _label_with_key("warnings", counted(len(figures.notices), "warning"), "warning")
         if session:
             yield session.drawn(roomy)
-        if figures and figures.context_tokens:
-            used, budget = figures.context_tokens, figures.context_budget
-            meter = paint.text(" ", paint.bar(used / budget, "primary")) if roomy == 2 else ""
-            yield paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter)
+        if figures and figures.start_tokens:
+            size = compact(figures.start_tokens)
+            yield paint.muted(f"Claude starts with {size} tokens" if roomy == 2 else f"starts with {size}")
         if figures:
             yield paint.text(("● ", "accent"), (_time_since_wrap_up(figures.last_wrap_up, roomy), "muted"))
 

@@ -148,7 +148,13 @@ HOME = group(
     Command("w", "open('wrap_up')", "Wrap up", "End the session: journal, status, review, exercise", in_bar=True),
     Command("slash", "open('search')", "Search", "Search the whole memory as you type", in_bar=True),
     Command(
-        "c", "open('context')", "Copy context", "Copy the text that starts the next session", in_bar=True, short="Copy"
+        "c",
+        "open('context')",
+        "What Claude sees",
+        "Show, trim and copy what starts the next session",
+        in_bar=True,
+        short="Context",
+        name="copy_context",
     ),
     Command("r", "open('review')", "Review", "Decide what becomes permanent", in_bar=True),
     Command("n", "open('remember')", "Remember", "Store one lesson, fact, rule or note", in_bar=True),
