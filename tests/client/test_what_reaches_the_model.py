@@ -169,7 +169,7 @@ def test_a_drafter_that_is_refused_leaves_the_facts_and_names_the_cause(claude, 
 
     complaint = claude.lamina("wrap", "--drafter", "--yes", answers=[401]).stderr
 
-    assert "That draft has only the facts." in complaint
+    assert "So the draft has only the facts." in complaint
     assert "API key" in complaint
     assert "Correct the offset of the second thermocouple" in journal_entry(project)
 

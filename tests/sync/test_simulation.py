@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from lamina.core.layers.journal.entries import entries
-from lamina.core.layers.lessons.reading import lessons
+from lamina.core.layers.lessons.reading import raw_lessons
 from tests.machines import machine, settle
 
 STEPS = 200
@@ -78,7 +78,7 @@ def test_three_machines_end_with_identical_memory_and_every_entry(remote, now, s
 
     journal = [entry.document.page.text for entry in entries(newcomer.memory)]
     assert [text.partition("- Built ")[2][:5] for text in journal] == simulation.sessions
-    assert sorted(lesson.text for lesson in lessons(newcomer.memory)) == [
+    assert sorted(lesson.text for lesson in raw_lessons(newcomer.memory)) == [
         f"Lesson {mark}" for mark in simulation.sessions
     ]
     text, status = newcomer.text(), newcomer.read("STATUS.md")

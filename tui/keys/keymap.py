@@ -40,7 +40,8 @@ _TOGETHER = (
     *(("wrap_up", step) for step in ("status_step", "candidates")),
     ("wrap_up", "journal_step", "open_items"),
     ("wrap_up", "confirm", "confirm_step", "commit_step"),
-    ("review", "candidates"),
+    ("review", "candidates", "judging"),
+    ("doctor", "judging"),
     ("files", "load"),
     ("files", "note_import"),
 )
