@@ -39,12 +39,12 @@ def resumption(row: BranchRow) -> Resumption:
     if not (folder.is_absolute() and folder.is_dir()):
         return Resumption([], folder, typed, f"Its folder, {folder}, is gone.", [])
     typed = f"cd {shlex.quote(str(folder))} && {typed}"
-    # A relative entry of PATH could name a program that came with the project.
-    if not ((program := installed("claude")) and os.path.isabs(program)):
-        return Resumption([], folder, typed, "`claude` is not on the PATH.", [])
     doubts, there = [], git.current_branch(folder)
     if row.may_be_running:
         doubts.append(f"It spoke {elapsed(row.updated, clock.now())} ago, and may still be open in another terminal.")
     if branch_named(summary.branch, there) != there:
         doubts.append(f"It worked on {row.branch}, and {folder.name} now has {there} checked out.")
+    # A relative entry of PATH could name a program that came with the project.
+    if not ((program := installed("claude")) and os.path.isabs(program)):
+        return Resumption([], folder, typed, "`claude` is not on the PATH.", doubts)
     return Resumption([program, *words], folder, typed, "", doubts)

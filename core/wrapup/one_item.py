@@ -14,7 +14,7 @@ from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import insert_block, splice, split_lines
-from lamina.core.text.words import shorten
+from lamina.core.text.words import plain, shorten
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.evidence import SECTION_MARK, status_section
 from lamina.core.workspace.patterns import owner_of
@@ -47,7 +47,7 @@ def plan_tick(memory: Memory, item: OpenItem) -> ChangeSet:
     else:
         after = without_lines(text, set(own))
         retire_removed_text(staging, status_path(memory), before, after, clock.now())
-    return _finish(staging, memory, after, f"Close “{shorten(wording_of(item), _IN_A_TITLE)}”")
+    return _finish(staging, memory, after, f"Close “{shorten(plain(wording_of(item)), _IN_A_TITLE)}”")
 
 
 def plan_reword(memory: Memory, item: OpenItem, words: str) -> ChangeSet:
@@ -56,7 +56,7 @@ def plan_reword(memory: Memory, item: OpenItem, words: str) -> ChangeSet:
     at, first = _place_of(item, before).start, item.source.partition("\n")[0]
     line = first.removesuffix(wording_of(item)) + _one_line(words)
     after = before if line == first else splice(before, at, at + 1, [line])
-    return _finish(staging, memory, after, f"Reword “{shorten(wording_of(item), _IN_A_TITLE)}”")
+    return _finish(staging, memory, after, f"Reword “{shorten(plain(wording_of(item)), _IN_A_TITLE)}”")
 
 
 def plan_add_item(memory: Memory, words: str) -> ChangeSet:
@@ -70,7 +70,7 @@ def plan_add_item(memory: Memory, words: str) -> ChangeSet:
     else:
         start = before if before.strip() else new_status(memory.root.name, language, today)
         after = fold_into_status(start, draft, StatusMode.ADD, today, language)
-    return _finish(staging, memory, after, f"Add “{shorten(words, _IN_A_TITLE)}”")
+    return _finish(staging, memory, after, f"Add “{shorten(plain(words), _IN_A_TITLE)}”")
 
 
 def _start(memory: Memory) -> tuple[Staging, str]:

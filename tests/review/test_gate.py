@@ -117,7 +117,8 @@ def test_ones_own_settings_and_restricted_notes_are_not_set_against_the_teams(pr
     project.write("facts/hidden.md", tagged("PRIVATE", f"- {OLD}"))
     assert project.json("remember", NEW, "--to", "facts", "--yes")["warnings"] == []
     assert (
-        project.json("remember", "The API listens on port 9000", "--to", "personal", "--yes", code=1)["applied"] is False
+        project.json("remember", "The API listens on port 9000", "--to", "personal", "--yes", code=1)["applied"]
+        is False
     )
 
 

@@ -76,7 +76,7 @@ async def test_the_steps_come_first_then_the_questions_and_nothing_is_there_twic
 async def test_a_step_is_closed_after_a_preview_and_undo_brings_it_back(kiln):
     before = kiln.state()
     async with opened(kiln, NARROW) as person:
-        assert "Space ticks it off" in person.screen
+        assert "Space closes it" in person.screen
         await person.press("down", "space")
         assert kiln.state() == before
         await person.press("enter")

@@ -106,13 +106,13 @@ async def test_someone_elses_status_is_asked_about_once(project):
         await person.press("w", *TO_NEXT)
         await person.type("New")
         await person.press("ctrl+s")
-        assert "Lamina did not make docs/PROGRESS.md" in person.screen
+        assert "docs/PROGRESS.md is your own file" in person.screen
         await person.press("m", "down", "enter", "ctrl+s", "enter", "escape", "w")
         await person.type("More")
         await person.press("ctrl+s")
         assert person.app.screen.step == "Confirm"
         await person.press("s")
-        assert "did not make" not in person.screen
+        assert "is your own file" not in person.screen
         assert "finished ones move to the archive" in person.screen
     assert project.read("docs/PROGRESS.md") == "## Next\n\n- New\n"
 

@@ -43,5 +43,6 @@ def _ask_for_a_limit(services: Services, section: ContextSection, applied: Calla
     options = [*(Option(f"At most {each:,} tokens", each) for each in smaller), Option("Switch it off", 0)]
     if services.memory and section.key in services.memory.workspace.config.start:
         options.append(Option("No limit of its own", _NO_LIMIT))
-    intro = f"It takes {counted(section.tokens, 'token')} now. What matters most stays, and its file is not changed."
+    intro = f"It takes {counted(section.tokens, 'token')} now. "
+    intro += "What matters most stays, and its file is not changed." if smaller else "That is too little to trim."
     services.push_screen(Picker(f"Trim: {section.title}", options, intro=intro), propose_limit)

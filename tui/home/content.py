@@ -145,7 +145,7 @@ def status_content(memory: Memory, *, quickly: bool = False) -> DocumentPaneCont
 
         reading = steps_first(memory, status)
         if reading.items:
-            keys += f" · {STEPS.key('rephrase')} rephrases · {STEPS.key('tick')} ticks it off"
+            keys += f" · {STEPS.key('rephrase')} rephrases · {STEPS.key('tick')} closes it"
         return DocumentPaneContent(reading, caption._replace(footnote=keys), line=line)
     hint = _key_hint("No status yet.", HOME.key("wrap_up"), "writes one when you wrap up.")
     if index := _index_of_notes(memory):

@@ -3,6 +3,7 @@
 from textual.app import SuspendNotSupported
 
 from lamina.core.context.build import build_context
+from lamina.core.context.reader import reader_in_use
 from lamina.core.work.resuming import Resumption, resumption
 from lamina.core.work.rows import BranchRow
 from lamina.tui.background import in_background
@@ -20,7 +21,7 @@ def resume(services: Services, row: BranchRow) -> None:
                 _run(services, way) if resumes else _copy_command(services, way, "")
 
         if way.obstacle:
-            _copy_command(services, way, way.obstacle)
+            _copy_command(services, way, " ".join([way.obstacle, *way.doubts]))
         elif way.doubts:
             options = [Option("Resume it here", True), Option("Copy the command", False)]
             picker = Picker(f"Resume {name_of(row)}", options, intro=" ".join(way.doubts))
@@ -54,4 +55,8 @@ def copy_context(services: Services, row: BranchRow) -> None:
     def copy(text: str) -> None:
         services.copy(text, lambda copied: services.tell(f"The context of {name_of(row)}. {copied.message}"))
 
-    in_background(services.screen, lambda: build_context(services.current_memory(), branch=row.branch).text, copy)
+    def build() -> str:
+        reader = reader_in_use(services.workspace, services.library)
+        return build_context(services.current_memory(), audience=reader, branch=row.branch).text
+
+    in_background(services.screen, build, copy)

@@ -233,7 +233,7 @@ class StatusStep(Widget):
             mode, file = (STATUS_STEP.key("status_mode"), "key"), (STATUS_STEP.key("status_file"), "key")
             effect_line = paint.text("Each wrap-up will ", (label.lower(), "bold"))
             choices = paint.text(", unless you choose another mode (", mode, ") or file (", file, ").")
-            self._question.show(paint.text((f"Lamina did not make {name}. ", "warning"), effect_line, choices))
+            self._question.show(paint.text((f"{name} is your own file. ", "warning"), effect_line, choices))
         else:
             is_left = update.mode is StatusMode.LEAVE
             self._question.show(paint.muted(f"{name} is left alone." if is_left else effect))
