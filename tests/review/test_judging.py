@@ -121,12 +121,13 @@ def test_a_verdict_that_its_passages_do_not_bear_out_is_dropped(kiln, heading, b
     assert (kiln.json("review"), findings(kiln)) == ([], [])
 
 
-def test_an_answer_as_a_chat_formats_it_is_read_and_other_text_is_refused(kiln):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_an_answer_as_a_chat_formats_it_is_read_and_other_text_is_refused(kiln, line_end):
     request = request_of(kiln)
     answer = answer_to(request, "Repeats", RULE.replace(", ", ",\n  "), FIRST, SECOND).replace(
         "## Repeats", "**Repeats**"
     )
-    answer = re.sub(r'- (\w+): "(.*)"', r"* `\1`: “\2”", answer).replace("\n", "\r\n")
+    answer = re.sub(r'- (\w+): "(.*)"', r"* `\1`: “\2”", answer).replace("\n", line_end).replace("d the", "d\xa0the")
     kiln.run("review", "--from", "-", input=f"Here it is.\n\n{answer}\nAnything else?")
     assert kiln.json("review")[0]["text"] == RULE
     assert "no answer" in kiln.run("review", "--from", "-", input="Hello", code=1).output
@@ -137,6 +138,9 @@ def test_nothing_restricted_or_personal_is_sent_and_a_later_tag_hides_a_verdict(
     kiln.write("facts/pay.md", tagged("PRIVATE", "- The potter earns a fortune"))
     kiln.write("CLAUDE.local.md", "- I prefer celadon glazes\n")
     kiln.write("facts/cloud.md", f"- The controller uploads with {KEY}\n")
+    kiln.git("init", "--quiet")
+    kiln.git("add", "facts/pay.md")
+    kiln.git("commit", "-m", "Note what the potter's fortune is")
     request = request_of(kiln)
     assert "controller uploads" in request and not any(
         each in request for each in ("fortune", "pay.md", "celadon", KEY)

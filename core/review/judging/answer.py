@@ -11,7 +11,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.judging.passages import Passage, all_passages
 from lamina.core.review.judging.record import Kept, Kind, load_judged, save_judged
-from lamina.core.text.display import printable
+from lamina.core.text.display import one_line
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
@@ -53,7 +53,8 @@ class Outcome(NamedTuple):
 
 def read_review_answer(text: str, source: str) -> ReviewAnswer:
     """Parse an answer. Raises UserError if it neither names its request nor has a verdict."""
-    request, claims = _REQUEST.search(text), list(_claims(split_lines(printable(mask(text)))))
+    lines = [" " * line[:1].isspace() + one_line(line) for line in split_lines(mask(text))]
+    request, claims = _REQUEST.search("\n".join(lines)), list(_claims(lines))
     if not request and not any(claim.quotes for claim in claims):
         raise UserError(f"{source} is no answer to a review request.", hint="It starts with a line `Request: …`.")
     if "<passages>" in text:

@@ -13,6 +13,8 @@ from lamina.core.layers.journal.entries import JournalEntry, entries
 from lamina.core.layers.lessons.model import Lesson
 from lamina.core.layers.lessons.reading import lessons
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.repeated_lines import level_repeated_in
+from lamina.core.layers.sessions import restricted_files
 from lamina.core.layers.skill import skill_path
 from lamina.core.layers.status.current import current_status, log_sections
 from lamina.core.privacy.credentials import mask
@@ -24,6 +26,7 @@ from lamina.core.text.headings import Topic
 from lamina.core.text.words import end_of, keywords, shorten
 from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.past_tags import with_hashed_name
 
 SESSION, COMMIT = "session:", "commit:"
 _LAYERS = (Layer.LEARNINGS, Layer.RULES, Layer.FACTS, Layer.STATUS, Layer.JOURNAL, Layer.SKILL, Layer.NOTES)
@@ -140,8 +143,19 @@ def _of_sessions(memory: Memory, listing: list[Listed]) -> Iterator[Passage]:
 
 
 def _of_commits(memory: Memory, tip: str, most: int) -> list[Passage]:
-    found = ((each, _shown(memory, each.subject)) for each in git.commits(memory.root, limit=most, tip=tip))
-    return [Passage("commit", Evidence(f"{COMMIT}{c.sha}", 1, text, c.time.date()), text) for c, text in found]
+    """Return the latest commits' subjects, except of those that changed a restricted file or repeat a line of one."""
+    restricted, found = _restricted_names(memory), []
+    for commit in git.commits(memory.root, limit=most, tip=tip):
+        names = [*commit.files, *map(with_hashed_name, commit.files if restricted else ())]
+        if restricted.isdisjoint(names) and not level_repeated_in(memory, commit.subject).is_restricted:
+            text = _shown(memory, commit.subject)
+            found.append(Passage("commit", Evidence(f"{COMMIT}{commit.sha}", 1, text, commit.time.date()), text))
+    return found
+
+
+@once
+def _restricted_names(memory: Memory) -> frozenset[str]:
+    return frozenset(restricted_files(memory))
 
 
 def _shown(memory: Memory, text: str, most: int = _CHARACTERS) -> str:
