@@ -52,5 +52,6 @@ async def test_a_sessions_row_has_its_branch_and_its_preview_opens_at_the_end(pr
         talk.user(f"Try number {number}").claude(f"Outcome {number}.")
     async with opened(project, NARROW) as person:
         person.app.services.run_from_home("open('sessions')")
+        await person.sees("fix/relay · 20 prompts")
         await person.sees("Outcome 19.")
-        assert ("fix/relay · 20 prompts" in person.screen, "Outcome 0." in person.screen) == (True, False)
+        assert "Outcome 0." not in person.screen

@@ -227,7 +227,7 @@ class HomeScreen(Base[None]):
             if pane.has_class("-open") != (pane is opened):
                 pane.set_class(pane is opened, "-open")
                 pane.draw_title()
-        self._box.refresh(layout=True)
+        self._status.refresh(layout=True)  # Textual keeps a box's arrangement until one of its children asks
         if (target := self.pane if self.pane.is_empty else self.pane.target).is_attached:
             self.set_focus(target, scroll_visible=False)
         self.key_bar.refresh()
