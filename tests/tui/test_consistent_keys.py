@@ -174,10 +174,14 @@ async def test_beside_every_list_the_details_scroll_by_the_same_keys_and_q_goes_
         before, detail = person.screen, person.app.screen.query_one(".split").detail
         assert f"{down} {up} scroll" in before
 
-        await person.press(down)
-        assert person.screen != before
-        await person.press(up)
-        assert detail._top == (0, 0)
+        if key == "S":  # a session opens at its end
+            await person.press(up)
+            assert person.screen != before
+        else:
+            await person.press(down)
+            assert person.screen != before
+            await person.press(up)
+            assert detail._top == (0, 0)
 
         await person.press("q")
         assert person.at == "HomeScreen"

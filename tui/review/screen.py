@@ -29,7 +29,7 @@ class ReviewScreen(JudgingScreen):
         self._autosave = self.services.autosave("evolve" if only else "review")
 
     def compose(self) -> ComposeResult:
-        about = f"what is ready to become permanent. {JUDGING.key('drafter')} has Claude find more"
+        about = f"{JUDGING.key('drafter')} has Claude find more worth keeping"
         yield from (self.heading("Review", about), self._list, self.key_bar)
 
     def offers(self, action: str) -> bool:
