@@ -15,9 +15,9 @@ from lamina.core.search.commit_log import SHORT_HASH
 from lamina.core.search.docs import find_document, read_docs
 from lamina.core.search.hits import Hit, whole_text
 from lamina.core.search.index import Index
-from lamina.core.search.rows import COMMIT_PREFIX, digest
+from lamina.core.search.rows import digest
 from lamina.core.search.scope import Scope
-from lamina.core.search.searched_layers import Beside, searched_layer
+from lamina.core.search.searched_layers import COMMIT_PREFIX, Beside, searched_layer
 from lamina.core.search.semantic import prepare_semantic_search
 from lamina.core.search.syntax import parse
 from lamina.core.sessions.library import Library

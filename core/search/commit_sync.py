@@ -16,7 +16,7 @@ from lamina.core.search.commit_log import Message, messages_of, newest_commits
 from lamina.core.search.docs import is_personal
 from lamina.core.search.manifest import Manifest
 from lamina.core.search.new_rows import commit_rows
-from lamina.core.search.rows import COMMIT_PREFIX
+from lamina.core.search.searched_layers import COMMIT_PREFIX
 from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.workspace.past_tags import tags_of_missing_files, with_hashed_name
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES

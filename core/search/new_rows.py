@@ -17,9 +17,9 @@ from lamina.core.search.abbreviations import names_of, pairs_in
 from lamina.core.search.analysis import for_stemming, prepare_for_tokenizer
 from lamina.core.search.layer_weights import Standing, standing_of, standing_of_file
 from lamina.core.search.passages import Passage, passages, slice_exchange
-from lamina.core.search.rows import SESSION_PREFIX, digest, encodable, exchange_unit
+from lamina.core.search.rows import digest, encodable, exchange_unit
 from lamina.core.search.schema import EVERY_ROW, IS, OPENING, PAIRS, TO, WEIGHT_SCALE
-from lamina.core.search.searched_layers import Beside, SearchedLayer
+from lamina.core.search.searched_layers import SESSION_PREFIX, Beside, SearchedLayer
 from lamina.core.text.dates.parse import find_date, parse_moment
 from lamina.core.text.language import detect, looks_spanish
 from lamina.core.text.links import links_in

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import tantivy
 
-from lamina.core.search.searched_layers import Beside
+from lamina.core.search.searched_layers import COMMIT_PREFIX, SESSION_PREFIX, Beside
 from lamina.core.workspace.layer import Layer
-
-SESSION_PREFIX, COMMIT_PREFIX = "session:", "commit:"
 
 
 class StoredRow(NamedTuple):

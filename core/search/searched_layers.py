@@ -5,6 +5,8 @@ from enum import StrEnum
 from lamina.core.errors import UserError
 from lamina.core.workspace.layer import Layer
 
+SESSION_PREFIX, COMMIT_PREFIX = "session:", "commit:"
+
 
 class Beside(StrEnum):
     """What is searched, though it is not memory."""

@@ -14,8 +14,9 @@ from lamina.core.pace import Progress
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.manifest import INCOMPLETE, Indexed, Manifest
 from lamina.core.search.new_rows import exchange_rows
-from lamina.core.search.rows import SESSION_PREFIX, exchange_unit
+from lamina.core.search.rows import exchange_unit
 from lamina.core.search.schema import SCHEMA
+from lamina.core.search.searched_layers import SESSION_PREFIX
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Exchange, Session
 

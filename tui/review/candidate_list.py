@@ -22,6 +22,7 @@ from lamina.core.review.api import (
     target_of,
     weightiest_clashes,
 )
+from lamina.core.search.searched_layers import SESSION_PREFIX
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten
@@ -278,7 +279,7 @@ def _evidence_lines(candidate: Candidate) -> list[DiffLine]:
     shown = candidate.evidence[-_EVIDENCE_SHOWN:]
     for each in shown if candidate.reason in ("proposal", "note") else reversed(shown):  # the row quotes the latest
         place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
-        if each.day and (by_day or each.path.startswith("session:") or not each.is_written):
+        if each.day and (by_day or each.path.startswith(SESSION_PREFIX) or not each.is_written):
             place = days_ago(each.day, clock.today())
         quote = inline(shorten(one_line(mask(each.text)[:400]), 240))
         lines.append(DiffLine(paint.text(quote, (f"  {place}", "muted")), bullet=True))

@@ -5,8 +5,8 @@ from lamina.core.layers.memory import Memory
 from lamina.core.review.candidates.model import Candidate, candidate_id
 from lamina.core.review.candidates.targets import target_for
 from lamina.core.review.candidates.verdicts import reviewed
-from lamina.core.review.judging.passages import COMMIT, SESSION
 from lamina.core.review.judging.record import Judgement, Kind, judgements
+from lamina.core.search.searched_layers import COMMIT_PREFIX, SESSION_PREFIX
 from lamina.core.workspace.layer import Layer
 
 
@@ -17,7 +17,10 @@ def from_a_model(memory: Memory) -> list[Candidate]:
     for judgement in sorted(filter(_offers_a_rule, judgements(memory)), key=lambda each: -len(each.passages)):
         evidence = tuple(each.evidence for each in judgement.passages)
         # One exchange or commit can teach several things, so a verdict on this rule does not settle it.
-        covers = tuple(e._replace(text=judgement.text) if e.path.startswith((SESSION, COMMIT)) else e for e in evidence)
+        covers = tuple(
+            e._replace(text=judgement.text) if e.path.startswith((SESSION_PREFIX, COMMIT_PREFIX)) else e
+            for e in evidence
+        )
         keys = {each.key for each in covers}
         if keys.isdisjoint(taken) and not keys <= verdicts.rejected:
             taken |= keys

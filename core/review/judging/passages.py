@@ -20,6 +20,7 @@ from lamina.core.layers.status.current import current_status, log_sections
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.from_journals import lessons_of, session_of
 from lamina.core.review.candidates.model import Evidence, candidate_id
+from lamina.core.search.searched_layers import COMMIT_PREFIX, SESSION_PREFIX
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.text.heading_hints import Hint, hint_of
 from lamina.core.text.headings import Topic
@@ -28,7 +29,6 @@ from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.past_tags import with_hashed_name
 
-SESSION, COMMIT = "session:", "commit:"
 _LAYERS = (Layer.LEARNINGS, Layer.RULES, Layer.FACTS, Layer.STATUS, Layer.JOURNAL, Layer.SKILL, Layer.NOTES)
 _PASSING = (Hint.NEXT, Hint.DONE, Hint.SOLVED, Hint.ARCHIVE, Hint.GUIDE, Hint.REFERENCE)
 _LESSON_CHARACTERS, _CHARACTERS = 1_500, 600
@@ -71,11 +71,11 @@ def all_passages(memory: Memory, *, with_imported_chats: bool) -> list[Passage]:
 def passages_at(memory: Memory, path: str) -> dict[str, Passage]:
     """Return, by ID, what a file, a session or a commit says now. One that is gone or restricted says nothing."""
     found: Iterable[Passage] = ()
-    if path.startswith(COMMIT):
-        found = _of_commits(memory, path.removeprefix(COMMIT), 1)
-    elif path.startswith(SESSION):
+    if path.startswith(COMMIT_PREFIX):
+        found = _of_commits(memory, path.removeprefix(COMMIT_PREFIX), 1)
+    elif path.startswith(SESSION_PREFIX):
         try:
-            found = list(_of_sessions(memory, [Library(memory.workspace).find(path.removeprefix(SESSION))]))
+            found = list(_of_sessions(memory, [Library(memory.workspace).find(path.removeprefix(SESSION_PREFIX))]))
         except UserError:
             return {}
     elif document := memory.find(path):
@@ -138,7 +138,7 @@ def _of_sessions(memory: Memory, listing: list[Listed]) -> Iterator[Passage]:
         block = each.block
         prompt, reply = _shown(memory, block.prompt), end_of(mask("".join(block.replies[-1:])), _CHARACTERS)
         day = block.last_moment.date() if block.last_moment else None
-        evidence = Evidence(f"{SESSION}{each.session}", each.number, prompt, day, each.session)
+        evidence = Evidence(f"{SESSION_PREFIX}{each.session}", each.number, prompt, day, each.session)
         yield Passage("session", evidence, f"User: {prompt} Claude: {' '.join(reply.split())}")
 
 
@@ -149,7 +149,7 @@ def _of_commits(memory: Memory, tip: str, most: int) -> list[Passage]:
         names = [*commit.files, *map(with_hashed_name, commit.files if restricted else ())]
         if restricted.isdisjoint(names) and not level_repeated_in(memory, commit.subject).is_restricted:
             text = _shown(memory, commit.subject)
-            found.append(Passage("commit", Evidence(f"{COMMIT}{commit.sha}", 1, text, commit.time.date()), text))
+            found.append(Passage("commit", Evidence(f"{COMMIT_PREFIX}{commit.sha}", 1, text, commit.time.date()), text))
     return found
 
 

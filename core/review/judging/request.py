@@ -9,8 +9,9 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.model import candidate_id
-from lamina.core.review.judging.passages import COMMIT, Passage, all_passages
+from lamina.core.review.judging.passages import Passage, all_passages
 from lamina.core.review.judging.record import load_judged, save_judged
+from lamina.core.search.searched_layers import COMMIT_PREFIX
 from lamina.core.text.display import printable
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import counted, plain, shorten
@@ -74,7 +75,7 @@ def review_requests(memory: Memory, most: int = 1, *, with_imported_chats: bool 
     passages, judged = all_passages(memory, with_imported_chats=with_imported_chats), load_judged(memory.workspace)
     ids, read = [each.id for each in passages], set(judged.read)
     new = {index for index, name in enumerate(ids) if name not in read}
-    if not any(not passages[index].evidence.path.startswith(COMMIT) or read for index in new):
+    if not any(not passages[index].evidence.path.startswith(COMMIT_PREFIX) or read for index in new):
         raise UserError(
             "A model has judged all of the memory as it stands." if read else "There is no memory to judge."
         )
