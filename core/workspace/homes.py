@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SLUG_LIMIT = 200
+GLOBAL_LESSONS = "lessons.md"
 
 
 class Homes(NamedTuple):

@@ -9,7 +9,7 @@ from pathlib import Path
 from lamina.core.errors import Notice, UserError
 from lamina.core.workspace import identity
 from lamina.core.workspace.config import CONFIG_FILE, Config, UserConfig, read_config, read_user_config
-from lamina.core.workspace.homes import Homes
+from lamina.core.workspace.homes import GLOBAL_LESSONS, Homes
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.place import Place, place_for_writing, place_of
 
@@ -148,12 +148,12 @@ class Workspace:
         return real
 
     def is_beyond(self, path: Path) -> bool:
-        """True for a place outside that the user may ask to write to: their skills, rules or config, or a package."""
+        """True for a place outside that the user may ask to write to: their own memory or config, or a package."""
         if path.is_relative_to(self.root) or ".." in path.parts:
             return False
         claude = self.homes.claude
         is_theirs = any(path.is_relative_to(claude / name) for name in ("skills", "rules", "CLAUDE.md"))
-        is_theirs = is_theirs or path == self.homes.config_file
+        is_theirs = is_theirs or path in (self.homes.config_file, self.homes.config_file.with_name(GLOBAL_LESSONS))
         return (is_theirs or path.suffix.lower() in PACKAGE_SUFFIXES) and not self.holds(path)
 
     def can_hold_exercise(self, folder: Path) -> bool:
