@@ -48,8 +48,20 @@ _ATTEMPTS = 12
     "--delete-missing", is_flag=True, help="Delete elsewhere even a large number of files that are gone here."
 )
 @click.option("--bring-back", is_flag=True, help="Restore here what a checkout, stash or reset took out of the memory.")
+@click.option(
+    "--personal/--no-personal",
+    default=None,
+    help="Also carry Claude's auto memory, and your own instincts and global lessons, from now on.",
+)
 @writes
-def command(approval: Approval, remote: str | None, keep: str | None, delete_missing: bool, bring_back: bool) -> None:
+def command(
+    approval: Approval,
+    remote: str | None,
+    keep: str | None,
+    delete_missing: bool,
+    bring_back: bool,
+    personal: bool | None,
+) -> None:
     """Exchange the memory with your other machines, through a git remote.
 
     Exits 1 if a conflict or a credential holds a file back. The other files are synced all the same.
@@ -57,10 +69,13 @@ def command(approval: Approval, remote: str | None, keep: str | None, delete_mis
     $ lamina sync --remote git@example.com:me/memory.git
     $ lamina sync
     $ lamina sync --keep both
+    $ lamina sync --personal
     """
     workspace = current_workspace()
     address = "" if remote is None else checked_address(remote, _base_folder_for(remote))
-    decisions = Decisions(otherwise=_KEEP.get(keep or ""), delete_missing=delete_missing, bring_back=bring_back)
+    decisions = Decisions(
+        otherwise=_KEEP.get(keep or ""), delete_missing=delete_missing, bring_back=bring_back, personal=personal
+    )
     done: list[ChangeSet] = []
     for attempt in range(_ATTEMPTS):
         fetched = _fetch_remote(workspace, address, approval)
@@ -161,7 +176,11 @@ def _report_outcome(
     if approval.as_json:
         record = change_set_as_json(incoming, approved and bool(changes or outcome.sent))
         record |= {"sent": change_set_as_json(outgoing, outcome.sent)["changes"], "conflicts": waiting}
-        record |= {"remote": redact_url(plan.fetched.mirror.address), "branch": plan.fetched.branch}
+        record |= {
+            "remote": redact_url(plan.fetched.mirror.address),
+            "branch": plan.fetched.branch,
+            "personal": plan.personal,
+        }
         say_json(record | ({"error": safe_message(" ".join(problems), sys.stdout)} if problems else {}))
     if plan.behind:
         note("To have the shared versions here too, pass --bring-back.")

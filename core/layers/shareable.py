@@ -21,9 +21,12 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 
 PRIVATE = ".lamina/private/"
 """Stands for the folder of restricted notes, which is somewhere else on each machine."""
+PERSONAL = ".lamina/personal/"
+"""Stands for the user's own memory outside the project, which travels only if they say so."""
 MANIFEST = ".lamina/sync.json"
 MAX_SIZE = limits.SYNCED_FILE_BYTES
 
+_PERSONAL_SUFFIXES = (*MARKDOWN_SUFFIXES, ".yaml", ".yml")
 _OWN_RECORD = regex(r"\.lamina/(?:\w[\w-]*\.(?:json|toml|md)|\.gitignore)")
 # These keep archived text out of git, on every machine that has the text.
 _ARCHIVE_RULES = regex(r"\.lamina/archive/(?:ignored|exercises/\w[\w-]*)/\.gitignore")
@@ -66,7 +69,28 @@ def shareable_files(memory: Memory) -> dict[str, Path]:
             found[PRIVATE + file.path.relative_to(workspace.private_notes).as_posix()] = file.path
         elif file.layer is not Layer.PERSONAL and not file.outside and file.name not in memory.discovery.unconfirmed:
             found[file.name] = file.path
-    return {name: path for name, path in found.items() if is_safe(name)}
+    return {name: path for name, path in found.items() if is_safe(name) and not name.startswith(PERSONAL)}
+
+
+def personal_files(workspace: Workspace) -> dict[str, Path]:
+    """Return Claude's auto memory, and the user's own instincts and global lessons, by their names on the remote."""
+    found = {
+        PERSONAL + (name / path.relative_to(place)).as_posix(): path
+        for name, place in workspace.carried_places.items()
+        for path in (place, *place.rglob("*"))
+        if os.path.isfile(path)
+    }
+    return {name: path for name, path in found.items() if is_personal_memory(workspace, name)}
+
+
+def is_personal_memory(workspace: Workspace, name: str) -> bool:
+    """True if this name stands for a memory file in one of the user's own places, and for no link to elsewhere."""
+    first, _, rest = name.removeprefix(PERSONAL).partition("/")
+    place = workspace.carried_places.get(first)
+    if not name.startswith(PERSONAL) or place is None or not is_safe(name) or bool(rest) == first.endswith(".md"):
+        return False
+    is_linked = os.path.realpath(place / rest) != str(Path(os.path.realpath(place), rest))
+    return name.lower().endswith(_PERSONAL_SUFFIXES) and not is_linked
 
 
 def is_safe(name: str) -> bool:
@@ -82,14 +106,18 @@ def is_plain(path: Path) -> bool:
 
 def path_of(workspace: Workspace, name: str) -> Path:
     """Return the local path for a file's name on the remote."""
-    return workspace.private_notes / name.removeprefix(PRIVATE) if name.startswith(PRIVATE) else workspace.root / name
+    if name.startswith(PRIVATE):
+        return workspace.private_notes / name.removeprefix(PRIVATE)
+    first, _, rest = name.removeprefix(PERSONAL).partition("/")
+    place = workspace.carried_places.get(first) if name.startswith(PERSONAL) else None
+    return place / rest if place else workspace.root / name
 
 
 def would_be_memory(workspace: Workspace, names: Collection[str], setting: Mapping[str, bytes]) -> set[str]:
     """Return the names that discovery would take for memory. `setting` has the files that steer it."""
-    safe = {name for name in names if is_safe(name)}
+    safe = {name for name in names if is_safe(name) and not name.startswith(PERSONAL)}
     private = {name for name in safe if name.startswith(PRIVATE)}
-    found = {name for name in safe if is_record(name)}
+    found = {name for name in safe if is_record(name)} | {n for n in names if is_personal_memory(workspace, n)}
     found |= {n for n in private if n.lower().endswith(MARKDOWN_SUFFIXES) and "/claude.local.md" not in n.lower()}
     if not (unknown := safe - private - found):
         return found

@@ -40,7 +40,9 @@ def apply_sync(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
             return SyncOutcome(problem=UserError("Another sync ran here in the meantime."), overtaken=True)
         if_killed("A sync was interrupted before it sent anything. Nothing is lost: sync again to finish it.")
         state = State(fetched.mirror.address, fetched.branch, fetched.ledger)
-        state = replace(state, synced=fetched.stored.synced, has_erased=fetched.stored.has_erased)
+        state = replace(
+            state, synced=fetched.stored.synced, has_erased=fetched.stored.has_erased, personal=plan.personal
+        )
         fetched.mirror.store_blobs(plan.starts)
         change_id, synced = None, (path_of(workspace, name) for name in plan.after_push.base)
         with locked(workspace):
@@ -72,7 +74,7 @@ def set_remote(workspace: Workspace, address: str) -> None:
     """Store a first remote that cannot be reached yet. One that has worked is replaced only by one that works."""
     with sync_lock(workspace):
         if not (state := load_state(workspace)).branch:
-            save_state(workspace, replace(state, remote=address))
+            save_state(workspace, replace(state, remote=address, personal=False))
 
 
 def sync_summary(received: int, sent: int) -> str:

@@ -15,7 +15,7 @@ from lamina.core.changes.earlier_edits import Edits
 from lamina.core.changes.removals import Removals
 from lamina.core.checks.gate import layer_for
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.shareable import PRIVATE, path_of
+from lamina.core.layers.shareable import PERSONAL, PRIVATE, path_of
 from lamina.core.sync.merging.merge_file import Style
 from lamina.core.sync.state import Ledger
 from lamina.core.text.regex import regex
@@ -68,7 +68,8 @@ class Checkouts:
         for name, (base, here) in files.items():
             known = self._ledger.behind.get(name)
             start = None if known is None else Start(stored.get(known))
-            start = start if name.startswith(PRIVATE) else self._start_after_head_moves(name, base, here, start)
+            if not name.startswith((PRIVATE, PERSONAL)):
+                start = self._start_after_head_moves(name, base, here, start)
             if start and not self._has_caught_up(name, start.content, base, here):
                 found[name] = start.content
         return found

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from posixpath import basename
 
 from lamina.core.changes.removals import Removals
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.shareable import PRIVATE, path_of
+from lamina.core.layers.shareable import PERSONAL, PRIVATE, path_of
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
+from lamina.core.workspace.layer import Layer
 
 _MANY, _A_WHOLE_LAYER = 5, 3
 
@@ -45,6 +47,12 @@ class Deletions:
         by_hand = {name for name in gone if not self._removals.has(path_of(self._workspace, name))}
         if is_another_folder or (len(by_hand) >= _MANY and len(by_hand) * 2 > len(base)):
             return by_hand
-        lost, synced = (Counter(patterns.layer_of(fold(name)) for name in names) for names in (by_hand, base))
-        whole = {layer for layer, count in lost.items() if count >= _A_WHOLE_LAYER and count == synced[layer]}
-        return {name for name in by_hand if patterns.layer_of(fold(name)) in whole}
+        lost, synced = (Counter(map(_group_of, names)) for names in (by_hand, base))
+        whole = {group for group, count in lost.items() if count == synced[group]}
+        whole = {group for group in whole if isinstance(group, Path) or lost[group] >= _A_WHOLE_LAYER}
+        return {name for name in by_hand if _group_of(name) in whole}
+
+
+def _group_of(name: str) -> Layer | Path | None:
+    """Return a file's layer, or which of the user's own places it is in. Such a place moves when a project does."""
+    return Path(*Path(name).parts[:3]) if name.startswith(PERSONAL) else patterns.layer_of(fold(name))

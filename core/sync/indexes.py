@@ -14,7 +14,7 @@ from lamina.core.layers.notes.index import update_indexes
 from lamina.core.layers.notes.places import INDEX_MARK
 from lamina.core.layers.shareable import PRIVATE, path_of
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.sync.plan_builder import PlanBuilder
+from lamina.core.sync.plan_builder import PlanBuilder, staging_for_sync
 from lamina.core.sync.quoted_notes import Sources, exported_entities, index_entries, is_an_index
 from lamina.core.sync.versions import FileVersions
 from lamina.core.text.decoding import decode
@@ -144,7 +144,7 @@ class QuotingFiles:
 
     def _staged(self, name: str, content: bytes) -> Staging:
         """Return a staging area with all that this sync brings, and with this content for the file."""
-        staging = Staging(self._memory.workspace)
+        staging = staging_for_sync(self._memory.workspace)
         for each, wanted in (self._builder.unwritten | self._builder.arriving | {name: content}).items():
             if wanted is None:
                 staging.delete(path_of(staging.workspace, each))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lamina.core.checks.gate import layer_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.identity import note_id, page_of
-from lamina.core.layers.shareable import PRIVATE
+from lamina.core.layers.shareable import PERSONAL, PRIVATE
 from lamina.core.sync.deletions import synced_file_sensitivity
 from lamina.core.sync.quoted_notes import is_an_index
 from lamina.core.sync.versions import FileVersions
@@ -42,7 +42,7 @@ class FileNames(NamedTuple):
 
 def is_a_note(memory: Memory, name: str) -> bool:
     is_a_page = name.lower().endswith(MARKDOWN_SUFFIXES) and not is_an_index(name)
-    return is_a_page and layer_for(memory, name.removeprefix(PRIVATE)) is Layer.NOTES
+    return is_a_page and not name.startswith(PERSONAL) and layer_for(memory, name.removeprefix(PRIVATE)) is Layer.NOTES
 
 
 def moved_files(

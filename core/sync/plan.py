@@ -39,12 +39,25 @@ class Decisions:
     delete_missing: bool = False
     bring_back: bool = False
     """Write the shared version of each file that git has checked out in another."""
+    personal: bool | None = None
+    """Whether the user's own memory travels, from now on. None keeps what they chose for this remote."""
 
 
 def plan_sync(memory: Memory, fetched: Fetched, decisions: Decisions | None = None) -> SyncPlan:
     """Work out what a sync would change here and on the remote, without changing either."""
     fetched = replace(fetched, ledger=before_undone_syncs(memory.workspace, fetched.ledger))
     return _Planner(memory, fetched, decisions or Decisions()).plan()
+
+
+def _carries_personal(fetched: Fetched, chosen: bool | None) -> bool:
+    """True if the user's own memory takes part. The choice holds for one remote, and never for the project's own."""
+    if fetched.is_the_projects and chosen:
+        raise UserError(
+            "Your own memory is not sent to this remote, because the project's code goes there too.",
+            hint="Sync through a private repository of your own.",
+        )
+    as_before = fetched.stored.personal and fetched.stored.remote == fetched.mirror.address
+    return not fetched.is_the_projects and (as_before if chosen is None else chosen)
 
 
 def _with_remote_title(here: bytes, there: bytes, folder: str) -> bytes:
@@ -61,7 +74,10 @@ class _Planner:
         self._memory, self._decisions = memory, decisions
         # Such as a fresh clone in the place of the one that was synced.
         self._is_another_folder = fetched.ledger.folder != memory.root.stat().st_ino
-        self._versions = versions = FileVersions(memory, fetched, delete_missing=decisions.delete_missing)
+        self._personal = _carries_personal(fetched, decisions.personal)
+        self._versions = versions = FileVersions(
+            memory, fetched, delete_missing=decisions.delete_missing, personal=self._personal
+        )
         self._builder = PlanBuilder(
             memory, fetched, versions, bring_back=decisions.bring_back or self._is_another_folder
         )
@@ -89,7 +105,7 @@ class _Planner:
         quoting = QuotingFiles(self._memory, versions, self._builder)
         for trail in derived:
             self._plan_derived_file(trail, restored, quoting)
-        return self._builder.build(len(restored))
+        return self._builder.build(len(restored), personal=self._personal)
 
     # Questions. None of these changes the plan.
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.conflict import MergeQuestion
+from lamina.core.changes.staging import Staging
 from lamina.core.errors import Check, Notice
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import MANIFEST, path_of
@@ -23,6 +24,7 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.words import counted
 from lamina.core.workspace.cache_names import QUOTING_CACHES
 from lamina.core.workspace.git_process import blob_id
+from lamina.core.workspace.workspace import Workspace
 
 STILL_THERE = "the remote's history still has it"
 
@@ -53,11 +55,21 @@ class SyncPlan:
     """The versions that the next merge of those files begins from."""
     after_incoming: Ledger
     after_push: Ledger
+    personal: bool
+    """The user's own memory takes part."""
 
     @property
     def has_effect(self) -> bool:
         """True if the sync would change anything on either side."""
         return bool(self.incoming.changes or self.files)
+
+
+def staging_for_sync(workspace: Workspace) -> Staging:
+    """Return a staging area that reaches every file which a sync can carry."""
+    staging = Staging(workspace)
+    for place in workspace.carried_places.values():
+        staging.reach(place)
+    return staging
 
 
 class _Refusal(NamedTuple):
@@ -204,7 +216,7 @@ class PlanBuilder:
         by_this = {*self._fetched.ledger.withdrew, *map(hashed, self.withdrawing | self.restricted)} - present
         return by_this, {*self._fetched.withdrawn, *by_this, *map(hashed, self.kept)} - present
 
-    def build(self, restored: int) -> SyncPlan:
+    def build(self, restored: int, *, personal: bool) -> SyncPlan:
         """Return the finished plan. `restored` counts the vanished files that are brought back."""
         versions, fetched, root = self._versions, self._fetched, self._memory.root
         sent = self._sent | dict.fromkeys(self.withdrawing)
@@ -230,6 +242,7 @@ class PlanBuilder:
             starts=[content for content in map(versions.content, starts) if content is not None],
             after_incoming=after_incoming,
             after_push=after_push,
+            personal=personal,
         )
 
     def _incoming_change_set(self) -> ChangeSet:

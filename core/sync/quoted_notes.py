@@ -13,7 +13,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.identity import note_id, page_of
 from lamina.core.layers.notes.index import INDEX_NAMES
 from lamina.core.layers.notes.places import INDEX_MARK, notes, shape_of
-from lamina.core.layers.shareable import PRIVATE, path_of
+from lamina.core.layers.shareable import PERSONAL, PRIVATE, path_of
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sync.deletions import synced_file_sensitivity
 from lamina.core.text.links import links_in
@@ -76,7 +76,8 @@ class Sources:
                     found.append(number)
             elif level.is_restricted and level > own_level:
                 layers = (layer_for(self._memory, each.removeprefix(PRIVATE)) for each in (name, target))
-                if Layer.NOTES in layers or self._is_withdrawn(target):
+                is_personal_secret = name.startswith(PERSONAL) and level is Sensitivity.SECRET
+                if Layer.NOTES in layers or is_personal_secret or self._is_withdrawn(target):
                     found.append(number)
         return found
 

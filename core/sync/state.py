@@ -55,6 +55,8 @@ class State:
     synced: str = ""
     has_erased: bool = False
     """A note was purged here, so the copy of the remote is kept without its history."""
+    personal: bool = False
+    """The user has chosen to have their own memory travel through this remote."""
 
 
 def load_state(workspace: Workspace) -> State:

@@ -12,7 +12,7 @@ from lamina.core.changes import disk
 from lamina.core.errors import Check, Notice, UserError
 from lamina.core.layers import shareable
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.shareable import MAX_SIZE, PRIVATE, path_of
+from lamina.core.layers.shareable import MAX_SIZE, PERSONAL, PRIVATE, path_of
 from lamina.core.sync.checkouts import Checkouts
 from lamina.core.sync.fetch import Fetched
 from lamina.core.text.decoding import decode
@@ -29,7 +29,7 @@ _MCP_SETTINGS = ".mcp.json"
 class FileVersions:
     """The three versions of every file: `here`, `there` (the remote) and `base` each map a name to its blob ID."""
 
-    def __init__(self, memory: Memory, fetched: Fetched, *, delete_missing: bool = False) -> None:
+    def __init__(self, memory: Memory, fetched: Fetched, *, delete_missing: bool, personal: bool) -> None:
         self._memory, self._fetched, self._contents = memory, fetched, dict[str, bytes]()
         self.here: dict[str, str] = {}
         self.there = {name: blob.id for name, blob in fetched.files.items()}
@@ -37,7 +37,10 @@ class FileVersions:
         self.skipped: set[str] = set()
         """Left as they are on both sides."""
         self.notices: list[Notice] = []
-        for name, path in shareable.shareable_files(memory).items():
+        own = shareable.personal_files(memory.workspace) if personal else {}
+        if not personal:
+            self.skipped |= {name for name in (*self.there, *fetched.ledger.base) if name.startswith(PERSONAL)}
+        for name, path in (shareable.shareable_files(memory) | own).items():
             self._read_local_file(name, path)
         self._respelled = dict(self._other_spellings())
         self.here, self.base = self.as_the_remote_spells(self.here), self.as_the_remote_spells(fetched.ledger.base)
@@ -155,7 +158,9 @@ class FileVersions:
         with suppress(UserError):
             real = self._memory.workspace.writable(path)
             known = (Path(os.path.realpath(folder)) for folder in self._memory.discovery.folders)
-            return name.startswith(PRIVATE) or real == path or (name.endswith(".md") and real.parent in known)
+            return (
+                name.startswith((PRIVATE, PERSONAL)) or real == path or (name.endswith(".md") and real.parent in known)
+            )
         return False
 
     def _discovery_settings(self) -> dict[str, bytes]:

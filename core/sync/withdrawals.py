@@ -13,7 +13,7 @@ from lamina.core.sync.fetch import Fetched
 from lamina.core.sync.manifest import hashed
 from lamina.core.sync.merging.headers import tagged
 from lamina.core.sync.moves import FileNames, is_a_note
-from lamina.core.sync.plan_builder import STILL_THERE, PlanBuilder
+from lamina.core.sync.plan_builder import STILL_THERE, PlanBuilder, staging_for_sync
 from lamina.core.sync.versions import FileVersions
 
 
@@ -137,7 +137,7 @@ class Withdrawals:
     def _restrict(self, name: str, level: Sensitivity) -> None:
         """Tag this machine's copy, with all that was added to it here. A note moves to the private folder."""
         workspace, builder = self._memory.workspace, self._builder
-        staging, path = Staging(workspace), path_of(workspace, name)
+        staging, path = staging_for_sync(workspace), path_of(workspace, name)
         if synced_file_sensitivity(name, staging.content(path) or b"") < level:
             staging.write(path, tagged(staging.text(path), level))
         place = name

@@ -1,20 +1,17 @@
 """The user's own memory outside the workspace: Claude Code's folders and those of its add-ons."""
 
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lamina.core.limits import CONFIG_BYTES
 from lamina.core.workspace.allowed_files import allowed_list, names_in
-from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.homes import real_path
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import load_any_version
+from lamina.core.workspace.user_places import auto_memory_set_in, ecc_homunculus, setting_in, usual_auto_memory
 from lamina.core.workspace.workspace import Workspace
 
-_MOVES_AUTO_MEMORY = "autoMemoryDirectory"
 _PROJECT_SETTINGS = (".claude/settings.local.json", ".claude/settings.json")
 
 
@@ -37,10 +34,10 @@ def own_folders(workspace: Workspace) -> Iterator[tuple[Layer, Path]]:
     yield from ((Layer.PERSONAL, path) for path in _auto_memory(workspace))
     yield Layer.PERSONAL, claude / "skills" / "learned"
     yield Layer.SKILL, claude / "skills"
-    for homunculus in (claude / "homunculus", _ecc_homunculus()):
+    for homunculus in (claude / "homunculus", ecc_homunculus()):
         yield Layer.INSTINCTS, homunculus / "instincts"
         for project in homunculus.glob("projects/*/project.json"):
-            if _setting(project, "root") == str(workspace.root):
+            if setting_in(project, "root") == str(workspace.root):
                 yield Layer.INSTINCTS, project.parent / "instincts"
 
 
@@ -48,9 +45,10 @@ def moved_auto_memory(workspace: Workspace) -> MovedAutoMemory | None:
     """Return where the project's settings move the auto memory, if that is not where the user has it anyway."""
     for name in _PROJECT_SETTINGS:
         path = workspace.root / name
-        if os.path.isfile(path) and workspace.holds(path) and (named := _folder_set_in(path)):
+        if os.path.isfile(path) and workspace.holds(path) and (named := auto_memory_set_in(path)):
             folder = real_path(str(named))
-            return None if folder == real_path(str(_usual_auto_memory(workspace))) else MovedAutoMemory(name, folder)
+            usual = real_path(str(usual_auto_memory(workspace.homes, workspace.root)))
+            return None if folder == usual else MovedAutoMemory(name, folder)
     return None
 
 
@@ -63,34 +61,7 @@ def _auto_memory(workspace: Workspace) -> list[Path]:
     """Return the auto memory's folder. Of one in the project, only its plain files: its links are not the user's."""
     moved = moved_auto_memory(workspace)
     if moved is None or not is_followed(workspace, moved):
-        return [_usual_auto_memory(workspace)]
+        return [usual_auto_memory(workspace.homes, workspace.root)]
     if moved.folder.is_relative_to(workspace.root):
         return [path for path in moved.folder.rglob("*.md") if os.path.isfile(path) and real_path(str(path)) == path]
     return [moved.folder]
-
-
-def _folder_set_in(settings: Path) -> Path | None:
-    value = _setting(settings, _MOVES_AUTO_MEMORY) or ""
-    folder = os.path.expanduser(value) if value.isprintable() else ""
-    return Path(folder) if os.path.isabs(folder) else None  # Claude Code takes no other
-
-
-def _usual_auto_memory(workspace: Workspace) -> Path:
-    if moved := _folder_set_in(workspace.homes.claude / "settings.json"):
-        return moved
-    repository = checkout_top(workspace.root) or workspace.root  # all its folders share one
-    return workspace.homes.claude_project(repository) / "memory"
-
-
-def _ecc_homunculus() -> Path:
-    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share"
-    return Path(os.environ.get("CLV2_HOMUNCULUS_DIR") or Path(data) / "ecc-homunculus")
-
-
-def _setting(path: Path, key: str) -> str | None:
-    try:
-        with path.open("rb") as file:
-            value = json.loads(file.read(CONFIG_BYTES)).get(key)
-    except (OSError, ValueError, AttributeError, RecursionError):
-        return None
-    return value if isinstance(value, str) else None

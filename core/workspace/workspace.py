@@ -9,9 +9,10 @@ from pathlib import Path
 from lamina.core.errors import Notice, UserError
 from lamina.core.workspace import identity
 from lamina.core.workspace.config import CONFIG_FILE, Config, UserConfig, read_config, read_user_config
-from lamina.core.workspace.homes import GLOBAL_LESSONS, Homes
+from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.place import Place, place_for_writing, place_of
+from lamina.core.workspace.user_places import carried_places
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 PACKAGE_SUFFIXES = (".zip", ".skill")
@@ -96,6 +97,11 @@ class Workspace:
         return config._replace(paths=paths, notices=(*config.notices, *notices))
 
     @cached_property
+    def carried_places(self) -> dict[str, Path]:
+        """The user's own memory that a sync may carry, by its name on the remote."""
+        return carried_places(self.homes, self.root)
+
+    @cached_property
     def is_private_store(self) -> bool:
         """True if the user's own config says that restricted notes stay in this repository."""
         return read_user_config(self.homes.config_file, self.root).is_private_store
@@ -153,7 +159,8 @@ class Workspace:
             return False
         claude = self.homes.claude
         is_theirs = any(path.is_relative_to(claude / name) for name in ("skills", "rules", "CLAUDE.md"))
-        is_theirs = is_theirs or path in (self.homes.config_file, self.homes.config_file.with_name(GLOBAL_LESSONS))
+        is_theirs = is_theirs or path == self.homes.config_file
+        is_theirs = is_theirs or any(map(path.is_relative_to, self.carried_places.values()))
         return (is_theirs or path.suffix.lower() in PACKAGE_SUFFIXES) and not self.holds(path)
 
     def can_hold_exercise(self, folder: Path) -> bool:

@@ -10,6 +10,7 @@ SYNC = group(
     Command("m", "merge", "Merge", "Resolve the files that changed on both sides", in_bar=True),
     Command("D", "delete_missing", "Delete them", "Delete the vanished files everywhere, or bring them back", True),
     Command("R", "bring_back", "Restore", "Write the shared versions of the files that git has changed", True),
+    Command("P", "personal", "Personal too", "Also carry the auto memory, and your own instincts and lessons", True),
     Command("f", "look", "Fetch", "Ask the remote again", in_bar=True),
     Command("r", "place", "Remote", "Name the git repository to sync with", in_bar=True),
     *UNDOING,

@@ -42,7 +42,7 @@ class SyncScreen(OutboundScreen):
         "Sync keeps this project's memory the same on all your machines, through a private git repository. "
         "An empty one is best.\n\n"
         "It carries only memory, git-ignored files too, and leaves the project's own git alone. "
-        "Personal and SECRET files stay here."
+        "SECRET files stay here, and so do personal ones unless you choose otherwise."
     )
 
     def __init__(self) -> None:
@@ -58,12 +58,15 @@ class SyncScreen(OutboundScreen):
             return plan is not None and (plan.missing > 0 or self._decisions.delete_missing)
         if action == "bring_back":
             return plan is not None and (plan.behind > 0 or self._decisions.bring_back)
+        if action == "personal":
+            return plan is not None and not plan.fetched.is_the_projects
         return bool(self.place) if action == "look" else super().offers(action)
 
     def bar_commands(self) -> list[Command]:
         titles = {
             "delete_missing": "Bring them back" if self._decisions.delete_missing else "",
             "bring_back": "Leave them" if self._decisions.bring_back else "",
+            "personal": "Project only" if self._plan and self._plan.personal else "",
         }
         return keys.retitled(super().bar_commands(), titles)
 
@@ -86,7 +89,7 @@ class SyncScreen(OutboundScreen):
                 set_remote(workspace, address)
                 raise
 
-        self._plan = None
+        self._plan, self._decisions = None, replace(self._decisions, personal=None)
         self.show(paint.muted("Asking the remote…"), redact_url(place), [])
         in_background(self, fetch_and_plan, self._show_plan, self.fail, replacing="plan")
 
@@ -155,6 +158,12 @@ class SyncScreen(OutboundScreen):
         """Switch whether the files that git has changed get their shared versions back."""
         if self.offers("bring_back"):
             self._decisions = replace(self._decisions, bring_back=not self._decisions.bring_back)
+            self.replan()
+
+    def action_personal(self) -> None:
+        """Switch whether the user's own memory travels too."""
+        if self._plan and self.offers("personal"):
+            self._decisions = replace(self._decisions, personal=not self._plan.personal)
             self.replan()
 
     def _plan_with_diff(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:
