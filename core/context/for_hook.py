@@ -48,17 +48,18 @@ _NUMBER = regex(r"\d{1,18}")
 class RecentMemory(Memory):
     """The memory without its older journal files, which the context does not need and are slow to read."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.unread = 0
-        super().__init__(workspace, find=self._discover_without_old_entries)
+    def __init__(self, workspace: Workspace, whole: Memory | None = None) -> None:
+        """Find the memory files, or take them from `whole` with all that it has read."""
+        self.unread, self._given = 0, whole
+        super().__init__(workspace, whole, self._discover_without_old_entries)
 
     @cached_property
     def whole(self) -> Memory:
         """The same memory with all its files, which is what decides on privacy."""
-        return Memory(self.workspace, self, lambda _: self._everything) if self.unread else self
+        return self._given or (Memory(self.workspace, self, lambda _: self._everything) if self.unread else self)
 
     def _discover_without_old_entries(self, workspace: Workspace) -> Discovery:
-        found = self._everything = discover(workspace)
+        found = self._everything = self._given.discovery if self._given else discover(workspace)
         journal = [file for file in found.files if file.layer is Layer.JOURNAL]
         by_time, by_name = sorted(journal, key=lambda file: file.modified_ns), sorted(journal, key=_numbers_in_its_name)
         older = {file.name for file in by_time[:-_RECENT]} & {file.name for file in by_name[:-_RECENT]}

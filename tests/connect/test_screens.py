@@ -66,7 +66,7 @@ async def test_a_draft_that_was_already_waiting_does_not_open_itself_when_the_in
     project.run("init", "--yes")
     project.run("connect", "--yes")
     propose_wrap_up(project.workspace, SESSION)
-    monkeypatch.setattr("lamina.tui.home.screen.count_inbox", lambda memory: time.sleep(1) or count_inbox(memory))
+    monkeypatch.setattr("lamina.tui.home.slow_parts.count_inbox", lambda memory: time.sleep(1) or count_inbox(memory))
     async with opened(project) as person:
         assert "w Claude's draft" in person.screen
 

@@ -52,7 +52,7 @@ async def test_a_command_appears_once_the_project_has_a_use_for_it(plain):
 async def test_help_that_is_opened_before_the_project_has_been_read_catches_up(demo):
     async with opened(demo, NARROW) as person:
         home = person.app.screen
-        home._unused = ONLY_WHERE_USED
+        home._slow.unused = ONLY_WHERE_USED
         await person.press("question_mark", "down", "down", "down")
         assert "Finish exercise" not in person.screen
         home.refill()
@@ -74,7 +74,7 @@ async def test_help_fits_one_screen_even_for_a_project_that_uses_everything(demo
     async with opened(demo, NARROW) as person:
         await person.press(*keys)
         await person.press("f1")
-        person.app.screen_stack[0]._unused = frozenset()
+        person.app.screen_stack[0]._slow.unused = frozenset()
         person.app.screen.commands_changed()
         await person.settle()
         table = person.app.screen.query_one(KeyTable)

@@ -69,7 +69,7 @@ def read_sight(services: Services, choices: Choices, finder: Finder | None) -> S
             services.index.catch_up(memory, services.library, progress)
         about = About(choices.topic, services.index, finder.ready_meaning())
     if is_the_start := reader == "code" and not about:
-        context = start_context(RecentMemory(memory.workspace))
+        context = start_context(RecentMemory(memory.workspace, memory))
     else:
         context = build_context(memory, choices.budget, reader, choices.off, about)
     loaded, is_connected = client_parts(memory) if reader == "code" else [], connection(memory.workspace) is not None

@@ -56,7 +56,7 @@ def header_figures(memory: Memory) -> Figures:
     from lamina.core.wrapup.last_session import last_wrap_up
 
     if reader_in_use(memory.workspace, Library(memory.workspace)) == "code":
-        tokens = start_context(RecentMemory(memory.workspace)).tokens
+        tokens = start_context(RecentMemory(memory.workspace, memory)).tokens
         tokens += sum(each.tokens for each in client_parts(memory) if each.switched_on)
     else:
         tokens = build_context(memory).tokens
@@ -69,9 +69,20 @@ class HomeHeader(Line):
     def __init__(self) -> None:
         super().__init__(self._draw_header)
         self.waiting = Waiting()
-        self.has_counted_the_inbox = False
         self.figures: Figures | None = None
         self.live: Live | None = None
+
+    def show_waiting(self, waiting: Waiting) -> None:
+        self.waiting = waiting
+        self.refresh()
+
+    def show_figures(self, figures: Figures) -> None:
+        self.figures = figures
+        self.refresh()
+
+    def show_live(self, live: "Live | None") -> None:
+        self.live = live
+        self.refresh()
 
     @property
     def session(self) -> "Live | None":

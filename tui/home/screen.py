@@ -1,15 +1,10 @@
 """The home screen: four live panes, and the way to everything else."""
 
-import asyncio
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.timer import Timer
 
-from lamina.core.changes.pending import is_pending
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_in_use
@@ -25,37 +20,26 @@ from lamina.tui.home.content import (
     Glance,
     LearningsContent,
     Overview,
-    first_reading,
-    learnings_content,
     overview,
     status_content,
 )
-from lamina.tui.home.header import Figures, HomeHeader, Waiting, count_inbox, header_figures
 from lamina.tui.home.panes import DocumentPane, ExercisePane, LearningsPane, Pane
+from lamina.tui.home.slow_parts import SlowParts
+from lamina.tui.home.start_up import StartUp
 from lamina.tui.home.status_pane import StatusPane
 from lamina.tui.home.status_reading import StatusReading
 from lamina.tui.home.work_pane import WorkPane
 from lamina.tui.keys import Command, Group
 from lamina.tui.keys.home import STEPS
-from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.lazy_view import LazyView
-from lamina.tui.widgets.line import Line
 
 if TYPE_CHECKING:
-    from lamina.core.projects.first_look import FirstLook
-    from lamina.core.review.candidates.model import Candidate
     from lamina.core.work.rows import BranchRow
-    from lamina.tui.home.live_session import Live
-    from lamina.tui.home.next_step import NextStep
 
-_WAIT_FOR_FIRST_READING = 0.25
 _CLOCK_SECONDS = 30
-_LOOK_AGAIN_SECONDS = 3
 _BRANCH_IN_THE_BAR = 24
-# A session beside the app adds observations all the time, and instincts do not change that fast.
-_INSTINCTS_SECONDS = 3_600
 
 
 class HomeScreen(Base[None]):
@@ -75,17 +59,8 @@ class HomeScreen(Base[None]):
         self._box = Panes(*self.panes, id="panes")
         self.shown: Overview | None = None
         self.skill_choice: str | None = None
-        self._header, self._next_step = HomeHeader(), Line(id="next-step")
-        self._offered: NextStep | None = None
-        self._looking_again: Timer | None = None
-        self._looked_into: set[tuple[Path, NextStep]] = set()
-        self._candidates: list[Candidate] = []
-        self._figures_wait = False
-        self._unused = keys.ONLY_WHERE_USED
-        # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
-        pool = ThreadPoolExecutor(1)
-        self._first_reading = pool.submit(_recover_and_read, workspace)
-        pool.shutdown(wait=False)
+        self._slow = SlowParts(self, self._show_learnings)
+        self._start_up = StartUp(self, workspace, self._show_first)
 
     @property
     def selection(self) -> Selection | None:
@@ -97,7 +72,8 @@ class HomeScreen(Base[None]):
 
     @property
     def notices(self) -> list[Notice]:
-        return self._header.figures.notices if self._header.figures else []
+        figures = self._slow.header.figures
+        return figures.notices if figures else []
 
     @property
     def _branch(self) -> "BranchRow | None":
@@ -120,39 +96,28 @@ class HomeScreen(Base[None]):
         return commands
 
     def is_in_use(self, command: keys.Command) -> bool:
-        unused = self._unused if self.notices else {*self._unused, "warnings"}
+        unused = self._slow.unused if self.notices else {*self._slow.unused, "warnings"}
         needs_no_telling = command.action.startswith(("pane(", "cycle(-"))  # each pane shows its number
         return not needs_no_telling and all(command is not keys.HOME.command(action) for action in unused)
 
     def compose(self) -> ComposeResult:
-        yield self._header
-        yield self._box
-        yield from (self._next_step, self.key_bar)
+        yield from (self._slow.header, self._box, self._slow.next_step, self.key_bar)
 
     async def on_mount(self) -> None:
-        """Show the first reading of the memory, or a placeholder if that is slow."""
         self.set_interval(_CLOCK_SECONDS, self._keep_time)
         self.app.theme_changed_signal.subscribe(self, lambda _: self._draw_titles())
-        reading = asyncio.shield(asyncio.wrap_future(self._first_reading))
-        try:
-            first = await asyncio.wait_for(reading, _WAIT_FOR_FIRST_READING)
-        except Exception:  # it is slow, or has failed, which the background work reports
-            self._show_glance(Glance(None))
-            in_background(self, self._first_reading.result, self._show_first_reading)
-        else:
-            self._show_first_reading(first)
+        await self._start_up.show_first_frame()
 
     def on_screen_resume(self) -> None:
         """Refresh the next step: connect and pack change it without touching a watched file."""
-        self._find_next_step()
-        self._find_unused_commands()
+        if self.shown:
+            self._slow.load_suggestions(self.shown.memory)
         self._read_branches_soon()
 
     def on_work_pane_filled(self) -> None:
         self._arrange_panes()
-        if self._figures_wait and self.shown:
-            self._figures_wait = False
-            self._load_figures(self.shown.memory)
+        if self.shown:
+            self._slow.branches_are_shown()
 
     def _read_branches_soon(self) -> None:
         if self.is_current and self._work.branches is not None:
@@ -160,7 +125,7 @@ class HomeScreen(Base[None]):
 
     def _keep_time(self) -> None:
         """Keep the ages true, and notice when a session has fallen silent."""
-        self._header.refresh()
+        self._slow.header.refresh()
         if branches := self._work.branches:
             self._work.draw()
             if any(each.may_be_running for each in branches):
@@ -171,30 +136,19 @@ class HomeScreen(Base[None]):
             self.refill()
 
     def sessions_changed(self) -> None:
-        def read_live_session() -> "Live | None":
-            from lamina.tui.home.live_session import live_session
-
-            return live_session(self.services.library)
-
-        def show_live_session(live: "Live | None") -> None:
-            if live and "sessions" in self._unused:
-                self._find_unused_commands()
-            self._header.live = live
-            self._header.refresh()
-
-        in_background(self, read_live_session, show_live_session, replacing="live")
+        self._slow.load_live_session()
         self._read_branches_soon()
 
     def refill(self) -> None:
         """Rebuild the four panes' content in the background."""
-        services, skill, candidates = self.services, self.skill_choice, self._candidates
+        services, skill, candidates = self.services, self.skill_choice, self._slow.candidates
         in_background(
             self, lambda: overview(services.current_memory(), skill, candidates), self._fill_panes, replacing="overview"
         )
 
     def action_open(self, name: str) -> None:
         """Open the screen of this name. In the Work pane, a wrap-up or a context is that of the selected branch."""
-        self._mark_suggestion_seen(name)
+        self._slow.next_step.mark_seen(name)
         branch = self._branch
         if branch and name == "wrap_up":
             from lamina.tui.wrapup.screen import WrapUpScreen
@@ -250,7 +204,7 @@ class HomeScreen(Base[None]):
         if self.shown:
             from lamina.tui.home.dialogs import DIALOGS
 
-            self._mark_suggestion_seen(name)
+            self._slow.next_step.mark_seen(name)
             DIALOGS[name](self, self.shown.memory)
 
     def action_export_agents(self) -> None:
@@ -275,47 +229,14 @@ class HomeScreen(Base[None]):
                 ReaderScreen(self.services.workspace.name_of(selection.path), selection.line, as_source=as_source)
             )
 
-    def _show_first_reading(self, first: tuple[Overview | Glance, str | None]) -> None:
-        reading, recovered = first
+    def _show_first(self, reading: Overview | Glance) -> None:
         if isinstance(reading, Glance):
-            self._show_glance(reading)
-            services = self.services
-            self.call_after_refresh(
-                in_background, self, lambda: overview(services.current_memory(), None), self._finish_start_up
-            )
-        else:
-            self._finish_start_up(reading)
-        if recovered:
-            self.services.tell(recovered, "warning")
-
-    def _show_glance(self, glance: Glance) -> None:
-        for pane in self.panes:
-            pane.hint.show(paint.muted("Reading the memory…"))
-        if glance.status:
-            self._status.fill(glance.status)
-
-    def _finish_start_up(self, shown: Overview) -> None:
-        """Show the first full reading, start the background work, and ask any set-up question."""
-        if shown.memory.root != self.services.workspace.root:  # the user has switched meanwhile
-            return
-        if self.shown is None:  # otherwise a later reading has overtaken this one
-            self._fill_panes(shown)
-        self.services.set_memory(shown.memory)
-        self.call_after_refresh(self.services.sessions_changed)
-        self.call_after_refresh(in_background, self, lambda: _run_queued_hook_work(shown.memory.workspace))
-        if shown.memory.workspace.place.needs_a_pick:
-            self.call_after_refresh(self.action_dialog, "pick_worktree")
-        elif shown.memory.is_empty:
-            self.call_after_refresh(self.action_dialog, "set_up")
-        else:
-            self.call_after_refresh(in_background, self, lambda: _first_look(shown.memory), self._say_what_was_found)
-
-    def _say_what_was_found(self, look: "FirstLook | None") -> None:
-        """On a project's first opening, show the screen if the status is in doubt, and otherwise one line."""
-        if look and look.is_in_doubt and self.is_current:
-            self.action_open("found")
-        elif look:
-            self.services.toast(f"Found {look.summary}. {keys.HOME.key('found')} shows why.", "information")
+            for pane in self.panes:
+                pane.hint.show(paint.muted("Reading the memory…"))
+            if reading.status:
+                self._status.fill(reading.status)
+        elif self.shown is None:  # otherwise a later reading has overtaken this one
+            self._fill_panes(reading)
 
     def _fill_panes(self, shown: Overview) -> None:
         before, self.shown = self.shown, shown
@@ -355,83 +276,15 @@ class HomeScreen(Base[None]):
             if self.shown and self.shown.memory is memory:
                 self._status.fill(status)
 
-        def show_inbox_counts(now: Waiting) -> None:
-            before, is_news = header.waiting, header.has_counted_the_inbox and self.is_current
-            header.has_counted_the_inbox = True
-            if is_news and now.proposals > before.proposals:
-                self.services.tell(f"A proposal has arrived. {keys.HOME.key('review')} reviews it.")
-            if is_news and now.newest_draft > before.newest_draft:
-                self.action_open("arrived_draft")
-            # A draft that an undo brings back is no news.
-            header.waiting = now._replace(newest_draft=max(now.newest_draft, before.newest_draft))
-            header.refresh()
-
-        header = self._header
         if status_in_use(memory) and not isinstance(self._status.view.reading, StatusReading):
             in_background(self, lambda: status_content(memory), show_steps, replacing="steps")
-        in_background(self, lambda: count_inbox(memory), show_inbox_counts, replacing="inbox")
-        shows_work = self._work in self.panes
-        if shows_work:
+        if shows_work := self._work in self.panes:
             self._work.read()
-        # Threads share one core, and the branches are wanted first.
-        self._figures_wait = shows_work and self._work.branches is None
-        if not self._figures_wait:
-            self._load_figures(memory)
+        self._slow.load(memory, after_the_branches=shows_work and self._work.branches is None)
 
-    def _load_figures(self, memory: Memory) -> None:
-        def show_candidates(found: "tuple[list[Candidate], LearningsContent]") -> None:
-            self._candidates = found[0]
-            self._learnings.fill(found[1])
-            self._arrange_panes()
-
-        def show_figures(figures: Figures) -> None:
-            self._header.figures = figures
-            self._header.refresh()
-
-        in_background(self, lambda: _candidates_and_learnings(memory), show_candidates, replacing="candidates")
-        in_background(self, lambda: header_figures(memory), show_figures, replacing="header")
-        self._find_next_step()
-        self._find_unused_commands()
-
-    def _find_unused_commands(self) -> None:
-        def read_unused(memory: Memory) -> frozenset[str]:
-            from lamina.tui.home.in_use import unused_commands
-
-            return unused_commands(memory)
-
-        def leave_out(unused: frozenset[str]) -> None:
-            self._unused = unused
-            for screen in self.app.screen_stack:
-                if isinstance(screen, Base):
-                    screen.commands_changed()
-
-        if shown := self.shown:
-            self.call_after_refresh(in_background, self, lambda: read_unused(shown.memory), leave_out, replacing="use")
-
-    def _find_next_step(self) -> None:
-        """Show the most pressing next step that the user has not opened yet."""
-
-        def show_first_unseen_step(steps: "list[NextStep]") -> None:
-            self._offered = next((step for step in steps if (memory.root, step) not in self._looked_into), None)
-            step = self._offered
-            self._next_step.show(
-                step and paint.text(("Next: ", "accent"), (keys.HOME.key(step.action), "key"), f" {step.effect}")
-            )
-            if self._looking_again:
-                self._looking_again.stop()
-            if step and step.is_taken_outside:
-                self._looking_again = self.set_timer(_LOOK_AGAIN_SECONDS, self._find_next_step)
-
-        if self.shown:
-            services, memory = self.services, self.shown.memory
-            in_background(
-                self, lambda: _read_next_steps(services, memory), show_first_unseen_step, replacing="next step"
-            )
-
-    def _mark_suggestion_seen(self, action: str) -> None:
-        # The first steps of all stay until they are taken.
-        if self._offered and self._offered.action == action and action not in ("set_up", "load", "wrap_up"):
-            self._looked_into.add((self.services.workspace.root, self._offered))
+    def _show_learnings(self, content: LearningsContent) -> None:
+        self._learnings.fill(content)
+        self._arrange_panes()
 
     def _draw_titles(self) -> None:
         for pane in self.panes:
@@ -440,39 +293,3 @@ class HomeScreen(Base[None]):
 
 def _has_an_exercise(shown: Overview) -> bool:
     return bool(shown.exercise and shown.exercise.files)
-
-
-def _recover_and_read(workspace: Workspace) -> tuple[Overview | Glance, str | None]:
-    """Recover from any interrupted change, then read the memory for the first frame."""
-    recovered = None
-    if is_pending(workspace):
-        from lamina.core.changes.apply import recover
-
-        recovered = recover(workspace)
-    return first_reading(workspace), recovered
-
-
-def _candidates_and_learnings(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
-    from lamina.core.review.find import find_candidates
-
-    candidates = find_candidates(memory, max_age=_INSTINCTS_SECONDS)
-    return candidates, learnings_content(memory, candidates)
-
-
-def _run_queued_hook_work(workspace: Workspace) -> None:
-    from lamina.core.connect.queued_work import catch_up
-
-    catch_up(workspace)
-
-
-def _read_next_steps(services: Services, memory: Memory) -> "list[NextStep]":
-    from lamina.tui.home.live_session import live_session
-    from lamina.tui.home.next_step import next_steps
-
-    return next_steps(memory, services.library, is_in_session=live_session(services.library) is not None)
-
-
-def _first_look(memory: Memory) -> "FirstLook | None":
-    from lamina.core.projects.first_look import first_look
-
-    return first_look(memory)
