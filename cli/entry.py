@@ -23,7 +23,7 @@ def main() -> None:
 
 
 def _start(arguments: list[str]) -> None:
-    """Complete a word, open the app, run a hook or run a command, importing only what that needs."""
+    """Complete a word, open the app, or run a hook, the status line or a command, importing only what that needs."""
     if COMPLETING in os.environ:
         from lamina.cli.completion import register_shells
         from lamina.cli.main import run
@@ -34,6 +34,10 @@ def _start(arguments: list[str]) -> None:
         from lamina.cli.launch import open_app
 
         open_app(arguments[-1] if arguments else ".")
+    elif arguments == ["statusline"] or (arguments[:2] == ["statusline", "--keep"] and len(arguments) == 3):
+        from lamina.agent import statusline
+
+        statusline.run(*arguments[2:])
     elif (hook := _arguments_of_a_hook(arguments)) is not None:
         _run_hook(hook)
     else:

@@ -61,6 +61,7 @@ _SECTIONS = {
     },
     "What Claude runs": {
         "hook": "Handle the Claude Code event on stdin.",
+        "statusline": "Print Claude Code's status line, from its JSON on stdin.",
         "mcp": "Serve the memory over MCP.",
     },
 }

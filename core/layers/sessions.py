@@ -133,11 +133,14 @@ def is_wrapped_up(memory: Memory, session: str, ended: datetime) -> bool:
     )
 
 
-def window_fill(summary: "Summary", window: int) -> float | None:
+def window_fill(summary: "Summary", window: int, reported: int | None = None) -> float | None:
     """Return the share of its context window that a session uses, or None if the window's size is not known.
 
-    No transcript states it. It is known if the user has set it, or once the session has outgrown the small one.
+    No transcript states it. It is known if the status line has `reported` it, if the user has set it, or once the
+    session has outgrown the small one.
     """
+    if reported:
+        return summary.context_tokens / reported
     if summary.largest_context > window:
         return summary.context_tokens / max(_LARGE_WINDOW, summary.largest_context)
     return None if window == Budgets().window_tokens else summary.context_tokens / window

@@ -21,7 +21,7 @@ COMMANDS = every_command()
 ENDING = [
     name
     for name, command in COMMANDS.items()
-    if name not in ("", "hook", "mcp") and getattr(command, "invoke_without_command", True)
+    if name not in ("", "hook", "statusline", "mcp") and getattr(command, "invoke_without_command", True)
 ]
 
 

@@ -101,6 +101,7 @@ def lay_out_the_files_named(demo, home):
     demo.write("session.md", SESSION)
     demo.write("summary.md", "## Key concepts\n- A tree is a node and its subtrees\n")
     demo.write("queries.txt", "base case\npathlib\n")
+    demo.write("status.json", '{"context_window": {"context_window_size": 200000, "used_percentage": 8}}')
     demo.write("event.json", '{"hook_event_name": "Stop"}')
     home.write("course/week8/brief.md", "# Trees\n\nWalk a tree, depth first.\n")
     home.write("course/book.pdf", pdf(*(f"Page {number} is about trees." for number in range(1, 10))))

@@ -18,7 +18,7 @@ FITTING = {
     "shell": "bash",
 }
 # These would listen or wait, could name a host, or are the same for every command.
-LEFT_OUT = {"mcp", "hook", "", "--remote", "--not-a-credential", "--check-push"}
+LEFT_OUT = {"mcp", "hook", "statusline", "", "--remote", "--not-a-credential", "--check-push"}
 
 
 def lines_for(name, known="recursion"):

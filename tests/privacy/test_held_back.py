@@ -92,7 +92,7 @@ def read_commands(project):
         runs_alone = not isinstance(command, click.Group) or command.invoke_without_command
         if (
             runs_alone
-            and name not in ("", "hook", "mcp", "demo")
+            and name not in ("", "hook", "statusline", "mcp", "demo")
             and ("--dry-run" not in flags or name in ("doctor", "found"))
         ):
             yield from (f"{name} {each}" for each in arguments.get(name, [""]))

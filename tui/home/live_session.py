@@ -8,6 +8,7 @@ from lamina.core import clock
 from lamina.core.layers.sessions import window_fill
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Summary
+from lamina.core.sessions.window_sizes import window_size
 from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
@@ -22,7 +23,7 @@ class Live(NamedTuple):
 
     summary: Summary
     modified: float
-    window: int
+    fill: float | None
 
     @property
     def is_over(self) -> bool:
@@ -31,7 +32,7 @@ class Live(NamedTuple):
 
     def drawn(self, roomy: int) -> Text:
         """Return the session's age and fill, for the header. `roomy` is 1 in a crowded header, and otherwise 2."""
-        now, fill, compactions = clock.now(), window_fill(self.summary, self.window), self.summary.compactions
+        now, fill, compactions = clock.now(), self.fill, self.summary.compactions
         age = elapsed(parse_moment(self.summary.started) or now, now)
         compacted = counted(compactions, "compaction") if roomy == 2 else f"{compactions}× compacted"
         size = f"{compact(self.summary.context_tokens)} tokens" if fill is None else f"{fill:.0%} full"
@@ -44,5 +45,8 @@ def live_session(library: Library) -> Live | None:
     """Return the session whose transcript was written to last, if that was not long ago."""
     for listed, _ in library.each(since_ns=int((clock.now().timestamp() - IDLE_SECONDS) * 1e9)):
         if not listed.is_copy:
-            return Live(listed.summary, listed.modified_ns / 1e9, library.workspace.config.budgets.window_tokens)
+            workspace, summary = library.workspace, listed.summary
+            reported = window_size(str(workspace.data), summary.id)
+            fill = window_fill(summary, workspace.config.budgets.window_tokens, reported)
+            return Live(summary, listed.modified_ns / 1e9, fill)
     return None

@@ -1,0 +1,1 @@
+"""The line that Claude Code shows below its prompt."""
