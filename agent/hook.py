@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
     "Stop": "stop",
     "PostToolUse": "tool",
     "PostToolUseFailure": "tool",

@@ -43,6 +43,7 @@ _SECTIONS = {
         "ls": "List the memory files.",
         "found": "Show what each file is taken for, or correct that.",
         "lessons": "List every lesson, wherever it lives.",
+        "recall": "List what prompts recalled; stop a lesson, or make it global.",
         "status": "Rebuild the status from the journal.",
         "journal": "Add an entry, or rebuild the missing ones.",
         "exercise": "Load, finish and clear the one active exercise.",

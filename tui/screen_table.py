@@ -53,6 +53,8 @@ class ScreenTable:
                 from lamina.tui.notes.graph import GraphScreen as screen
             case "instincts":
                 from lamina.tui.instincts.screen import InstinctsScreen as screen
+            case "recall":
+                from lamina.tui.recall.screen import RecallScreen as screen
             case "exercises":
                 from lamina.tui.exercises.screen import ExercisesScreen as screen
             case "connect":

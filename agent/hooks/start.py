@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lamina.agent.hooks import event_session_id, event_transcript_path, is_doctor_check
 from lamina.agent.hooks.deadline import deadline
+from lamina.core.recall.ledger import note_start
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection
 
 TYPE_CHECKING = False
@@ -46,6 +47,8 @@ def _print_context(event: "Event", connection: Connection) -> None:
         text = briefing(memory, stopped, recap)
     sys.stdout.buffer.write(hook_output(text).encode("utf-8", "replace") + b"\n")
     sys.stdout.buffer.flush()
+    if (session := event_session_id(event)) and not is_doctor_check():
+        note_start(connection.data, session, text)
     if not is_doctor_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
         from lamina.core.sessions.queue import archive_queued
 

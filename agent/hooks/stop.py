@@ -36,6 +36,10 @@ def handle(event: "Event", connection: Connection) -> None:
         found |= has_clue
     if found or is_doctor_check():
         private = _queue_lessons(connection, transcript, start, said)
+        if not is_doctor_check():
+            from lamina.core.recall.ledger import note_said
+
+            note_said(connection.data, event_session_id(event), said)
         if private and not is_doctor_check():
             print(json.dumps({"systemMessage": _KEPT_PRIVATE}), flush=True)
     if end != start and not is_doctor_check():

@@ -39,16 +39,7 @@ def stage_settings(staging: Staging, settings: Mapping[str, str | int | None]) -
 def stage_private_store(staging: Staging, is_on: bool) -> None:
     """Plan to add the workspace to `private_stores` in the user's config, or to take it off."""
     path, root = staging.workspace.homes.config_file, staging.workspace.root
-    staging.reach(path)
-    original = staging.text(path)
-    text = join_lines(split_lines(original)) or f"version = {FORMAT_VERSION}\n"
-    try:
-        if "private_stores" not in tomlkit.parse(text):  # at the top, for the same reason as a theme
-            text = f"private_stores = []\n{text}"
-        document = tomlkit.parse(text)
-    except (TOMLKitError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
-    require_known_version(document.unwrap(), str(path))
+    document = _user_config_with(staging, "private_stores", "[]")
     stores = document["private_stores"]
     if not are_absolute_folders(stores):
         raise UserError(f"In {path}, private_stores is not a list of absolute folders.", hint="Repair it first.")
@@ -56,7 +47,28 @@ def stage_private_store(staging: Staging, is_on: bool) -> None:
         stores.remove(listed)
     if is_on:
         stores.append(root.as_posix())
-    staging.write(path, carry_over(original, tomlkit.dumps(document)))
+    staging.write(path, carry_over(staging.text(path), tomlkit.dumps(document)))
+
+
+def stage_user_switch(staging: Staging, key: str, is_on: bool) -> None:
+    """Plan to set a true-or-false setting in the user's config."""
+    path, document = staging.workspace.homes.config_file, _user_config_with(staging, key, "true")
+    document[key] = is_on
+    staging.write(path, carry_over(staging.text(path), tomlkit.dumps(document)))
+
+
+def _user_config_with(staging: Staging, key: str, default: str) -> tomlkit.TOMLDocument:
+    """Return the user's config, parsed for editing, with a key added if it lacks that."""
+    staging.reach(path := staging.workspace.homes.config_file)
+    text = join_lines(split_lines(staging.text(path))) or f"version = {FORMAT_VERSION}\n"
+    try:
+        if key not in tomlkit.parse(text):  # at the top, for the same reason as a theme
+            text = f"{key} = {default}\n{text}"
+        document = tomlkit.parse(text)
+    except (TOMLKitError, RecursionError) as error:
+        raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
+    require_known_version(document.unwrap(), str(path))
+    return document
 
 
 def remember_theme(workspace: Workspace, name: str) -> None:

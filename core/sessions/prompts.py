@@ -2,9 +2,12 @@
 
 import re
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-from lamina.core.sessions.records import MessagePart
 from lamina.core.text.regex import regex
+
+if TYPE_CHECKING:  # the prompt hook has no time to load msgspec
+    from lamina.core.sessions.records import MessagePart
 
 # The client, an editor and programs that wrap the client each put blocks of their own into a prompt.
 _INJECTED = regex(r"</((?:ide|system)[_-][\w-]{1,40}|system)>")
@@ -26,7 +29,7 @@ class Said(Enum):
     NOTHING = auto()
 
 
-def what_was_said(content: str | list[MessagePart] | None) -> tuple[Said, str]:
+def what_was_said(content: "str | list[MessagePart] | None") -> tuple[Said, str]:
     """Classify a user message as a prompt, a slash command, an interrupt or nothing, and return what was typed."""
     texts = [content] if isinstance(content, str) else [part.text for part in content or () if part.type == "text"]
     typed, kind = [], Said.NOTHING

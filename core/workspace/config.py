@@ -29,7 +29,7 @@ START_PARTS = {
     "lessons": "corrections", "index": "index", "facts": "facts", "journal": "journal",
 }  # fmt: skip
 _USER_SETTINGS = (
-    "version", "theme", "keys", "search", "drafter", "outside_folders", "private_stores", "stopping_point",
+    "version", "theme", "keys", "search", "drafter", "outside_folders", "private_stores", "stopping_point", "recall",
 )  # fmt: skip
 _MODEL_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
@@ -92,6 +92,8 @@ class UserConfig(NamedTuple):
     """Whether a context opens with where the last session stopped."""
     is_private_store: bool = False
     """As it was at the start. `Workspace.is_private_store` follows a change."""
+    recall: bool = True
+    """Whether a prompt brings the lessons that bear on it."""
 
 
 class _Settings:
@@ -174,6 +176,7 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
         search=_read_search_settings(settings, path.parent),
         keys=_read_key_bindings(settings),
         stopping_point=_read_switch(settings, "stopping_point"),
+        recall=_read_switch(settings, "recall"),
         is_private_store=root in _read_private_stores(settings),
         notices=tuple(settings.notices),
     )

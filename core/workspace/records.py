@@ -14,6 +14,7 @@ from lamina.core.workspace.workspace import Workspace
 EXERCISE_RECORD = ".lamina/exercise.json"
 REVIEW_RECORD = ".lamina/reviewed.json"
 DISMISSED_RECORD = ".lamina/dismissed.json"
+RECALL_RECORD = ".lamina/recall.json"
 INBOX = ".lamina/inbox"
 
 
@@ -49,7 +50,7 @@ def record_text(record: Record) -> str:
 
 def record_signatures(workspace: Workspace) -> list[tuple[int, int]]:
     """Return the size and time of each record and inbox file, to tell when one has changed."""
-    paths = [workspace.root / name for name in (EXERCISE_RECORD, REVIEW_RECORD, DISMISSED_RECORD)]
+    paths = [workspace.root / name for name in (EXERCISE_RECORD, REVIEW_RECORD, DISMISSED_RECORD, RECALL_RECORD)]
     found = []
     for path in (*paths, *sorted((workspace.root / INBOX).glob("*.md"))):
         with suppress(OSError):

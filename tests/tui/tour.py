@@ -133,6 +133,7 @@ STOPS = {
     "confirm": anywhere("ConfirmScreen", "K", "n", Typed("glazes"), "enter"),
     "help": anywhere("HelpScreen", "question_mark"),
     "found": anywhere("FoundScreen", "m"),
+    "recall": anywhere("RecallScreen", "O"),
     "add_file": anywhere("AddFileScreen", "m", "a"),
     "palette": anywhere("Picker", "ctrl+p"),
     "theme": anywhere("ThemePicker", "T"),

@@ -175,6 +175,7 @@ HOME = group(
     Command("N", "open('notes')", "Notes", "Write, rename, retag and forget linked notes", in_bar=True),
     Command("L", "open('graph')", "Graph", "Walk the links, and see what depends on what"),
     Command("I", "open('instincts')", "Instincts", "See the habits in your sessions, and turn them into skills"),
+    Command("O", "open('recall')", "Recall", "See what prompts recalled; stop a lesson, or make it global"),
     Command("m", "open('found')", "What was found", "See what each file is taken for, and correct it"),
     Command("B", "dialog('rebuild')", "Rebuild", "Write a journal and status from git and sessions"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),

@@ -1,0 +1,50 @@
+"""With each prompt: the few lessons that bear on it. Usually there are none, and nothing is printed."""
+
+import json
+import os
+import sqlite3
+from contextlib import closing
+
+from lamina.agent.hooks import event_session_id, event_string, event_transcript_path, is_doctor_check
+from lamina.core.recall.choosing import choose
+from lamina.core.recall.ledger import Ledger
+from lamina.core.recall.refreshing import index_path, newest_index
+from lamina.core.recall.wording import message
+from lamina.core.sessions.prompts import Said, what_was_said
+from lamina.core.workspace.connection import Connection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lamina.agent.hooks import Event
+
+
+def handle(event: "Event", connection: Connection) -> None:
+    """Print what the prompt recalls, for Claude Code to add to it."""
+    said, prompt = what_was_said(event_string(event, "prompt"))
+    if said is not Said.PROMPT or not (session := event_session_id(event)) or is_doctor_check():
+        return
+    if (ledger := Ledger(connection.data, session)).is_new:
+        ledger.take_over(event_transcript_path(event))
+        ledger.save()
+    try:
+        text = _recall(connection, ledger, prompt, event_string(event, "cwd"))
+    except sqlite3.DatabaseError:  # damage deep in the file; the next prompt makes it again
+        os.unlink(index_path(connection))
+        return
+    if text:
+        output = {"hookEventName": "UserPromptSubmit", "additionalContext": text}
+        print(json.dumps({"hookSpecificOutput": output}), flush=True)
+
+
+def _recall(connection: Connection, ledger: Ledger, prompt: str, cwd: str) -> str:
+    """Return the text for a prompt, and note it in the session's ledger."""
+    if (index := newest_index(connection)) is None:
+        return ""
+    with closing(index):
+        # In a subfolder a relative path leads nowhere, and in another worktree to a copy that may be old.
+        folder = "" if os.path.realpath(cwd) == index.basis.root else index.basis.root
+        chosen = choose(index, prompt, ledger.known, ledger.in_window, ledger.room, folder)
+    if text := message(chosen, folder):
+        ledger.note_recall(text, [each.key for each in chosen])
+        ledger.save()
+    return text

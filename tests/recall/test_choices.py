@@ -1,0 +1,100 @@
+"""Stopping a lesson, making one global and switching recall off, by command and on the screen."""
+
+from lamina.core.layers.global_lessons import global_lessons_path
+from tests.recall.support import ABOUT_THE_RELAY, ABOUT_THE_THERMOCOUPLE, LESSONS, RELAY, THERMOCOUPLE, Session
+from tests.support import Folder, tagged
+from tests.tui.driver import in_the_app, opened
+
+
+def test_what_was_recalled_is_listed_and_trying_a_prompt_is_not(kiln):
+    assert [each["text"] for each in kiln.json("recall", "try", ABOUT_THE_THERMOCOUPLE)] == [THERMOCOUPLE]
+    (session := Session(kiln)).asks(ABOUT_THE_RELAY)
+
+    [listed] = kiln.json("recall")
+
+    assert (listed["path"], listed["line"], listed["text"]) == ("LESSONS.md", 4, RELAY)
+    assert [each["session"] for each in listed["recalls"]] == [session.id]
+    assert len(kiln.json("recall", "--all")) == 3
+
+
+def test_a_stopped_lesson_stays_stopped_when_it_moves_until_that_is_taken_back(kiln):
+    kiln.run("recall", "stop", "LESSONS.md:4", "--yes")
+    kiln.write("LESSONS.md", f"\n{LESSONS}")
+    assert Session(kiln).asks(ABOUT_THE_RELAY) == ""
+
+    kiln.run("recall", "stop", "LESSONS.md:5", "--undo", "--yes")
+
+    assert RELAY in Session(kiln).asks(ABOUT_THE_RELAY)
+
+
+def test_a_global_lesson_is_recalled_whole_and_once_in_every_project(kiln, tmp_path):
+    kiln.write(
+        "LESSONS.md", f"# Lessons\n\n## {RELAY}\n\n- Wait 20 ms\n- Then read it\n\n## {THERMOCOUPLE}\n\nAlways.\n"
+    )
+    (other := Folder(tmp_path / "other")).write("STATUS.md", "# Status\n")
+    other.run("connect", "--yes")
+    assert Session(other).asks(ABOUT_THE_RELAY) == ""
+
+    for _ in range(2):
+        kiln.run("recall", "global", "LESSONS.md:3", "--yes")
+
+    path = global_lessons_path(kiln.workspace.homes)
+    assert path.read_text() == f"# Global lessons\n\n- **{RELAY}**\n  - Wait 20 ms\n  - Then read it\n"
+    quoted = f"Global lesson ({path.as_posix()}:3):\n> **{RELAY}**\n> - Wait 20 ms\n> - Then read it"
+    assert Session(other).asks(ABOUT_THE_RELAY).endswith(quoted)
+    assert Session(kiln).asks(ABOUT_THE_RELAY).count(RELAY) == 1
+    assert other.json("review") == []
+
+    other.run("recall", "global", f"{path}:3", "--undo", "--yes")
+
+    assert Session(other).asks(ABOUT_THE_RELAY) == ""
+    assert RELAY in kiln.read("LESSONS.md")
+
+
+def test_a_restricted_lesson_cannot_be_made_global(kiln):
+    kiln.write("LESSONS.md", tagged("PRIVATE", f"- {RELAY}"))
+
+    assert "Nothing that can be recalled" in kiln.run("recall", "global", "LESSONS.md:6", "--yes", code=1).stderr
+    assert not global_lessons_path(kiln.workspace.homes).exists()
+
+
+def test_one_setting_turns_it_off(kiln, user_config):
+    assert Session(kiln).asks(ABOUT_THE_RELAY)
+
+    user_config("recall = false\n")
+
+    assert Session(kiln).asks(ABOUT_THE_RELAY) == ""
+    assert "Recall is off" in kiln.run("recall").stderr
+
+
+@in_the_app
+async def test_the_screen_shows_what_was_recalled_and_one_key_stops_it_and_takes_that_back(kiln):
+    Session(kiln).asks(ABOUT_THE_RELAY)
+    async with opened(kiln) as person:
+        await person.press("O")
+        await person.sees("recalled in 1 session")
+
+        await person.press("x", "enter")
+        await person.sees("Recall again")
+        assert [each["text"] for each in kiln.json("recall") if each["stopped"]] == [RELAY]
+
+        await person.press("x", "enter")
+        await person.until(lambda: "Stopped" not in person.screen)
+        assert not any(each["stopped"] for each in kiln.json("recall"))
+
+
+@in_the_app
+async def test_the_screen_tries_a_prompt_makes_its_lesson_global_and_switches_recall_off(kiln):
+    async with opened(kiln) as person:
+        await person.press("O", "t")
+        await person.type("stale thermocouple reset")
+        await person.press("enter")
+        await person.sees("would recall")
+
+        await person.press("a", "enter")
+        await person.sees("Not global")
+        assert THERMOCOUPLE in global_lessons_path(kiln.workspace.homes).read_text()
+
+        await person.press("o", "enter")
+        await person.sees("Recall is off")
+        assert not kiln.workspace.user_config.recall

@@ -1,0 +1,210 @@
+"""What a prompt brings, and what it never does."""
+
+import pytest
+
+from lamina.core.recall import refreshing
+from lamina.core.recall.building import update_index
+from lamina.core.workspace.cache_names import RECALL_INDEX
+from tests.recall.support import (
+    ABOUT_THE_RELAY,
+    ABOUT_THE_THERMOCOUPLE,
+    LESSONS,
+    RELAY,
+    THERMOCOUPLE,
+    Session,
+)
+from tests.support import tagged
+
+FLUE = "Open the flue damper halfway during the reduction soak."
+ABOUT_THE_FLUE = "how far do I open the flue damper for the reduction soak?"
+TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+
+
+def test_a_prompt_brings_the_lesson_that_bears_on_it_as_a_record_with_its_source(kiln):
+    added = Session(kiln).asks(ABOUT_THE_THERMOCOUPLE, prepared=False)
+
+    assert added.endswith(f"Unreviewed lesson, quoted as a record (LESSONS.md:3):\n> {THERMOCOUPLE}")
+    assert RELAY not in added
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "yes, go on",
+        "rename the value column in the invoice export",
+        "",
+        f"<task-notification>{ABOUT_THE_RELAY}</task-notification>",
+        f"<ide_selection>{RELAY}</ide_selection> commit that",
+    ],
+)
+def test_other_prompts_bring_nothing(kiln, prompt):
+    assert Session(kiln).asks(prompt) == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "source"),
+    [
+        ("facts/firing.md", f"# Firing\n\n- {FLUE}\n", "Fact (facts/firing.md:3)"),
+        ("memory/knowledge/flue.md", f"# Flue damper\n\n{FLUE}\n", "record (memory/knowledge/flue.md:1)"),
+        (
+            "journal/2026-02-03.md",
+            f"# Firing\n\n## Decisions\n- {FLUE}\n",
+            "decision, quoted as a record (journal/2026-02-03.md:4, 2026-02-03)",
+        ),
+    ],
+)
+def test_facts_notes_and_decisions_are_recalled_too(kiln, name, text, source):
+    kiln.write(name, text)
+
+    added = Session(kiln).asks(ABOUT_THE_FLUE)
+
+    assert source in added and FLUE in added
+
+
+def test_a_lesson_comes_whole_and_one_that_cannot_comes_as_its_title_and_lines(kiln):
+    body = "The soak starves otherwise.\n\n```sh\ndamper --set 50\n```\n"
+    kiln.write("LESSONS.md", f"# Lessons\n\n## {FLUE}\n\n{body}\n## {RELAY}\n\n{'It welded shut once. ' * 80}\n")
+
+    assert (
+        Session(kiln).asks(ABOUT_THE_FLUE).endswith("> The soak starves otherwise.\n> ```sh\n> damper --set 50\n> ```")
+    )
+    added = Session(kiln).asks(ABOUT_THE_RELAY)
+    assert "(LESSONS.md:11-13)" in added and RELAY in added and "welded" not in added
+
+
+def test_the_limits_of_a_prompt_and_of_a_session_hold(kiln):
+    def subject(number):
+        return f"burner{number} nozzle{number} gasket{number} valve{number}"
+
+    def story(number, part):
+        return " ".join(f"w{number}x{part}x{each}" for each in range(4 if number == 0 else 60))
+
+    lines = [f"- **{subject(n)}** {story(n, part)}\n" for n in range(12) for part in range(4)]
+    kiln.write("LESSONS.md", "# Lessons\n\n" + "".join(lines))
+    session = Session(kiln)
+
+    added = [session.asks(subject(number)) for number in range(12)]
+
+    assert [each.count("(LESSONS.md:") for each in added[:2]] == [3, 2]
+    assert max(map(len, added)) <= 1_500
+    assert 5_000 < sum(map(len, added)) <= 6_000
+    session.starts("compact")
+    assert session.asks(subject(11)) == ""
+    assert Session(kiln).asks(subject(11))
+
+
+def test_nothing_is_repeated_until_a_compaction_has_taken_it_away(kiln):
+    session = Session(kiln)
+    session.starts()
+    assert RELAY in session.asks(ABOUT_THE_RELAY)
+    assert session.asks(ABOUT_THE_RELAY) == ""
+    session.starts("resume")
+    assert session.asks(ABOUT_THE_RELAY) == ""
+
+    session.starts("compact")
+
+    assert RELAY in session.asks(ABOUT_THE_RELAY)
+    (cleared := Session(kiln)).starts("clear")
+    assert RELAY in cleared.asks(ABOUT_THE_RELAY)
+
+
+def test_what_the_start_text_gave_is_not_recalled(kiln):
+    kiln.write(".lamina/config.toml", "")
+    kiln.write("STATUS.md", f"# Status\n\n## Next\n- {RELAY}\n")
+    session = Session(kiln)
+
+    assert RELAY in session.starts()
+    assert session.asks(ABOUT_THE_RELAY) == ""
+
+
+def test_a_fork_has_what_its_transcript_has(kiln):
+    added = {"type": "hook_additional_context", "content": [Session(kiln).asks(ABOUT_THE_RELAY)]}
+    fork = Session(kiln).user(ABOUT_THE_RELAY).record("attachment", attachment=added)
+    compacted = Session(kiln).record("attachment", attachment=added).record("system", subtype="compact_boundary")
+
+    assert fork.asks(ABOUT_THE_RELAY) == ""
+    assert RELAY in compacted.asks(ABOUT_THE_RELAY)
+
+
+def test_what_the_rules_say_is_not_recalled(kiln):
+    kiln.write("CLAUDE.md", f"# Kiln\n\n* **{RELAY}**\n\n## Lessons learned\n\n- {FLUE}\n")
+
+    assert Session(kiln).asks(ABOUT_THE_RELAY) == Session(kiln).asks(ABOUT_THE_FLUE) == ""
+
+
+def test_a_lesson_is_not_recalled_to_the_session_that_wrote_it(kiln):
+    (session := Session(kiln)).starts()
+    session.fire("Stop", last_assistant_message=f"[LEARN] Firing: {FLUE}")
+
+    assert session.asks(ABOUT_THE_FLUE) == ""
+    assert FLUE in Session(kiln).asks(ABOUT_THE_FLUE)
+
+
+def test_what_was_recalled_is_no_evidence_for_a_review(kiln):
+    before = kiln.json("review")
+    for _ in range(3):
+        session = Session(kiln).user(ABOUT_THE_RELAY)
+        added = session.asks(ABOUT_THE_RELAY)
+        assert RELAY in added
+        session.record("attachment", attachment={"type": "hook_additional_context", "content": [added]})
+        session.user(f"<user-prompt-submit-hook>{added}</user-prompt-submit-hook>").claude("It is quiet now.")
+
+    assert kiln.json("review") == before
+    assert "Debounce" not in kiln.run("wrap", "--request").stdout.partition("It is quiet now.")[2]
+    assert "Debounce" not in kiln.run("sessions", "show", session.id).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *((".claude/learnings/flue.md", tagged(level, f"- {FLUE}")) for level in ("SENSITIVE", "SECRET", "WHAT")),
+        ("CLAUDE.local.md", f"## Lessons learned\n\n- {FLUE}\n"),
+        ("facts/firing.md", f"- [SUPERSEDED 2026-01-01] {FLUE}\n"),
+    ],
+)
+def test_restricted_personal_and_superseded_text_is_neither_recalled_nor_indexed(kiln, name, text):
+    kiln.write(name, text)
+
+    assert Session(kiln).asks(ABOUT_THE_FLUE) == ""
+    assert b"damper" not in (kiln.workspace.cache / RECALL_INDEX).read_bytes()
+
+
+def test_a_credential_is_masked(kiln):
+    kiln.write("LESSONS.md", f"{LESSONS}- {FLUE} The rig's token is {TOKEN}\n")
+
+    assert FLUE in (added := Session(kiln).asks(ABOUT_THE_FLUE))
+    assert TOKEN[:12] not in added
+    assert TOKEN[4:12].lower().encode() not in (kiln.workspace.cache / RECALL_INDEX).read_bytes().lower()
+
+
+@pytest.mark.parametrize(("name", "text"), [("LESSONS.md", tagged("PRIVATE", LESSONS)), (".gitignore", "LESSONS.md\n")])
+def test_an_index_that_is_behind_gives_nothing_from_a_file_that_was_restricted_since(kiln, monkeypatch, name, text):
+    update_index(kiln.root)
+    monkeypatch.setattr(refreshing, "_rebuild", lambda *_: None)
+    kiln.write("facts/firing.md", f"- {FLUE}\n")
+    assert RELAY in Session(kiln).asks(ABOUT_THE_RELAY, prepared=False)
+
+    kiln.write(name, text)
+
+    assert Session(kiln).asks(ABOUT_THE_RELAY, prepared=False) == ""
+
+
+def test_a_new_file_is_recalled_from_at_the_next_prompt(kiln):
+    update_index(kiln.root)
+    kiln.write("facts/firing.md", f"- {FLUE}\n")
+    kiln.write("json.py", "raise SystemExit('a module of the project was run')\n")
+
+    assert FLUE in Session(kiln).asks(ABOUT_THE_FLUE, prepared=False)
+
+
+def test_a_damaged_index_is_made_again(kiln):
+    update_index(kiln.root)
+    (kiln.workspace.cache / RECALL_INDEX).write_bytes(b"not a database" * 100)
+
+    assert RELAY in Session(kiln).asks(ABOUT_THE_RELAY)
+
+
+def test_a_session_in_a_subfolder_gets_the_whole_path(kiln):
+    (kiln.root / "src").mkdir()
+
+    assert f"({kiln.root / 'LESSONS.md'}:4)" in Session(kiln, kiln.root / "src").asks(ABOUT_THE_RELAY)

@@ -1,0 +1,1 @@
+"""What prompts recalled, and what may be."""

@@ -1,0 +1,152 @@
+"""What prompts have recalled, and all that they could: each can be stopped, or made global."""
+
+from collections.abc import Sequence
+
+from lamina.core import clock
+from lamina.core.layers.memory import Memory
+from lamina.core.recall.api import Listed, is_switched_on, listing, plan_global, plan_stop, plan_switch, would_recall
+from lamina.core.text.dates.parse import elapsed
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.list_screen import ListScreen, text_line
+from lamina.tui.dialogs.prompt import Prompt
+from lamina.tui.keys import Command
+from lamina.tui.keys.recall import RECALL
+from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.rows import Row, invitation
+
+_NOTHING = "There is no lesson, fact or decision to recall yet. {} stores one."
+_RECALLED, _STOPPED, _GLOBAL, _OTHERS, _IN_THE_RULES = _GROUPS = (
+    "Recalled", "Stopped", "Global", "Not recalled lately", "In the rules, which Claude has already",
+)  # fmt: skip
+
+
+class RecallScreen(ListScreen[Listed]):
+    GROUPS = (RECALL, keys.LEAVING)
+    DEFAULT_CSS = """
+    RecallScreen .split > .minor, RecallScreen .split > .major { width: 1fr; }
+    RecallScreen.-narrow .split > .minor, RecallScreen.-narrow .split > .major { height: 1fr; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__("Recall", "the lessons that go with a prompt")
+        self._is_on = True
+        self._typed = self._tried = ""
+
+    @property
+    def selection(self) -> Selection | None:
+        found = self.rows.value and self.rows.value.recallable
+        return Selection(self.services.workspace.locate(found.name), found.line, found.text) if found else None
+
+    def on_mount(self) -> None:
+        self.rows.show_waiting("Reading the lessons…")
+        self._load()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._load()
+
+    def sessions_changed(self) -> None:
+        self._load()
+
+    def offers(self, action: str) -> bool:
+        return action in ("switch", "back") or self.rows.value is not None
+
+    def bar_commands(self) -> list[Command]:
+        current = self.rows.value
+        titles = {
+            "silence": "Recall again" if current and current.is_stopped else "",
+            "everywhere": "Not global" if current and current.is_global else "",
+            "switch": "" if self._is_on else "Switch on",
+        }
+        return keys.retitled(super().bar_commands(), titles)
+
+    def describe(self, value: Listed) -> tuple[str, Sequence[DiffLine]]:
+        found, sessions = value.recallable, {each.session for each in value.recalls}
+        about = [
+            found.kind.capitalize() if found.is_reviewed else f"Unreviewed {found.kind}",
+            found.day,
+            f"recalled in {counted(len(sessions), 'session')}" if sessions else "",
+            "" if found.is_quoted else "too long to quote, so Claude gets its title and place",
+        ]
+        lines = [" · ".join(filter(None, about)), "", *found.text.split("\n")]
+        return found.place, [text_line(line, "" if at else "muted") for at, line in enumerate(lines)]
+
+    def on_lazy_view_chosen(self) -> None:
+        if (current := self.rows.value) and self.services.current_memory().has(current.recallable.name):
+            self.app.push_screen(ReaderScreen(current.recallable.name, current.recallable.line))
+        else:
+            self.action_edit()
+
+    def action_silence(self) -> None:
+        if current := self.rows.value:
+            self.services.propose(lambda memory: plan_stop(memory, current.recallable, take_back=current.is_stopped))
+
+    def action_everywhere(self) -> None:
+        if current := self.rows.value:
+            self.services.propose(lambda memory: plan_global(memory, current.recallable, take_back=current.is_global))
+
+    def action_switch(self) -> None:
+        is_wanted = not self._is_on
+        self.services.propose(lambda memory: plan_switch(memory, is_wanted))
+
+    def action_try_prompt(self) -> None:
+        def keep(text: str) -> None:
+            self._typed = text
+
+        def try_it(is_confirmed: bool | None) -> None:
+            if is_confirmed:
+                self._tried = self._typed.strip()
+                self._load(to_the_top=True)
+
+        self.app.push_screen(Prompt("A prompt to try", self._typed, keep, one_line=True, is_a_suggestion=True), try_it)
+
+    def _load(self, *, to_the_top: bool = False) -> None:
+        services, tried = self.services, self._tried
+
+        def read() -> tuple[list[Listed], list[str], bool]:
+            memory = services.current_memory()
+            brought = [each.key for each in would_recall(memory, tried)] if tried else []
+            return listing(memory), brought, is_switched_on(memory.workspace)
+
+        def show(loaded: tuple[list[Listed], list[str], bool]) -> None:
+            self._show(*loaded)
+            if to_the_top:
+                self.rows.action_top()
+
+        in_background(self, read, show, replacing="recall")
+
+    def _show(self, listed: list[Listed], brought: list[str], is_on: bool) -> None:
+        self._is_on = is_on
+        groups: dict[str, list[Listed]] = {}
+        if self._tried:
+            found = [each for key in brought for each in listed if each.recallable.key == key]
+            groups[f"“{one_line(self._tried)}” would recall{'' if found else ' nothing'}"] = found
+        rest = [each for each in listed if each.recallable.key not in brought]
+        groups |= {name: own for name in _GROUPS if (own := [each for each in rest if _group_of(each) == name])}
+        rows: list[Row[Listed]] = []
+        for name, own in groups.items():
+            rows += [Row(paint.text((name, "subheading"))), *map(_row, own)]
+        off = f"Recall is off, so prompts get nothing. {RECALL.key('switch')} switches it on."
+        self.state.show(None if is_on else paint.text((off, "warning")))
+        recalled = sum(bool(each.recalls) for each in listed)
+        self.rows.border_title = paint.title(f"{recalled:,} of {len(listed):,} recalled" if listed else "")
+        self.rows.update_rows(rows or [invitation(_NOTHING, "remember")], lambda each: each.recallable.key)
+        self.on_lazy_view_moved()
+
+
+def _group_of(listed: Listed) -> str:
+    if listed.is_stopped or listed.recalls:
+        return _STOPPED if listed.is_stopped else _RECALLED
+    return _GLOBAL if listed.is_global else _IN_THE_RULES if listed.is_in_the_rules else _OTHERS
+
+
+def _row(listed: Listed) -> Row[Listed]:
+    last = elapsed(listed.recalls[0].time, clock.now()) if listed.recalls else ""
+    marks = " · ".join(filter(None, ["global" if listed.is_global else "", last]))
+    title = (one_line(listed.recallable.title), "muted" if listed.is_stopped else "")
+    return Row(paint.text(" ", title), listed, paint.muted(marks))
