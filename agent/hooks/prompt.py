@@ -7,11 +7,14 @@ from contextlib import closing
 
 from lamina.agent.hooks import event_session_id, event_string, event_transcript_path, is_doctor_check
 from lamina.core.recall.choosing import choose
+from lamina.core.recall.index import RecallIndex
 from lamina.core.recall.ledger import Ledger
-from lamina.core.recall.refreshing import index_path, newest_index
+from lamina.core.recall.refreshing import newest_index
 from lamina.core.recall.wording import message
 from lamina.core.sessions.prompts import Said, what_was_said
+from lamina.core.workspace.cache_names import RECALL_INDEX
 from lamina.core.workspace.connection import Connection
+from lamina.core.workspace.homes import Homes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,27 +26,28 @@ def handle(event: "Event", connection: Connection) -> None:
     said, prompt = what_was_said(event_string(event, "prompt"))
     if said is not Said.PROMPT or not (session := event_session_id(event)) or is_doctor_check():
         return
-    if (ledger := Ledger(connection.data, session)).is_new:
+    cache = os.path.join(Homes.from_environment().cache, os.path.basename(connection.data))
+    if (ledger := Ledger(cache, session)).is_new:
         ledger.take_over(event_transcript_path(event))
         ledger.save()
+    if (index := newest_index(connection.root, path := os.path.join(cache, RECALL_INDEX))) is None:
+        return
     try:
-        text = _recall(connection, ledger, prompt, event_string(event, "cwd"))
+        with closing(index):
+            text = _recall(index, ledger, prompt, event_string(event, "cwd"))
     except sqlite3.DatabaseError:  # damage deep in the file; the next prompt makes it again
-        os.unlink(index_path(connection))
+        os.unlink(path)
         return
     if text:
         output = {"hookEventName": "UserPromptSubmit", "additionalContext": text}
         print(json.dumps({"hookSpecificOutput": output}), flush=True)
 
 
-def _recall(connection: Connection, ledger: Ledger, prompt: str, cwd: str) -> str:
+def _recall(index: RecallIndex, ledger: Ledger, prompt: str, cwd: str) -> str:
     """Return the text for a prompt, and note it in the session's ledger."""
-    if (index := newest_index(connection)) is None:
-        return ""
-    with closing(index):
-        # In a subfolder a relative path leads nowhere, and in another worktree to a copy that may be old.
-        folder = "" if os.path.realpath(cwd) == index.basis.root else index.basis.root
-        chosen = choose(index, prompt, ledger.known, ledger.in_window, ledger.room, folder)
+    # In a subfolder a relative path leads nowhere, and in another worktree to a copy that may be old.
+    folder = "" if os.path.realpath(cwd) == index.basis.root else index.basis.root
+    chosen = choose(index, prompt, ledger.known, ledger.in_window, ledger.room, folder)
     if text := message(chosen, folder):
         ledger.note_recall(text, [each.key for each in chosen])
         ledger.save()

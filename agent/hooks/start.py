@@ -48,7 +48,7 @@ def _print_context(event: "Event", connection: Connection) -> None:
     sys.stdout.buffer.write(hook_output(text).encode("utf-8", "replace") + b"\n")
     sys.stdout.buffer.flush()
     if (session := event_session_id(event)) and not is_doctor_check():
-        note_start(connection.data, session, text)
+        note_start(str(workspace.cache), session, text)
     if not is_doctor_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
         from lamina.core.sessions.queue import archive_queued
 

@@ -35,11 +35,7 @@ def handle(event: "Event", connection: Connection) -> None:
         has_clue, end = _scan_for_lessons(transcript, start)
         found |= has_clue
     if found or is_doctor_check():
-        private = _queue_lessons(connection, transcript, start, said)
-        if not is_doctor_check():
-            from lamina.core.recall.ledger import note_said
-
-            note_said(connection.data, event_session_id(event), said)
+        private = _queue_lessons(connection, event_session_id(event), transcript, start, said)
         if private and not is_doctor_check():
             print(json.dumps({"systemMessage": _KEPT_PRIVATE}), flush=True)
     if end != start and not is_doctor_check():
@@ -78,16 +74,18 @@ def _scan_for_lessons(transcript: str, start: int) -> tuple[bool, int]:
     return found, end
 
 
-def _queue_lessons(connection: Connection, transcript: str, start: int, said: str) -> int:
+def _queue_lessons(connection: Connection, session: str, transcript: str, start: int, said: str) -> int:
     """Queue the exchange's `[LEARN]` lines for storing, and return how many were kept private."""
     from pathlib import Path
 
     from lamina.agent.hooks.deadline import deadline
     from lamina.core.connect.capture_lessons import queue_lessons, worclaude_captures
+    from lamina.core.recall.ledger import note_said
     from lamina.core.workspace.workspace import Workspace
 
     with deadline(_SECONDS):
         workspace = Workspace.at(Path(connection.root))
+        note_said(str(workspace.cache), session, said)
         if worclaude_captures(workspace):
             return 0
         # From the start of the exchange, since what Claude read in it decides whether it may be quoted.

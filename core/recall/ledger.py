@@ -17,8 +17,8 @@ _LOOK_BACK = 16 * limits.MB
 
 
 class Ledger:
-    def __init__(self, data: str, session: str) -> None:
-        self.session, self._path = session, os.path.join(data, _FOLDER, f"{session}.json")
+    def __init__(self, cache: str, session: str) -> None:
+        self.session, self._path = session, os.path.join(cache, _FOLDER, f"{session}.json")
         stored = read_small(self._path)
         self.is_new = not stored
         self.known: set[int] = set(stored.get("known", ()))
@@ -60,29 +60,29 @@ class Ledger:
         write_small(self._path, record)
 
 
-def ledgers(data: str) -> Iterator[Ledger]:
+def ledgers(cache: str) -> Iterator[Ledger]:
     """Yield the ledger of each recent session."""
-    return (Ledger(data, each.name.removesuffix(".json")) for each in _files(data) if each.name.endswith(".json"))
+    return (Ledger(cache, each.name.removesuffix(".json")) for each in _files(cache) if each.name.endswith(".json"))
 
 
-def note_start(data: str, session: str, text: str) -> None:
+def note_start(cache: str, session: str, text: str) -> None:
     """Record the text that a session starts with, and drop the ledgers of sessions that are long over."""
-    (ledger := Ledger(data, session)).start_with(text)
+    (ledger := Ledger(cache, session)).start_with(text)
     ledger.save()
-    for each in _files(data):
+    for each in _files(cache):
         with suppress(OSError):
             if each.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 os.unlink(each)
 
 
-def note_said(data: str, session: str, text: str) -> None:
+def note_said(cache: str, session: str, text: str) -> None:
     """Record that a session has this text, such as a lesson that it has just written."""
-    if not (ledger := Ledger(data, session)).is_new:
+    if not (ledger := Ledger(cache, session)).is_new:
         ledger.known |= phrases(text)
         ledger.save()
 
 
-def _files(data: str) -> list[os.DirEntry[str]]:
+def _files(cache: str) -> list[os.DirEntry[str]]:
     with suppress(OSError):
-        return list(os.scandir(os.path.join(data, _FOLDER)))
+        return list(os.scandir(os.path.join(cache, _FOLDER)))
     return []

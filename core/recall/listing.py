@@ -65,7 +65,7 @@ def would_recall(memory: Memory, prompt: str) -> list[Recallable]:
 
 def _recalls_by_key(memory: Memory) -> dict[str, list[Recall]]:
     found = defaultdict(list)
-    for ledger in ledgers(str(memory.workspace.data)):
+    for ledger in ledgers(str(memory.workspace.cache)):
         for moment, key in ledger.recalls:
             found[key].append(Recall(datetime.fromtimestamp(moment, UTC).astimezone(), ledger.session))
     return found
