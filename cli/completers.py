@@ -130,16 +130,16 @@ def instincts(memory: "Memory") -> Iterable[Offer]:
 def sessions(memory: "Memory") -> Iterator[Offer]:
     """Offer the sessions' IDs, shortened where that is unambiguous."""
     from lamina.core.layers.held_back.exchanges import held_exchanges_in
-    from lamina.core.layers.journal.entries import SHORT_ID
+    from lamina.core.layers.journal.entries import short_id
     from lamina.core.sessions.library import Library
 
     taken, library, shows_all = set(), Library(memory.workspace), _held(memory).is_nothing
     for listed, session in library.each():
         is_held = not shows_all and held_exchanges_in(memory, session or library.session(listed)).has_title
         name = listed.summary.id
-        is_whole = listed.summary.origin == "chat" or name[:SHORT_ID] in taken
-        taken.add(name[:SHORT_ID])
-        yield name if is_whole else name[:SHORT_ID], "" if is_held else listed.summary.title
+        is_whole = listed.summary.origin == "chat" or short_id(name) in taken
+        taken.add(short_id(name))
+        yield name if is_whole else short_id(name), "" if is_held else listed.summary.title
 
 
 @_from_the_memory

@@ -17,9 +17,10 @@ from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.held_back.exchanges import HeldExchanges, held_exchanges, held_exchanges_in
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
-from lamina.core.layers.journal.entries import SHORT_ID
+from lamina.core.layers.journal.entries import short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
+from lamina.core.sessions.agents import CLAUDE
 from lamina.core.sessions.copies import copy_path
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.library import Library, Listed
@@ -33,7 +34,7 @@ from lamina.core.text.words import counted, fold, shorten
 @reads
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:
-    """List this workspace's sessions with Claude, latest first.
+    """List this workspace's sessions with Claude and Codex, latest first.
 
     $ lamina sessions
     $ lamina sessions show 4f2a9c1e
@@ -49,7 +50,9 @@ def command(ctx: click.Context, as_json: bool) -> None:
     elif listing:
         marks = ["" if has_entry(memory, each.summary) else "no entry" for each in listing]
         rows = [_table_row(each.summary) for each in listing]
-        say_table([[*row[:3], mark, row[3]] for row, mark in zip(rows, marks, strict=True)], right=(2,))
+        if any(each.summary.agent is not CLAUDE for each in listing):
+            rows = [[*row[:3], each.summary.agent.name, row[3]] for row, each in zip(rows, listing, strict=True)]
+        say_table([[*row[:-1], mark, row[-1]] for row, mark in zip(rows, marks, strict=True)], right=(2,))
     else:
         note("There are no sessions here. `lamina sessions import PATH` attaches some from elsewhere.")
     if skipped := sum(each.summary.skipped for each in listing):
@@ -69,7 +72,8 @@ def show(name: str, as_json: bool) -> None:
 
     $ lamina sessions show 4f2a9c1e
     """
-    from lamina.core.search.forget_session import resume_command, visible_exchanges
+    from lamina.core.search.forget_session import visible_exchanges
+    from lamina.core.work.api import resume_command
 
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
@@ -177,7 +181,8 @@ def forget(approval: Approval, name: str) -> None:
     with approves(approval, "Forget it for good?") as applied:
         if applied:
             forget_session(library, Index(library.workspace), listed.summary.id)
-            note("Forgotten." + ("" if listed.is_copy else f" Claude Code's own transcript is still at {listed.path}"))
+            stays = f" {listed.summary.agent.client}'s own transcript is still at {listed.path}"
+            note("Forgotten." + ("" if listed.is_copy else stays))
         if approval.as_json:
             say_json(_change_as_json(library, [listed.summary], "delete", [], applied=applied))
 
@@ -198,7 +203,7 @@ def _releasable_summary(held: HeldBack, summary: Summary, talk: HeldExchanges) -
 
 
 def _table_row(summary: Summary) -> list[str]:
-    name = summary.id if summary.origin == "chat" else summary.id[:SHORT_ID]
+    name = summary.id if summary.origin == "chat" else short_id(summary.id)
     return [name, local_time(summary.started), counted(summary.prompts, "prompt"), shorten(summary.title, 70)]
 
 

@@ -60,7 +60,7 @@ def exchange_start(transcript: str, before: int) -> int:
 def _is_a_prompt(line: bytes) -> bool:
     is_the_users = b'"type":"user"' in line or b'"type": "user"' in line
     not_typed = (b'"tool_result"', b'"isMeta":true', b'"isSidechain":true')
-    return is_the_users and not any(mark in line for mark in not_typed)
+    return (is_the_users and not any(mark in line for mark in not_typed)) or b'"type":"task_started"' in line
 
 
 def _scan_for_lessons(transcript: str, start: int) -> tuple[bool, int]:

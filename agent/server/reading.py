@@ -7,7 +7,7 @@ from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.context.api import About, build_context
 from lamina.core.errors import UserError
 from lamina.core.layers.inbox import inbox
-from lamina.core.layers.journal.entries import SHORT_ID
+from lamina.core.layers.journal.entries import short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.credentials import mask
@@ -56,7 +56,7 @@ class Reader:
         results = scope.search(memory, query[: limits.QUERY_CHARACTERS], only, limit * 3 + 20, meaning)
         found: list[str] = []
         for hit in self._hits_claude_may_read(memory, results.hits):
-            source = f"session:{hit.session[:SHORT_ID]}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
+            source = f"session:{short_id(hit.session)}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
             source = hit.path if hit.commit else source
             label = local_time(hit.time or "") if hit.session or hit.commit else hit.title
             about = [hit.layer, label, "superseded" if hit.superseded else ""]

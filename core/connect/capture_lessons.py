@@ -27,7 +27,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import ASIDE, Exchange, Session, Summary
-from lamina.core.sessions.reader import TranscriptReader
+from lamina.core.sessions.readers import reader_for
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, fingerprint, plain, shorten
@@ -69,7 +69,7 @@ def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, las
     exchanges: list[Exchange] = []
     whole: list[Exchange] = []
     if transcript:
-        reading = TranscriptReader(Session(Summary("")), offset=transcript[1])
+        reading = reader_for(transcript[0])(Session(Summary("")), offset=transcript[1])
         reading.read_on(transcript[0])
         exchanges = reading.session.blocks
         whole = Library(workspace).transcript(transcript[0]).blocks

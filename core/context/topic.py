@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lamina.core.checks.outgoing import without_personal_data
 from lamina.core.errors import UserError
-from lamina.core.layers.journal.entries import SHORT_ID
+from lamina.core.layers.journal.entries import short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.credentials import mask
@@ -113,7 +113,7 @@ class _Quoter:
         if session not in self._quotable:
             self._quotable[session] = quotable(self._memory, self._read_exchanges(session))
         if any(self._quotable[session][int(number) : int(number) + 1]):
-            source = f"session {session[:SHORT_ID]}, {local_time(time) or 'undated'}, exchange {int(number) + 1}"
+            source = f"session {short_id(session)}, {local_time(time) or 'undated'}, exchange {int(number) + 1}"
             row, score = found.row, found.score + _ITS_FILE * of_its_exchange
             yield Excerpt(source, "", row.line, row.text.strip(), score, row.line + 1, is_talk=True)
 

@@ -25,7 +25,7 @@ _STATES_A_DECISION = regex(
     r"|\b(?:hemos|he) decidido\b"
     r"|^\W*(?:actually|(?:let's )?(?:go|stick) with|option \w|en realidad|vamos con)\b(?!.*\?$)"
 )
-_USER, _CLAUDE = "The user", "Claude"
+_USER = "The user"
 _CLUES = ("decid", "decis", "agreed", "settled", "chose", "we'll", "we will", "correc")
 
 
@@ -37,7 +37,7 @@ def recap(memory: Memory, session: Session) -> str:
     exchanges = quotable_exchanges(memory, [session])
     ranks: dict[str, int] = {}
     for who, text in (pair for exchange in exchanges for pair in _said(exchange)):
-        quote, rank = f"- {who}: {text}".replace("\n", "\n  "), who == _CLAUDE
+        quote, rank = f"- {who}: {text}".replace("\n", "\n  "), who != _USER
         ranks[quote] = min(rank, ranks.pop(quote, rank))  # what is said again counts from the last time
     quotes, kept, room = list(ranks), set(), _ROOM
     for _, quote in sorted(enumerate(quotes), key=lambda pair: (ranks[pair[1]], -pair[0])):
@@ -80,7 +80,7 @@ def _said(exchange: SessionExchange) -> Iterator[tuple[str, str]]:
     yield from (("The user, turning a tool call down", reason[:_LONGEST_QUOTE]) for reason in block.objections)
     yield from (("The user approved the plan", title) for title in block.plans)
     for reply in (reply for reply in block.replies if not reply.startswith(ASIDE)):
-        yield from ((_CLAUDE, text) for text in _lessons_and_decisions_in(reply) if len(text) <= _LONGEST_QUOTE)
+        yield from ((exchange.agent, text) for text in _lessons_and_decisions_in(reply) if len(text) <= _LONGEST_QUOTE)
 
 
 def _states_a_decision(sentence: str) -> bool:

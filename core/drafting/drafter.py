@@ -1,18 +1,21 @@
-"""Has a model answer a request: through the command in the user's own config, or their own `claude`."""
+"""Has a model answer a request: through the command in the user's own config, or their own `claude` or `codex`."""
 
 import json
 import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from pathlib import PurePath
+from functools import partial
+from pathlib import Path, PurePath
 from typing import TypeVar
 
+from lamina.core.drafting import codex_without_tools
 from lamina.core.drafting.answer import Answer, read_answer
 from lamina.core.errors import UserError, cause
 from lamina.core.privacy.credentials import mask
+from lamina.core.sessions.agents import CLAUDE, CODEX
 from lamina.core.sessions.model import Summary
 from lamina.core.text.decoding import decode
 from lamina.core.text.words import shorten
@@ -31,8 +34,9 @@ _CLAUDE_FLAGS = (
     "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--output-format", "json",
     "--system-prompt", "Answer the request.",
 )  # fmt: skip
-_CLAUDE_SECONDS = 300
-_MAX_ANSWER = 1_000_000
+_FLAGS = {CLAUDE: _CLAUDE_FLAGS, CODEX: codex_without_tools.FLAGS}
+_AGENT_SECONDS = 300
+_MAX_ANSWER, _MAX_LISTING = 1_000_000, 20_000_000
 _SCREEN_COLUMNS = 4_000
 _POLL_SECONDS = 0.05
 
@@ -42,16 +46,23 @@ def drafter_for(workspace: Workspace, sessions: Iterable[Summary]) -> Drafter:
     if drafter := workspace.user_config.drafter:
         return drafter
     hint = f"Name its command under [drafter] in {workspace.homes.config_file}."
-    if any(each.origin != "claude-code" for each in sessions):
+    sessions = list(sessions)
+    agent, *others = {each.agent for each in sessions} or {CLAUDE}
+    if any(each.is_imported_chat for each in sessions):
         raise UserError("No drafter is set up, and Claude Code did not hold this session.", hint=hint)
-    program = installed("claude")
+    if others:
+        hint = f"Wrap up one session at a time, with `lamina wrap --session ID`. Or n{hint[1:]}"
+        raise UserError("No drafter is set up, and different agents held these sessions.", hint=hint)
+    program = installed(agent.program)
     if program is None or not os.path.isabs(program):  # a relative one would be the project's
-        raise UserError("No drafter is set up, and `claude` is not on the PATH.", hint=hint)
-    return Drafter((program, *_CLAUDE_FLAGS), _CLAUDE_SECONDS)
+        raise UserError(f"No drafter is set up, and `{agent.program}` is not on the PATH.", hint=hint)
+    return Drafter((program, *_FLAGS[agent]), _AGENT_SECONDS)
 
 
 def who_pays(drafter: Drafter) -> str:
     """Say whose account a drafter's answer is charged to."""
+    if drafter.command[1:] == _FLAGS[CODEX]:
+        return "Its tools, hooks and MCP servers are switched off. It counts against the account that your Codex uses."
     if PurePath(drafter.command[0]).stem != "claude":
         return "Any cost goes to the account that this command uses."
     if os.environ.get("ANTHROPIC_API_KEY"):
@@ -67,37 +78,19 @@ def run_drafter(
     It runs in an empty folder, so that a tool which reads the current project's settings finds none.
     """
     name = f"The drafter ({PurePath(drafter.command[0]).name})"
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        tempfile.TemporaryFile() as given,
-        tempfile.TemporaryFile() as answer,
-        tempfile.TemporaryFile() as errors,
-    ):
-        given.write(text.encode("utf-8", "replace"))
-        given.seek(0)
-        try:
-            process = subprocess.Popen(
-                [full_path(drafter.command[0]), *drafter.command[1:]],
-                stdin=given,
-                stdout=answer,
-                stderr=errors,
-                cwd=folder,
-                start_new_session=True,
-                env=_environment(),
+    with tempfile.TemporaryDirectory() as folder:
+        command: Sequence[str] = drafter.command
+        run = partial(_run, folder=folder, name=name, seconds=drafter.seconds, cancelled=cancelled)
+        if command[1:] == _FLAGS[CODEX]:
+            command = codex_without_tools.without_tools(
+                command[0], Path(folder), lambda words: run(words, "", most=_MAX_LISTING)[1]
             )
-        except OSError as error:
-            raise UserError(f"{name} did not start: {cause(error)}.") from None
-        try:
-            _wait(process, name, drafter.seconds, cancelled, lambda: os.fstat(answer.fileno()).st_size)
-        finally:
-            end_with_its_children(process, by_force=True)
-            process.wait()
-        answer.seek(0)
-        errors.seek(0)
-        output, complaint = (_as_on_a_screen(stream.read(_MAX_ANSWER)) for stream in (answer, errors))
+        code, output, complaint = run(command, text, most=_MAX_ANSWER)
+    if command is not drafter.command and "\nERROR: " in complaint:  # Codex first repeats the request there
+        complaint = complaint.rpartition("\nERROR: ")[2]
     output, has_failed = _result_in(output)
-    if process.returncode or has_failed:
-        how = f"ended with code {process.returncode}" if process.returncode else "failed"
+    if code or has_failed:
+        how = f"ended with code {code}" if code else "failed"
         raise UserError(f"{name} {how}{_quoted(output if has_failed else complaint or output)}")
     with suppress(UserError):
         return read(mask(output), name)
@@ -111,10 +104,41 @@ def read_draft_answer(text: str, source: str) -> Answer:
     raise UserError(f"{source} has no draft.")
 
 
+def _run(
+    command: Sequence[str], text: str, *, folder: str, name: str, seconds: int, most: int, cancelled: Callable[[], bool]
+) -> tuple[int, str, str]:
+    """Run a command on a text, and return its exit code, output and errors. It may write `most` bytes."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as answer, tempfile.TemporaryFile() as errors:
+        given.write(text.encode("utf-8", "replace"))
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                [full_path(command[0]), *command[1:]],
+                stdin=given,
+                stdout=answer,
+                stderr=errors,
+                cwd=folder,
+                start_new_session=True,
+                env=_environment(),
+            )
+        except OSError as error:
+            raise UserError(f"{name} did not start: {cause(error)}.") from None
+        try:
+            _wait(process, name, seconds, cancelled, lambda: os.fstat(answer.fileno()).st_size > most)
+        finally:
+            end_with_its_children(process, by_force=True)
+            process.wait()
+        answer.seek(0)
+        errors.seek(0)
+        return process.returncode, _as_on_a_screen(answer.read(most)), _as_on_a_screen(errors.read(most))
+
+
 def _environment() -> dict[str, str]:
     """Return the user's environment, but silent for Lamina's hooks. `claude` would retry a refusal for minutes."""
     own = {key: value for key, value in os.environ.items() if key != "CLAUDECODE"}
-    return {"CLAUDE_CODE_MAX_RETRIES": "2"} | own | {SILENCED: "1"}
+    # Codex's trial run must reach this process, and not a proxy.
+    direct = ",".join(filter(None, [own.get("NO_PROXY") or own.get("no_proxy"), "127.0.0.1"]))
+    return {"CLAUDE_CODE_MAX_RETRIES": "2"} | own | {SILENCED: "1", "NO_PROXY": direct}
 
 
 def _result_in(output: str) -> tuple[str, bool]:
@@ -146,16 +170,19 @@ def _as_on_a_screen(output: bytes) -> str:
 
 
 def _wait(
-    process: subprocess.Popen[bytes], name: str, seconds: int, cancelled: Callable[[], bool], written: Callable[[], int]
+    process: subprocess.Popen[bytes],
+    name: str,
+    seconds: int,
+    cancelled: Callable[[], bool],
+    is_full: Callable[[], bool],
 ) -> None:
     """Wait for the drafter to end. Raises UserError if it is cancelled, takes too long or writes too much."""
     deadline = time.monotonic() + seconds
     while process.poll() is None:
         if cancelled():
             raise UserError(f"{name} was cancelled.")
-        if time.monotonic() > deadline or written() > _MAX_ANSWER:
+        if time.monotonic() > deadline or is_full():
             raise UserError(
-                f"{name} was stopped: it "
-                + ("wrote too much." if written() > _MAX_ANSWER else f"took over {seconds} seconds.")
+                f"{name} was stopped: it " + ("wrote too much." if is_full() else f"took over {seconds} seconds.")
             )
         time.sleep(_POLL_SECONDS)

@@ -8,6 +8,7 @@ from msgspec import structs
 from lamina.core.layers.bookkeeping import is_memory_path
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
+from lamina.core.sessions.agents import CLAUDE
 from lamina.core.sessions.model import Exchange, Session
 
 
@@ -18,6 +19,7 @@ class SessionExchange(NamedTuple):
     number: int
     block: Exchange
     previous: Exchange | None
+    agent: str = CLAUDE.name
 
 
 def quotable_exchanges(memory: Memory, sessions: Iterable[Session]) -> Iterator[SessionExchange]:
@@ -33,6 +35,6 @@ def quotable_exchanges(memory: Memory, sessions: Iterable[Session]) -> Iterator[
                 work = structs.replace(
                     exchange, files=[name for name in exchange.files if not is_memory_path(memory, name)]
                 )
-                yield SessionExchange(session.summary.id, number, work, previous)
+                yield SessionExchange(session.summary.id, number, work, previous, session.summary.agent.name)
             seen.add(key)
             previous = exchange if is_quotable else None

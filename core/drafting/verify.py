@@ -13,7 +13,7 @@ from lamina.core.workspace.git import Commit
 
 _WORD = regex(r"[^\W_]+")
 _GAP = regex(r"\[?(?:…|\.\.\.)\]?")
-_SPEAKER = regex(r"^(?:User|Claude)\b[^:]{0,30}: ")
+_SPEAKER = regex(r"^(?:User|Claude|Codex)\b[^:]{0,30}: ")
 _LINK = regex(r"https?://[^\s<>()`'\"*]*[\w/]")
 _HASH = regex(r"(?<![\w-])(?=[a-f]*\d)[0-9a-f]{7,40}(?![\w-])")
 _PATH = regex(r"(?<![\w./-])[\w./-]*\w\w\.[a-z][a-z0-9]{0,4}\b(?![(\w])|(?<=`)[\w.-]*/[\w./-]+(?=`)")

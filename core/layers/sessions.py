@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from lamina.core.layers.caching import once
-from lamina.core.layers.journal.entries import SHORT_ID, entries
+from lamina.core.layers.journal.entries import entries, short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.repeated_lines import level_repeated_in
 from lamina.core.privacy.policy import Exit, may_leave
@@ -117,7 +117,7 @@ def has_entry(memory: Memory, summary: "Summary") -> bool:
         return False
     for entry in reversed(entries(memory)):
         is_of_its_day = entry.date == last_word.date() and entry.closes(summary.branch, summary.id)
-        about_it = is_of_its_day or (entry.stamp and summary.id[:SHORT_ID] in entry.stamp.sessions)
+        about_it = is_of_its_day or (entry.stamp and short_id(summary.id) in entry.stamp.sessions)
         if about_it and not entry.is_aside and (entry.written is None or entry.written >= last_word - _AFTERTHOUGHTS):
             return True
     return False
@@ -126,7 +126,7 @@ def has_entry(memory: Memory, summary: "Summary") -> bool:
 def is_wrapped_up(memory: Memory, session: str, ended: datetime) -> bool:
     """True if an entry surely tells of a session to its end: it names the session, or was written by hand then."""
     return any(
-        session[:SHORT_ID] in entry.stamp.sessions and entry.stamp.time >= ended - _LAST_REPLY
+        short_id(session) in entry.stamp.sessions and entry.stamp.time >= ended - _LAST_REPLY
         if entry.stamp
         else entry.written is not None and abs(entry.written - ended) <= _AFTERTHOUGHTS
         for entry in entries(memory)
@@ -136,11 +136,11 @@ def is_wrapped_up(memory: Memory, session: str, ended: datetime) -> bool:
 def window_fill(summary: "Summary", window: int, reported: int | None = None) -> float | None:
     """Return the share of its context window that a session uses, or None if the window's size is not known.
 
-    No transcript states it. It is known if the status line has `reported` it, if the user has set it, or once the
-    session has outgrown the small one.
+    It is known if Codex's transcript states it, if the status line has `reported` it, if the user has set it, or once
+    the session has outgrown the small one.
     """
-    if reported:
-        return summary.context_tokens / reported
+    if known := summary.window or reported:
+        return summary.context_tokens / known
     if summary.largest_context > window:
         return summary.context_tokens / max(_LARGE_WINDOW, summary.largest_context)
     return None if window == Budgets().window_tokens else summary.context_tokens / window

@@ -8,7 +8,7 @@ from pathlib import Path
 from lamina.core.errors import Notice, UserError, cause
 from lamina.core.sessions.claude_ai import conversations
 from lamina.core.sessions.model import Session, Summary
-from lamina.core.sessions.reader import TranscriptReader
+from lamina.core.sessions.readers import reader_for, session_id_of
 from lamina.core.sessions.saved_chats import saved_chat
 from lamina.core.sessions.sources import UUID
 from lamina.core.text.words import counted
@@ -49,7 +49,7 @@ def _importable_files(paths: Sequence[Path]) -> Iterator[Path]:
         for file in sorted(path.rglob("*")):
             name = file.name.lower()
             is_export = name.startswith("conversations") and name.endswith((".json", ".zip"))
-            is_transcript = name.endswith(".jsonl") and not name.startswith("agent-")
+            is_transcript = name.endswith((".jsonl", ".jsonl.zst")) and not name.startswith("agent-")
             if file.is_file() and (is_export or is_transcript or ("chat" in name and name.endswith(_CHAT_SUFFIXES))):
                 yield file
 
@@ -66,10 +66,10 @@ def _sessions_in_file(path: Path) -> Iterator[Session]:
         or (suffix == ".json" and not re.match(rb'\{.*"(?:parentUuid|type)".*\}\r?\n\{', start))
     ):
         yield from conversations(path)
-    elif suffix in (".jsonl", ".json") or start.startswith(b'{"'):
-        reading = TranscriptReader(Session(Summary(path.stem)))
+    elif suffix in (".jsonl", ".json", ".zst") or start.startswith(b'{"'):
+        reading = reader_for(path, start)(Session(Summary(session_id_of(path))))
         reading.read_on(path)
-        if not UUID.fullmatch(path.stem):
+        if not UUID.fullmatch(reading.session.summary.id):
             reading.session.summary.id = reading.stated_id or next(
                 (exchange.id for exchange in reading.session.blocks), path.stem
             )

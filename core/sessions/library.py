@@ -18,6 +18,7 @@ from lamina.core.sessions.copies import copy_path, read_copy, write_copy
 from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import TranscriptReader
+from lamina.core.sessions.readers import reader_for, session_id_of
 from lamina.core.sessions.sources import SessionFile
 from lamina.core.workspace.cache_names import ENDINGS_CACHE, JUDGED_CACHE
 from lamina.core.workspace.homes import claude_slug
@@ -38,7 +39,7 @@ class Listed(Struct, gc=False):
     path: str
     signature: str
     is_copy: bool
-    """Claude Code no longer has it, or never did."""
+    """Its agent no longer has it, or never did."""
     ours: bool = True
     rewrites: int = 0
     """Between two rewrites a session only grows at its end."""
@@ -53,7 +54,6 @@ class Listed(Struct, gc=False):
 
 
 _decode_catalogue = msgspec.msgpack.Decoder(dict[str, Listed]).decode
-_decode_reading = msgspec.msgpack.Decoder(TranscriptReader).decode
 
 
 class Library:
@@ -124,7 +124,7 @@ class Library:
     def transcript(self, path: Path) -> Session:
         """Return the session in this transcript, whether or not it is listed."""
         with self._lock:
-            return self._read_transcript(path.stem, path)[0]
+            return self._read_transcript(session_id_of(path), path)[0]
 
     def archive(self, progress: Progress | None = None) -> list[Listed]:
         """Copy each session whose transcript is newer than its copy, and return those."""
@@ -147,7 +147,7 @@ class Library:
         return write_copy(self.workspace, session)
 
     def forget(self, session_id: str) -> None:
-        """Delete Lamina's copy of a session and never read it again. The transcript is Claude Code's, and stays."""
+        """Delete Lamina's copy of a session and never read it again. The transcript is its agent's, and stays."""
         with self._lock:
             self.workspace.register()
             save_record(
@@ -212,9 +212,9 @@ class Library:
 
     def _read_transcript(self, session_id: str, path: Path) -> tuple[Session, bool]:
         """Read a transcript from where the cache left off. Return the session, and whether the cache was used."""
-        cached = self._folder / session_id
+        cached, reader = self._folder / session_id, reader_for(path)
         try:
-            reading: TranscriptReader | None = _decode_reading(cached.read_bytes())
+            reading: TranscriptReader | None = msgspec.msgpack.decode(cached.read_bytes(), type=reader)
         except (OSError, msgspec.MsgspecError, ValueError):
             reading = None
         resumed = reading is not None and reading.can_resume(path)
@@ -222,7 +222,7 @@ class Library:
             # Paths are kept relative to this folder, which is otherwise the one that the session began in.
             top = self.workspace.checkout
             began_above = path.parent.name.lower() == claude_slug(top.parent).lower()
-            reading = TranscriptReader(Session(Summary(session_id, cwd=str(top) * began_above)))
+            reading = reader(Session(Summary(session_id, cwd=str(top) * began_above)))
         before = reading.offset
         reading.read_on(path)
         if not resumed and (copy := copy_path(self.workspace, session_id)).exists():

@@ -5,6 +5,7 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.sessions.agents import AGENTS, CLAUDE, Agent
 from lamina.core.text.dates.parse import parse_moment
 
 
@@ -104,7 +105,7 @@ ASIDE = "**You:** "
 class Summary(Struct, omit_defaults=True, gc=False):
     id: str
     origin: str = "claude-code"
-    """Or "claude.ai", or "chat" for a saved text."""
+    """Or "codex", "claude.ai", or "chat" for a saved text."""
     title: str = ""
     title_rank: int = 0
     started: str = ""
@@ -118,13 +119,24 @@ class Summary(Struct, omit_defaults=True, gc=False):
     branch: str = ""
     context_tokens: int = 0
     largest_context: int = 0
+    window: int = 0
+    """The size of the context window, where the transcript states it."""
     compactions: int = 0
     is_scripted: bool = False
-    """Started with `claude -p`, so nobody was there to correct it."""
+    """Started with `claude -p` or `codex exec`, so nobody was there to correct it."""
     skipped: int = 0
     """Records that were damaged."""
     first_fault: str = ""
     """Which line was the first that could not be read, and why."""
+
+    @property
+    def agent(self) -> Agent:
+        """Who held the session. An imported chat was with Claude."""
+        return AGENTS.get(self.origin, CLAUDE)
+
+    @property
+    def is_imported_chat(self) -> bool:
+        return self.origin not in AGENTS
 
 
 class Session(Struct, gc=False):

@@ -18,7 +18,8 @@ _NOT_TYPED = (
     "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<task-notification>", "<teammate-message",
     "<session-start-hook>", "<tick>", "<goal>", "<user-prompt-submit-hook>",
 )  # fmt: skip
-_REJECTED = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
+INTERRUPTED = "[Request interrupted by user"
+REJECTED = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
 _REASON = regex(r"(?:reason for the rejection|the user said):(.*)", re.DOTALL)
 
 
@@ -35,7 +36,7 @@ def what_was_said(content: "str | list[MessagePart] | None") -> tuple[Said, str]
     typed, kind = [], Said.NOTHING
     for text in texts:
         text = (_without_injections(text) if "<" in text else text).strip()
-        if text.startswith("[Request interrupted by user"):
+        if text.startswith(INTERRUPTED):
             kind = Said.INTERRUPT
         elif text.startswith(("<command-name>", "<command-message>")):
             if name := _COMMAND.search(text):
@@ -63,7 +64,7 @@ def split_pasted(prompt: str) -> tuple[str, str | None]:
 
 def rejection_reason(result: str) -> str | None:
     """Return why the user turned a tool call down: empty if they gave no reason, and None if they did not refuse."""
-    if not result.startswith(_REJECTED):
+    if not result.startswith(REJECTED):
         return None
     reason = _REASON.search(result)
     said = reason[1].partition("Note: The user's next message")[0].strip() if reason else ""

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from contextlib import AbstractContextManager
 from datetime import UTC
 from pathlib import Path
 from typing import BinaryIO
@@ -45,9 +46,16 @@ class TranscriptReader(Struct, gc=False):
     parents: dict[str, int] = field(default_factory=dict)
     """How many exchanges there were when a prompt last followed each record."""
 
+    def open(self, path: Path) -> AbstractContextManager[BinaryIO]:
+        return path.open("rb", buffering=_BUFFER)
+
+    def records_in(self, line: bytes) -> list[Record] | None:
+        """Return a line's records, or None if it is damaged. Another agent's reader translates its lines here."""
+        return records.parse(line)
+
     def can_resume(self, path: Path) -> bool:
         """True if the transcript has not been rewritten since it was last read."""
-        with path.open("rb") as stream:
+        with self.open(path) as stream:
             return _checksum(stream, self.offset) == self.seal
 
     def read_on(self, path: Path) -> None:
@@ -56,10 +64,10 @@ class TranscriptReader(Struct, gc=False):
         summary.skipped -= self.torn
         self.torn = False
         summary.first_fault = summary.first_fault if summary.skipped else ""
-        with path.open("rb", buffering=_BUFFER) as stream:
+        with self.open(path) as stream:
             stream.seek(self.offset)
             for line, length in records.lines(stream):
-                found = records.parse(line)
+                found = self.records_in(line)
                 if found is None and not summary.first_fault:
                     summary.first_fault = f"line {self.line + 1} {records.fault_of(line, length)}"
                 if not found and not line.endswith(b"\n") and (found is None or not line.strip()):

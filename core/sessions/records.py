@@ -13,7 +13,7 @@ from lamina.core.text.regex import regex
 # JavaScript cuts strings in the middle of an emoji, and writes the half as an escape.
 _SURROGATES = regex(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
 _NOTHING = Raw(b"null")
-_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**48)]  # the cache holds no number of over 64 bits
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**48)]  # the cache holds no number of over 64 bits
 
 
 class MessagePart(Struct, gc=False):
@@ -29,9 +29,9 @@ class MessagePart(Struct, gc=False):
 
 
 class Usage(Struct, gc=False):
-    input_tokens: _Count | None = 0
-    cache_creation_input_tokens: _Count | None = 0
-    cache_read_input_tokens: _Count | None = 0
+    input_tokens: Count | None = 0
+    cache_creation_input_tokens: Count | None = 0
+    cache_read_input_tokens: Count | None = 0
 
 
 class Message(Struct, gc=False):
@@ -52,7 +52,7 @@ class Detail(Struct, rename="camel", gc=False):
 
     kind: str | None = None
     message_uuid: str | None = None
-    post_tokens: _Count | None = None
+    post_tokens: Count | None = None
 
 
 class Record(Struct, rename="camel", gc=False):

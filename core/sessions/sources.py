@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from lamina.core.sessions import codex_files
 from lamina.core.text.regex import regex
 from lamina.core.workspace.connection import is_a_root
 from lamina.core.workspace.creation_time import creation_time_ns
@@ -17,6 +18,7 @@ from lamina.core.workspace.storage import load_record
 from lamina.core.workspace.workspace import Workspace
 
 COPY_SUFFIX = ".jsonl.gz"
+_DAYS_WATCHED = 30
 _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
 _PLACE = re.compile(rb'"(?:cwd|file_path)": ?("(?:[^"\\]|\\.)*")')
 UUID = regex(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
@@ -64,10 +66,26 @@ def transcript_folders(workspace: Workspace) -> list[Path]:
     return found
 
 
+def codex_rollouts(workspace: Workspace) -> dict[str, str]:
+    """Return the latest file of each Codex session that began in or under a place of the project, by its ID."""
+    if not (by_cwd := codex_files.rollouts_by_cwd(workspace.homes)):
+        return {}
+    places = locations(workspace)
+    starts = tuple(_comparable(place.path) for place in places)
+    paths = [path for cwd, paths in by_cwd.items() if _comparable(cwd).startswith(starts) for path in paths]
+    if paths:
+        keep_locations(workspace, places)
+    # While Codex packs a file, both are there, and the plain one is whole.
+    named = sorted((ids, not path.endswith(".zst"), path) for path in paths if (ids := codex_files.rollout_ids(path)))
+    return {session: path for (session, _), _, path in named}
+
+
 def folders_to_watch(workspace: Workspace) -> tuple[Path, ...]:
     """Return the folders in which a session may appear or grow, with the parents where a first one would."""
     parents = [workspace.homes.claude / "projects", workspace.homes.claude]
-    return (*filter(os.path.isdir, [*parents, copies_folder(workspace)]), *transcript_folders(workspace))
+    days = sorted({Path(path).parent for path in codex_rollouts(workspace).values()})[-_DAYS_WATCHED:]
+    of_codex = dict.fromkeys([*codex_files.newest_folders(workspace.homes), *days])
+    return (*filter(os.path.isdir, [*parents, copies_folder(workspace)]), *transcript_folders(workspace), *of_codex)
 
 
 def list_sources(workspace: Workspace) -> list[SessionFile]:
@@ -91,6 +109,10 @@ def list_sources(workspace: Workspace) -> list[SessionFile]:
                     continue  # swept away since it was listed
                 if status.st_size:
                     found.append(SessionFile(name, entry.path, status.st_size, status.st_mtime_ns, is_copy))
+    for name, path in codex_rollouts(workspace).items():
+        with suppress(OSError):
+            status = os.stat(path)
+            found += [] if name in gone else [SessionFile(name, path, status.st_size, status.st_mtime_ns, False)]
     return sorted(found, key=lambda source: (-source.modified_ns, source.path))
 
 
@@ -105,6 +127,10 @@ def state_of_sources(workspace: Workspace) -> str:
                 except OSError:
                     continue
                 total += status.st_ctime_ns + status.st_size + status.st_ino
+    for path in codex_rollouts(workspace).values():
+        with suppress(OSError):
+            status = os.stat(path)
+            total += status.st_ctime_ns + status.st_size + status.st_ino
     return str(total or "")
 
 
@@ -121,7 +147,12 @@ class Roots:
     def hold(self, source: SessionFile) -> bool:
         """True if the session began inside this project, or began just above it and worked in no other."""
         began = min(creation_time_ns(Path(source.path)) or source.modified_ns, source.modified_ns)
-        cwd, roots = _working_folder_of(source), [Path(each.path) for each in self._locations if each.covers(began)]
+        if is_a_rollout := codex_files.rollout_ids(source.path):
+            began = codex_files.made_at_ns(source.id) or began  # packing makes a new file
+        roots = [Path(each.path) for each in self._locations if each.covers(began)]
+        if is_a_rollout:
+            return _is_inside_project(Path(unicodedata.normalize("NFC", codex_files.cwd_of(source.path) or "")), roots)
+        cwd = _working_folder_of(source)
         if cwd is None or _is_inside_project(cwd, roots):
             return cwd is not None
         return any(root.parent == cwd for root in roots) and not is_a_root(cwd) and _works_only_in(source, cwd, roots)
@@ -157,6 +188,10 @@ def _working_folder_of(source: SessionFile) -> Path | None:
                 if cwd and _is_slug_of(filed_as, cwd):
                     return cwd
     return next(iter(seen.values()), None)
+
+
+def _comparable(folder: str) -> str:
+    return os.path.normcase(unicodedata.normalize("NFC", os.path.join(folder, "")))
 
 
 def _is_slug_of(folder: str, cwd: Path) -> bool:

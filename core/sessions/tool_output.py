@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 
 from lamina.core.sessions import records
+from lamina.core.sessions.model import Session, Summary
+from lamina.core.sessions.readers import reader_for
 from lamina.core.sessions.sources import list_sources
 from lamina.core.workspace.workspace import Workspace
 
@@ -21,10 +23,10 @@ def tool_output(workspace: Workspace, sessions: Collection[str], last_bytes: int
 
 def _in_transcript(transcript: Path, last_bytes: int) -> Iterator[str]:
     """Yield one transcript's texts, except those of Lamina's own tools, which hold the draft."""
-    own_calls = set()
-    with suppress(OSError), transcript.open("rb") as stream:
+    own_calls, reader = set(), reader_for(transcript)(Session(Summary("")))
+    with suppress(OSError), reader.open(transcript) as stream:
         stream.seek(max(0, transcript.stat().st_size - last_bytes))
-        for record in (record for line, _ in records.lines(stream) for record in records.parse(line) or ()):
+        for record in (record for line, _ in records.lines(stream) for record in reader.records_in(line) or ()):
             content = record.message.content if record.message and record.type in ("user", "assistant") else None
             for part in content if isinstance(content, list) else ():
                 if "lamina__" in part.name:

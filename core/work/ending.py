@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.policy import Exit
+from lamina.core.sessions.agents import CLAUDE
 from lamina.core.text.words import end_of, shorten
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Ending(NamedTuple):
     edited: list[str] = []
     held_back: int = 0
     """How many of its last exchanges are private."""
+    agent: str = CLAUDE.name
 
     @property
     def last_prompt(self) -> str:
@@ -63,6 +65,7 @@ def ending_of(memory: Memory, session: "Session", way: Exit = Exit.CLAUDE) -> En
         [subject for each in exchanges for subject in each.commits][-_MOST_LISTED:],
         list(dict.fromkeys(name for each in reversed(exchanges) for name in each.files))[:200],
         allowed[::-1].index(True) if any(allowed) else len(allowed),
+        session.summary.agent.name,
     )
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.sessions.codex_files import rollout_ids
 from lamina.core.sessions.sources import SessionFile, list_sources
 from lamina.core.work.ending import Ending, ending_of
 from lamina.core.workspace import git
@@ -119,7 +120,7 @@ class KnownEndings:
         return Library(self._workspace)
 
     def _sessions(self, wanted: str) -> Iterator[tuple[SessionFile, dict[str, Any]]]:
-        """Yield the recent sessions that a person had with Claude Code in this project, with their branch and time.
+        """Yield the recent sessions that a person had with an agent in this project, with their branch and time.
 
         It goes further back if none of those is on the `wanted` branch.
         """
@@ -139,7 +140,7 @@ class KnownEndings:
 
     def _about(self, source: SessionFile) -> dict[str, object] | None:
         listed = self._library.listed(source)
-        if listed is None or listed.summary.is_scripted or listed.summary.origin != "claude-code":
+        if listed is None or listed.summary.is_scripted or listed.summary.is_imported_chat:
             return None
         summary = listed.summary
         return {"branch": summary.branch, "ended": summary.ended, "answered": summary.largest_context > 0}
@@ -197,9 +198,9 @@ def _key_of(source: SessionFile) -> str:
 
 
 def _only_grew(source: SessionFile, entry: dict[str, Any]) -> bool:
-    """True if all that a transcript has gained is the client's own notes, as at its end or in a compaction."""
+    """True if all that a transcript has gained is Claude Code's own notes, as at its end or in a compaction."""
     size = entry["state"][0]
-    if source.is_copy or not 0 < source.size - size < _SMALL_GROWTH:
+    if source.is_copy or rollout_ids(source.path) or not 0 < source.size - size < _SMALL_GROWTH:
         return False
     with suppress(OSError), open(source.path, "rb") as stream:
         stream.seek(size - 1)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from lamina.core import clock
 from lamina.core.layers.bookkeeping import is_memory_path
 from lamina.core.layers.caching import once
-from lamina.core.layers.journal.entries import ALONE, SHORT_ID, JournalEntry, Stamp, scope_of
+from lamina.core.layers.journal.entries import ALONE, JournalEntry, Stamp, scope_of, short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.library import Library
@@ -97,7 +97,7 @@ def _own_share(
     stamps = [entry.stamp for entry in closings.journal if entry.stamp and not entry.is_aside]
     wrapped_alone = {name: stamp.time for stamp in stamps if stamp.scope == ALONE for name in stamp.sessions}
     listing = library.listing(limit=_COMMITS_READ) if wrapped_alone and commits else []
-    closed = [(each.summary, until) for each in listing if (until := wrapped_alone.get(each.summary.id[:SHORT_ID]))]
+    closed = [(each.summary, until) for each in listing if (until := wrapped_alone.get(short_id(each.summary.id)))]
     beside = [
         each.summary for other in others if other.branch == work.branch and other.is_alone for each in other.sessions
     ]

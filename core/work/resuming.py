@@ -1,4 +1,4 @@
-"""How to take a branch's latest session up again in Claude Code."""
+"""How to take a branch's latest session up again, in the agent that held it."""
 
 import os
 import shlex
@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.errors import UserError
+from lamina.core.sessions.codex_files import is_archived
+from lamina.core.sessions.library import Listed
 from lamina.core.text.dates.parse import elapsed
 from lamina.core.work.known_endings import branch_named
 from lamina.core.work.rows import BranchRow
@@ -24,27 +26,46 @@ class Resumption(NamedTuple):
     """Why it cannot be started from here."""
     doubts: list[str]
     """What the user should know before it is started."""
+    client: str
+
+
+def resume_command(listed: Listed) -> str | None:
+    """Return the shell command that resumes a session, or None once its agent no longer has its transcript.
+
+    It changes folder first, since Claude Code finds a session only from where that was started.
+    """
+    if listed.is_copy:
+        return None
+    return f"cd {shlex.quote(listed.summary.cwd)} && " * bool(listed.summary.cwd) + _command_for(listed)
+
+
+def _command_for(listed: Listed) -> str:
+    agent, name = listed.summary.agent, listed.summary.id
+    first = f"{shlex.join([agent.program, 'unarchive', name])} && " if is_archived(listed.path) else ""
+    return first + shlex.join([agent.program, agent.resume, name])
 
 
 def resumption(row: BranchRow) -> Resumption:
-    """Return how to resume a row's session. Raises UserError once Claude Code no longer has it.
+    """Return how to resume a row's session. Raises UserError once its agent no longer has it.
 
     It runs where the session began, since Claude Code finds a session only from there.
     """
-    summary = row.latest.summary
+    summary, agent = row.latest.summary, row.latest.summary.agent
     if row.latest.is_copy or not os.path.exists(row.latest.path):
-        raise UserError("Claude Code no longer has this session, so it cannot be resumed.")
-    folder, words = Path(summary.cwd), ["--resume", summary.id]
-    typed = shlex.join(["claude", *words])
+        raise UserError(f"{agent.client} no longer has this session, so it cannot be resumed.")
+    folder, words = Path(summary.cwd), [agent.resume, summary.id]
+    typed = _command_for(row.latest)
     if not (folder.is_absolute() and folder.is_dir()):
-        return Resumption([], folder, typed, f"Its folder, {folder}, is gone.", [])
+        return Resumption([], folder, typed, f"Its folder, {folder}, is gone.", [], agent.client)
     typed = f"cd {shlex.quote(str(folder))} && {typed}"
     doubts, there = [], git.current_branch(folder)
     if row.may_be_running:
         doubts.append(f"It spoke {elapsed(row.updated, clock.now())} ago, and may still be open in another terminal.")
     if branch_named(summary.branch, there) != there:
         doubts.append(f"It worked on {row.branch}, and {folder.name} now has {there} checked out.")
+    if is_archived(row.latest.path):
+        return Resumption([], folder, typed, f"{agent.client} has archived it.", doubts, agent.client)
     # A relative entry of PATH could name a program that came with the project.
-    if not ((program := installed("claude")) and os.path.isabs(program)):
-        return Resumption([], folder, typed, "`claude` is not on the PATH.", doubts)
-    return Resumption([program, *words], folder, typed, "", doubts)
+    if not ((program := installed(agent.program)) and os.path.isabs(program)):
+        return Resumption([], folder, typed, f"`{agent.program}` is not on the PATH.", doubts, agent.client)
+    return Resumption([program, *words], folder, typed, "", doubts, agent.client)

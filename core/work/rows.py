@@ -59,7 +59,7 @@ def rows_from_sessions(
     listing = library.listing(limit=at_most) if at_most else latest_sessions(library, _SESSIONS_READ)
     waiting, latest = waiting_sessions(memory, library, way, listing), dict[str, Listed]()
     for listed in listing:
-        if not listed.summary.is_scripted and listed.summary.origin == "claude-code":
+        if not listed.summary.is_scripted and not listed.summary.is_imported_chat:
             latest.setdefault(branch_named(listed.summary.branch, current), listed)
     endings = {(row.latest.path, row.latest.signature): row.ending for row in known}
     rows, worktrees = [], checkouts_by_branch(memory)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from lamina.core import clock
-from lamina.core.layers.journal.entries import ALONE, SHORT_ID, entries
+from lamina.core.layers.journal.entries import ALONE, entries, short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import is_wrapped_up
 from lamina.core.privacy.credentials import mask
@@ -53,7 +53,7 @@ def stopping_point(
 def _was_wrapped_alone(memory: Memory, session: str, ended: str) -> bool:
     """True for a session that has an entry to itself, behind which an earlier one may still wait."""
     stamps = (entry.stamp for entry in entries(memory) if entry.stamp and entry.stamp.scope == ALONE)
-    is_named = any(session[:SHORT_ID] in stamp.sessions for stamp in stamps)
+    is_named = any(short_id(session) in stamp.sessions for stamp in stamps)
     return is_named and is_wrapped_up(memory, session, parse_moment(ended) or clock.now())
 
 
@@ -65,7 +65,7 @@ def _is_in_the_journal(stopped: Stopped, recent: Memory, memory: Memory) -> bool
 
 def _section(memory: Memory, stopped: Stopped, checkout: Path | None, room: int) -> str:
     ending, ended, now = stopped.ending, _time_of(stopped), clock.now()
-    which = f"Session {stopped.session[:SHORT_ID]}" + f" on {stopped.branch}" * bool(stopped.branch)
+    which = f"Session {short_id(stopped.session)}" + f" on {stopped.branch}" * bool(stopped.branch)
     when = f"{ended.astimezone():%Y-%m-%d %H:%M} ({elapsed(ended, now)} ago)"
     if now - ended > _IN_FULL or room < 700:
         return f"## {TITLE}\n\n{which} was last active {when}, and was not wrapped up{_about(ending)}\n\n"
@@ -108,7 +108,8 @@ def _talk(ending: Ending, room: int) -> str:
         if not quoted:
             prompt = shorten(prompt, max(80, room // 4))
             reply = end_of(reply, max(200, (room - len(prompt)) * 9 // 10))
-        said = "".join(f"{who}:\n{_quote(text)}\n\n" for who, text in (("The user", prompt), ("Claude", reply)) if text)
+        turns = (("The user", prompt), (ending.agent, reply))
+        said = "".join(f"{who}:\n{_quote(text)}\n\n" for who, text in turns if text)
         if quoted and len(said + quoted) > room:
             break
         quoted = said + quoted

@@ -1,4 +1,4 @@
-"""The user's own folders: Lamina's data, cache and config, and Claude Code's."""
+"""The user's own folders: Lamina's data, cache and config, Claude Code's and Codex's."""
 
 import os
 import re
@@ -15,16 +15,19 @@ class Homes(NamedTuple):
     cache: Path
     config_file: Path
     claude: Path
+    codex: Path
 
     @classmethod
     def from_environment(cls) -> "Homes":
         claude = _path_from_env("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
+        codex = _path_from_env("CODEX_HOME") or Path.home() / ".codex"
         if home := _path_from_env("LAMINA_HOME"):
-            return cls(home / "data", home / "cache", home / "config.toml", claude)
+            return cls(home / "data", home / "cache", home / "config.toml", claude, codex)
         from platformdirs import PlatformDirs
 
         folders = PlatformDirs("lamina", appauthor=False)
-        return cls(folders.user_data_path, folders.user_cache_path, folders.user_config_path / "config.toml", claude)
+        config_file = folders.user_config_path / "config.toml"
+        return cls(folders.user_data_path, folders.user_cache_path, config_file, claude, codex)
 
     def claude_project(self, folder: Path) -> Path:
         """Return the folder where Claude Code keeps what belongs to a launch folder."""

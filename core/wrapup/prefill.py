@@ -12,7 +12,7 @@ from lamina.core.changes.history import History
 from lamina.core.drafting.answer import Answer
 from lamina.core.drafting.compose import compose_draft
 from lamina.core.drafting.line import DraftLine
-from lamina.core.layers.journal.entries import ALONE, SHORT_ID, JournalEntry, Stamp, scope_of
+from lamina.core.layers.journal.entries import ALONE, JournalEntry, Stamp, scope_of, short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.privacy.policy import Exit
@@ -170,4 +170,4 @@ def stamp_now(memory: Memory, work: Work | None = None, scope: str = "") -> Stam
     checkout = memory.workspace.checkout
     is_elsewhere = work and work.branch != git.current_branch(checkout)
     commit = git.head(checkout, work.branch if work and is_elsewhere else "")
-    return Stamp(clock.now(), commit, tuple(name[:SHORT_ID] for name in work.ids) if work else (), scope)
+    return Stamp(clock.now(), commit, tuple(short_id(name) for name in work.ids) if work else (), scope)

@@ -17,7 +17,7 @@ from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.ignored_text import ignore_if_sources_are, warn_if_exposed
-from lamina.core.layers.journal.entries import SHORT_ID, Stamp, entries
+from lamina.core.layers.journal.entries import Stamp, entries, short_id
 from lamina.core.layers.journal.naming import numbers_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import current_status, log_sections
@@ -160,7 +160,7 @@ def _unjournalled_exchanges_by_day(
     told = {name: entry.stamp.time for entry in entries(memory) if entry.stamp for name in entry.stamp.sessions}
     exchanges: dict[date, list[SessionExchange]] = defaultdict(list)
     for exchange in quotable_exchanges(memory, map(library.session, reversed(listing))):
-        moment, wrapped = exchange.block.moment, told.get(exchange.session[:SHORT_ID])
+        moment, wrapped = exchange.block.moment, told.get(short_id(exchange.session))
         if moment and not (wrapped and moment <= wrapped):
             exchanges[_local_date(moment)].append(exchange)
     return exchanges
@@ -176,7 +176,7 @@ def _stamp_for_day(day: date, commits: Sequence[git.Commit], exchanges: Sequence
         *(m for exchange in exchanges for m in (exchange.block.moment, exchange.block.last_moment) if m),
     ]
     last = max(moment.astimezone() for moment in moments if _local_date(moment) == day)
-    sessions = tuple(dict.fromkeys(exchange.session[:SHORT_ID] for exchange in exchanges))
+    sessions = tuple(dict.fromkeys(short_id(exchange.session) for exchange in exchanges))
     return Stamp(last, commits[-1].sha if commits else None, sessions)
 
 

@@ -124,10 +124,10 @@ def _related_lessons(memory: Memory, known: Prefill) -> str:
 def _numbered(exchanges: Sequence[SessionExchange]) -> str:
     """Return the exchanges as text. In a long session the earlier ones get shorter, and at last the middle goes."""
     early, last = exchanges[:-_LAST_IN_FULL], exchanges[-_LAST_IN_FULL:]
-    ending = [_as_text(each.block, 1) for each in last]
+    ending = [_as_text(each.block, each.agent, 1) for each in last]
     room = _RECORD_CHARACTERS - sum(map(len, ending))
     for share in (1, 0.6, 0.35, 0.2, 0.1):
-        if sum(map(len, texts := [_as_text(each.block, share) for each in early])) <= room:
+        if sum(map(len, texts := [_as_text(each.block, each.agent, share) for each in early])) <= room:
             break
     numbered = [f"[{number}]\n{text}" for number, text in enumerate([*texts, *ending], 1)]
     size, gone = sum(map(len, numbered)), 0
@@ -137,7 +137,7 @@ def _numbered(exchanges: Sequence[SessionExchange]) -> str:
     return "\n\n".join(numbered)
 
 
-def _as_text(exchange: Exchange, share: float) -> str:
+def _as_text(exchange: Exchange, agent: str, share: float) -> str:
     lines = [f"User: {_both_ends(exchange.prompt, int(_PROMPT * share))}"] if exchange.prompt else []
     # The last reply says most. Of the others, the user's answers and the long ones are what matter.
     room, replies = int(_REPLY * share), exchange.replies
@@ -151,9 +151,9 @@ def _as_text(exchange: Exchange, share: float) -> str:
     for at, reply in enumerate(replies):
         if at in shown or (at + 1 in shown and replies[at + 1].startswith(ASIDE)):
             text = shown.get(at) or shorten(reply, 300)
-            lines.append(f"User: {text.removeprefix(ASIDE)}" if text.startswith(ASIDE) else f"Claude: {text}")
+            lines.append(f"User: {text.removeprefix(ASIDE)}" if text.startswith(ASIDE) else f"{agent}: {text}")
         elif "[learn" in reply.lower():
-            lines += [f"Claude: {lesson.text}" for lesson in tagged_lessons(reply)]
+            lines += [f"{agent}: {lesson.text}" for lesson in tagged_lessons(reply)]
     deeds = {"Approved plan": exchange.plans, "Edited": exchange.files[:12], "Committed": exchange.commits}
     return "\n".join([*lines, *(f"({label}: {', '.join(names)})" for label, names in deeds.items() if names)])
 

@@ -1,4 +1,6 @@
-"""Runs a command beside a scripted Messages API: `scripted_api.py SCRIPT LOG COMMAND...`, in a new network namespace.
+"""Runs a command beside a scripted API: `scripted_api.py SCRIPT LOG COMMAND...`, in a new network namespace.
+
+It speaks the Messages API to Claude Code, and the Responses API to Codex.
 
 SCRIPT is a JSON list of answers, given in order. Each is a text, a tool call as [name, input], or an error's HTTP
 status. The last one is repeated. LOG gets the body of each request, a line each.
@@ -18,9 +20,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 SECONDS = 120
+PORT = 8642  # the namespace is its own, so this is always free
 
 
-def events_for(answer, model):
+def message_events(answer, model):
     if isinstance(answer, str):
         block, delta, reason = {"type": "text", "text": ""}, {"type": "text_delta", "text": answer}, "end_turn"
     else:
@@ -38,10 +41,34 @@ def events_for(answer, model):
     ]
 
 
+def response_events(answer, model):
+    name = uuid.uuid4().hex
+    if isinstance(answer, str):
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": answer}]}
+    elif isinstance(answer[1], str):
+        item = {"type": "custom_tool_call", "call_id": f"call_{name}", "name": answer[0], "input": answer[1]}
+    else:
+        item = {
+            "type": "function_call",
+            "call_id": f"call_{name}",
+            "name": answer[0],
+            "arguments": json.dumps(answer[1]),
+        }
+    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{name}"}},
+        {"type": "response.output_item.done", "item": item | {"id": f"item_{name}"}},
+        {"type": "response.completed", "response": {"id": f"resp_{name}", "usage": usage}},
+    ]
+
+
+EVENTS = {"/v1/messages": message_events, "/v1/responses": response_events}
+
+
 class Messages(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path.partition("?")[0] != "/v1/messages":
+        if not (events_for := EVENTS.get(self.path.partition("?")[0])):
             self.send_error(404)
             return
         print(json.dumps(request), file=self.server.log, flush=True)
@@ -71,11 +98,11 @@ def main(script, log, *command):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "this namespace has more than loopback"
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Messages)
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Messages)
     with open(script) as answers, open(log, "w") as server.log:
         server.answers = json.load(answers)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}"}
+        address = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{PORT}"}
         with subprocess.Popen(command, env=os.environ | address) as process:
             try:
                 return process.wait(SECONDS)

@@ -35,7 +35,7 @@ def resume(services: Services, row: BranchRow) -> None:
 def _run(services: Services, way: Resumption) -> None:
     try:
         with services.app.suspend():
-            problem = run_in_the_terminal(way.arguments, "Claude Code", way.folder)
+            problem = run_in_the_terminal(way.arguments, way.client, way.folder)
     except SuspendNotSupported:
         _copy_command(services, way, "This terminal cannot be handed over.")
         return

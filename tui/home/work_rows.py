@@ -6,6 +6,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from lamina.core import clock
+from lamina.core.sessions.agents import CLAUDE
 from lamina.core.text.dates.parse import elapsed
 from lamina.core.text.display import one_line
 from lamina.core.text.regex import regex
@@ -46,6 +47,8 @@ def listed(branches: Sequence[BranchRow], *, briefly: bool) -> list[Row[BranchRo
 
 def _remarks(branch: BranchRow) -> Iterator[Text]:
     yield paint.muted(_STATES[branch.state][2])
+    if branch.latest.summary.agent is not CLAUDE:
+        yield paint.muted(branch.ending.agent)
     if branch.ending.failing:
         yield paint.text((f"✗ {shorten(one_line(branch.ending.failing), 32)}", "error"))
     if branch.uncommitted:
@@ -63,7 +66,7 @@ def summary(branches: Sequence[BranchRow]) -> Text:
 def where_it_stopped(branch: BranchRow) -> list[Row[None]]:
     """Return the last words of a branch's latest session, and then the facts."""
     ending, more = branch.ending, len(branch.uncommitted) - _FILES_NAMED
-    said = {"You": shorten(" ".join(ending.last_prompt.split()), 160), "Claude": last_words(ending, 400)}
+    said = {"You": shorten(" ".join(ending.last_prompt.split()), 160), ending.agent: last_words(ending, 400)}
     facts = {
         "Left out": f"its last {counted(ending.held_back, 'exchange')}, as secret" if ending.held_back else "",
         "Failing": ending.failing + f" ({ending.error})" * bool(ending.error),

@@ -3,8 +3,8 @@
 from textual.app import ComposeResult
 
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.search.forget_session import resume_command
 from lamina.core.sessions.library import Listed
+from lamina.core.work.api import resume_command
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -91,4 +91,5 @@ def copy_resume_command(screen: Base[None], listed: Listed) -> None:
     if command := resume_command(listed):
         screen.services.copy(command, lambda copied: screen.services.tell(f"{command}\n{copied.message}"))
     else:
-        screen.services.tell("Claude Code has no transcript of this session, so it cannot be resumed.", "warning")
+        client = listed.summary.agent.client
+        screen.services.tell(f"{client} has no transcript of this session, so it cannot be resumed.", "warning")

@@ -25,7 +25,7 @@ from lamina.tui.widgets.rows import Row, RowList, hint
 from lamina.tui.widgets.split import Split
 
 _NONE = (
-    "Claude Code has no session from this folder. {} imports transcripts from elsewhere, a claude.ai export, or saved "
+    "No agent has a session from this folder. {} imports transcripts from elsewhere, a claude.ai export, or saved "
     "chats."
 )
 
@@ -112,7 +112,7 @@ class SessionsScreen(Base[None]):
                     lambda _: services.sessions_changed(),
                 )
 
-        stays = "" if listed.is_copy else " Claude Code's own transcript stays where it is."
+        stays = "" if listed.is_copy else f" {listed.summary.agent.client}'s own transcript stays where it is."
         options = [Option("Keep it", False), Option("Forget it for good", True)]
         intro = f"It leaves Lamina's copies and the search. There is no undo.{stays}"
         services.push_screen(Picker(f"Forget “{listed.summary.title[:50]}”?", options, intro=intro), forget_if_sure)
@@ -152,7 +152,8 @@ def _session_row(memory: Memory, listed: Listed) -> Row[Listed]:
         one_line(summary.branch) if summary.branch != "HEAD" else "",
         counted(summary.prompts, "prompt"),
         counted(len(summary.files), "file") if summary.files else "",
-        summary.origin if summary.origin != "claude-code" else "copy" if listed.is_copy else "",
+        summary.origin if summary.origin != "claude-code" else "",
+        "copy" if listed.is_copy and not summary.is_imported_chat else "",
         f"{summary.skipped} skipped" if summary.skipped else "",
     ]
     mark = paint.text(("" if has_entry(memory, summary) else "no entry", "warning"))

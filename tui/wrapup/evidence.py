@@ -4,7 +4,7 @@ from rich.text import Text
 
 from lamina.core.drafting.answer import Outcome
 from lamina.core.drafting.line import DraftLine
-from lamina.core.layers.journal.entries import SHORT_ID
+from lamina.core.layers.journal.entries import short_id
 from lamina.core.text.display import one_line
 from lamina.core.text.words import plain, shorten
 from lamina.core.wrapup.api import OpenItem, Prefill
@@ -28,7 +28,7 @@ def evidence_of_line(line: DraftLine | None, known: Prefill, *, is_off: bool) ->
         return paint.text(*switch, quote, (f"Commit {commit.sha}, {when}: {files}", "muted"))
     own = (each for each in known.work.exchanges if (each.session, each.number) == (line.session, line.block))
     asked = next((each.block.prompt for each in own), "")
-    where = f"Exchange {line.block} of session {(line.session or '')[:SHORT_ID]}" if line.session else ""
+    where = f"Exchange {line.block} of session {short_id(line.session)}" if line.session else ""
     where += f", which began “{shorten(one_line(asked[:400]), 160)}”" if where and asked else ""
     return paint.text(
         *switch, quote, (where or ("Found in the session or the status." if quote else "From git."), "muted")

@@ -22,7 +22,6 @@ from lamina.core.text.words import plain
 from lamina.core.workspace.layer import Layer
 
 ALONE = "alone"
-SHORT_ID = 8
 _STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))?(?: for ([\w,-]+))?(?: (alone|on \S+))? -->")
 
 
@@ -40,6 +39,11 @@ class Stamp(NamedTuple):
         sessions = f" for {','.join(self.sessions)}" if self.sessions else ""
         scope = f" {self.scope}" if self.scope else ""
         return f"<!-- lamina: written {self.time.isoformat(timespec='seconds')}{commit}{sessions}{scope} -->"
+
+
+def short_id(session: str) -> str:
+    """Return enough of a session's ID to tell it by. Codex's begin with the time, so a minute's all start alike."""
+    return session[: 13 if session.startswith("0") and session[13:15] == "-7" else 8]
 
 
 def scope_of(branch: str) -> str:
@@ -78,7 +82,7 @@ class JournalEntry:
     def closes(self, branch: str, session: str = "") -> bool:
         """True if this entry stands for the earlier work on a branch, or in one session on it."""
         stamp = self.stamp
-        return not stamp or stamp.scope in ("", scope_of(branch)) or session[:SHORT_ID] in stamp.sessions
+        return not stamp or stamp.scope in ("", scope_of(branch)) or short_id(session) in stamp.sessions
 
     @property
     def written(self) -> datetime | None:
