@@ -49,8 +49,10 @@ def test_the_libraries_that_are_imported_are_those_that_are_declared(imports):
 
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     declared = set(map(plain, project["dependencies"] + project["optional-dependencies"]["semantic"]))
-    libraries = {name for name in imports.modules if "." not in name} - sys.stdlib_module_names - {"lamina"}
-    providers = metadata.packages_distributions()
+    # Python 3.14 has `compression`, and installs no backport of it.
+    libraries = {name for name in imports.modules if "." not in name} - sys.stdlib_module_names
+    libraries -= {"lamina", "compression"}
+    providers = {"backports": ["backports.zstd"], **metadata.packages_distributions()}
 
     assert {plain(each) for name in libraries for each in providers.get(name, [name])} == declared
 
