@@ -6,6 +6,7 @@ The long history has 1,000 journal entries, 300 lessons, 13,000 observations, 30
 """
 
 import json
+import random
 import shlex
 import shutil
 import subprocess
@@ -15,10 +16,11 @@ import time
 import uuid
 import venv
 from datetime import date, timedelta
+from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measuring import report
+from benchmarks.measuring import cost_of, report
 from lamina.core.setup.demo import write_demo
 from tests.simulation import simulate
 from tests.support import SESSION, Folder, worclaude
@@ -110,6 +112,42 @@ def _measure(project, talk, bare, hook):
     assert not (project.workspace.data / "hook-errors").exists()
 
 
+def _with_many_lessons(root):
+    """Return a project with 10,000 lessons in 500 files, whose words are as unevenly used as a language's."""
+    project, chance = Folder(root), random.Random(1)
+    words = ["".join(chance.choices("bcdfghklmnprt", k=7)) for _ in range(20_000)]
+    shares = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    rules = [" ".join(chance.choices(words, cum_weights=shares, k=30)) for _ in range(10_000)]
+    for number in range(500):
+        project.write(f".claude/learnings/unit-{number}.md", worclaude(f"Unit {number}", *rules[number::500]))
+    project.run("connect", "--yes")
+    return project, rules
+
+
+def _measure_prompts(project, rules, bare, hook):
+    def compare(label, prompts, is_recalled, before=tuple):
+        pairs = []
+        for prompt in prompts:
+            before()
+            event = {"hook_event_name": "UserPromptSubmit", "session_id": str(uuid.uuid4()), "prompt": prompt}
+            ours, output = _milliseconds(hook, json.dumps(event | {"cwd": str(project.root)}).encode(), project.root)
+            assert bool(output) == is_recalled, label
+            pairs.append((ours, _milliseconds(bare, b"", project.root)[0]))
+        report(label, *(median(side) for side in zip(*pairs, strict=True)), "ms", 12)
+
+    def a_lesson_changes():
+        subprocess.run(rebuild, check=True)  # which waits for the last prompt's process, too
+        (project.root / ".claude/learnings/unit-499.md").touch()
+
+    rebuild = [sys.executable, "-m", "lamina.core.recall.building", project.root]
+    print(f"  making the index, in the background: {cost_of(list(map(str, rebuild))).processor_seconds:.1f} s")
+    compare("a prompt that recalls nothing", ["Rename the loader, and commit"] * ROUNDS, False)
+    compare("a prompt that recalls a lesson", rules[:ROUNDS], True)
+    compare("the same, a lesson just changed", rules[:3], True, a_lesson_changes)
+    subprocess.run(rebuild, check=True)
+    assert not (project.workspace.data / "hook-errors").exists()
+
+
 def run(scratch):
     if sys.platform == "win32":
         print("  skipped: it needs sh")
@@ -125,3 +163,5 @@ def run(scratch):
     _lengthen(project, talk)
     print("  With the long history")
     _measure(project, talk, bare, hook)
+    print("  With 10,000 lessons")
+    _measure_prompts(*_with_many_lessons(scratch / "many"), bare, hook)

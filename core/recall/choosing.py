@@ -24,7 +24,7 @@ def choose(
     Only the best three are looked at, so that asking again does not bring ever weaker ones.
     """
     chosen: list[Recallable] = []
-    asked = terms_of(prompt)
+    asked = set(terms_of(prompt))
     for each in map(index.recallable, bearing(asked, index.postings(asked))[:MOST]):
         is_new = each.key not in given and not is_among(each.text, known)
         fits = len(message([*chosen, each], folder)) <= min(room, PROMPT_CHARACTERS)

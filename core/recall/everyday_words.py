@@ -22,8 +22,9 @@ new next old open part place plan point possible previous problem proceed projec
 remove result run said saw say see seem seen set show simple small start step stop stuff suggest take task tell thing think
 thought time today told took try turn understand update use used user want way went wish wonder work write wrong
 """
+_PROGRAMMING = "bug code error fail pass test"
 _SPANISH = """
 ahora algo antes aqui asi bien cada cambiar cosa crear debe despues entonces eso estan favor gracias hace hacer hola
 mismo muy nada necesito nuevo otra otro puede puedes quiero sin solo tambien tiene toda todo todos usar vale vamos ver
 """
-EVERYDAY_WORDS = f"{_GRAMMAR} {_TALK} {_REQUESTS} {_SPANISH}".split()
+EVERYDAY_WORDS = f"{_GRAMMAR} {_TALK} {_REQUESTS} {_PROGRAMMING} {_SPANISH}".split()

@@ -61,8 +61,11 @@ def global_lessons(memory: Memory) -> list[Recallable]:
 
 
 def is_in_the_rules(memory: Memory, recallable: Recallable) -> bool:
-    """True if Claude Code loads its file, or the same words, at every start."""
-    return recallable.name in loaded_by_claude_code(memory) or is_among(recallable.text, _phrases_of_the_rules(memory))
+    """True if Claude Code loads its file by itself, at the start or for some paths, or the same words at the start."""
+    name = f"/{recallable.name.lower()}"
+    is_for_some_paths = name.endswith("/claude.md") or "/.claude/rules/" in name
+    is_loaded = is_for_some_paths or recallable.name in loaded_by_claude_code(memory)
+    return is_loaded or is_among(recallable.text, _phrases_of_the_rules(memory))
 
 
 @once
