@@ -22,7 +22,8 @@ _MODULES = {
     "PreCompact": "archive",
     "SessionEnd": "archive",
 }
-_HARMLESS_FLAGS = ("-C", "--yes", "-y", "--json")
+_FROM_THE_PLUGIN = "--plugin"
+_HARMLESS_FLAGS = ("-C", "--yes", "-y", "--json", _FROM_THE_PLUGIN)
 
 
 def run(arguments: list[str]) -> None:
@@ -31,13 +32,14 @@ def run(arguments: list[str]) -> None:
         return
     name, connection = "input", None
     try:
-        event, problem = _read_event()
+        content = _read_input()
+        event, problem = _parse_event(content)
         name = event_string(event, "hook_event_name") or name
         if (connection := _find_connection(event, arguments)) is None:
             return
         if problem:
             raise ValueError(problem)
-        if name in _MODULES:
+        if name in _MODULES and _is_ours_to_handle(connection, name, content, arguments):
             __import__(f"lamina.agent.hooks.{_MODULES[name]}", fromlist=["handle"]).handle(event, connection)
         if wrong := [word for word in arguments if word.startswith("-") and word not in _HARMLESS_FLAGS]:
             raise ValueError(f"`lamina hook` has no option {wrong[0]}")
@@ -47,12 +49,17 @@ def run(arguments: list[str]) -> None:
         _record_error_for_doctor(connection, name if name in _MODULES else "input", error)
 
 
-def _read_event() -> "tuple[Event, str]":
-    """Read the event from stdin as UTF-8 JSON. Returns it, and what was wrong with the input, if anything."""
+def _read_input() -> bytes:
+    """Read stdin to its end, and keep no more than shows that it is too long."""
     content = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(limits.RECORD_BYTES + 1)
+    while len(content) > limits.RECORD_BYTES and sys.stdin.buffer.read(limits.MB):
+        pass  # the writer must not meet a closed pipe
+    return content
+
+
+def _parse_event(content: bytes) -> "tuple[Event, str]":
+    """Parse an event in UTF-8 JSON. Returns it, and what was wrong with the input, if anything."""
     if len(content) > limits.RECORD_BYTES:
-        while sys.stdin.buffer.read(limits.MB):  # the writer must not meet a closed pipe
-            pass
         return {}, f"its input was over {limits.in_megabytes(limits.RECORD_BYTES)}"
     if not content.strip():
         return {}, "its input was empty"
@@ -79,6 +86,17 @@ def _find_connection(event: "Event", arguments: list[str]) -> Connection | None:
     from lamina.agent.hooks.relink import relink_project
 
     return next(filter(None, map(relink_project, folders)), None)
+
+
+def _is_ours_to_handle(connection: Connection, name: str, content: bytes, arguments: list[str]) -> bool:
+    """Note that the hook fired. True unless another of Lamina's hooks has the same event."""
+    if is_doctor_check():
+        return True
+    from lamina.agent.hooks.firing import claim, note_fired
+
+    is_first = claim(connection, content, "plugin" if _FROM_THE_PLUGIN in arguments else "settings")
+    note_fired(connection, name)
+    return is_first
 
 
 def _record_error_for_doctor(connection: Connection | None, name: str, error: BaseException) -> None:

@@ -13,7 +13,6 @@ from lamina.core.connect.api import (
     connection,
     current_choices,
     desktop_entry,
-    is_wired_for_the_team,
     plan_connect,
     record,
 )
@@ -24,14 +23,14 @@ from lamina.core.layers.memory import Memory
 @click.option(
     "--shared/--local",
     default=None,
-    help="Put the hooks in the team's .claude/settings.json, or in your settings.local.json.  [default: local]",
+    help="Put the hooks in the team's .claude/settings.json too, or leave the project's files alone.  [default: local]",
 )
 @click.option(
     "--observe/--no-observe", default=None, help="Note each tool call, to learn instincts from.  [default: observe]"
 )
 @writes
 def command(approval: Approval, shared: bool | None, observe: bool | None) -> None:
-    """Wire this project to Claude Code: hooks, the MCP server and a wrap-up skill.
+    """Connect this project to Claude Code. The first time, this installs Lamina's plugin for you.
 
     It is safe to repeat, and keeps the choices made before.
 
@@ -40,14 +39,12 @@ def command(approval: Approval, shared: bool | None, observe: bool | None) -> No
     """
     workspace = current_workspace()
     known, desktop = current_choices(workspace), desktop_entry(workspace)
-    if shared is None:
-        shared = known.shared or is_wired_for_the_team(workspace)
-    choices = Choices(shared, known.observe if observe is None else observe)
+    choices = Choices(known.shared if shared is None else shared, known.observe if observe is None else observe)
     is_connected = switch_connection(
         approval, choices, lambda memory: plan_connect(memory, choices), {"desktop": desktop}
     )
     if is_connected:
-        note("Connected. Start a new Claude Code session, and approve the `lamina` MCP server when it asks.")
+        note("Connected, from Claude Code's next session on.")
     if not approval.as_json:
         note("For Claude Desktop, add this to claude_desktop_config.json:")
         say(json.dumps(desktop, indent=2, ensure_ascii=False))
@@ -58,15 +55,15 @@ def switch_connection(
 ) -> bool:
     """Connect, or disconnect if `choices` is None, and return True if that was done.
 
-    Where the files are already right, as in a clone, only the user's consent changes.
+    Where the files are already right, as once the plugin is installed, only the user's consent changes.
     """
     workspace = current_workspace()
-    if (connection(workspace) is None) == (choices is None) or not _changes_nothing(plan):
-        done = write(approval, plan, extra) or (_changes_nothing(plan) and not approval.dry_run)
-        if done and (choices or connection(workspace)):
+    known = current_choices(workspace) if connection(workspace) else None
+    if known == choices or not _changes_nothing(plan):
+        if done := write(approval, plan, extra) or (known is not None and not approval.dry_run):
             record(workspace, choices)
         return done
-    question = f"No file needs to change. {'Switch on' if choices else 'Switch off'} the hooks and proposals here?"
+    question = f"No file needs to change. {'Connect' if choices else 'Disconnect'} {workspace.root.name}?"
     with approves(approval, question) as approved:
         if approved:
             record(workspace, choices)

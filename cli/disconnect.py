@@ -11,6 +11,8 @@ from lamina.core.connect.api import plan_disconnect
 def command(approval: Approval) -> None:
     """Take out exactly what `connect` added. The memory and the inbox stay.
 
+    The plugin goes with the last project that is connected.
+
     $ lamina disconnect
     """
     switch_connection(approval, None, plan_disconnect, {})

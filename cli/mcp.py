@@ -7,8 +7,10 @@ from pathlib import Path
 
 import click
 
+from lamina.agent.idle_server import serve_nothing
 from lamina.cli.declaring import CliCommand
 from lamina.cli.output import emit, note
+from lamina.core.connect.api import connection, has_its_own_server
 from lamina.core.errors import UserError
 from lamina.core.projects.api import open_project
 from lamina.core.text.display import printable
@@ -25,9 +27,16 @@ _PORT = 8765
 )
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients reach it by.")
 @click.option("--new-token", is_flag=True, help="Replace the token, which locks out whoever has the old one.")
+@click.option("--plugin", "for_the_plugin", is_flag=True, help="Offer no tools unless the project is connected.")
 @click.pass_obj
 def command(
-    folder: Path, over_http: bool, host: str | None, port: int | None, names: tuple[str, ...], new_token: bool
+    folder: Path,
+    over_http: bool,
+    host: str | None,
+    port: int | None,
+    names: tuple[str, ...],
+    new_token: bool,
+    for_the_plugin: bool,
 ) -> None:
     """Serve the memory to Claude over MCP, on stdin and stdout. It can write only to the inbox.
 
@@ -44,6 +53,8 @@ def command(
     with suppress(KeyboardInterrupt):
         if over_http:
             _serve_http(workspace, host or "127.0.0.1", _PORT if port is None else port, names, new_token)
+        elif for_the_plugin and (connection(workspace) is None or has_its_own_server(workspace)):
+            serve_nothing()
         else:
             with _interrupt_put_off():
                 from lamina.agent.server import build_server  # the SDK takes a second to load

@@ -1,23 +1,55 @@
-"""Calling a project's hooks and MCP server as Claude Code does: by the commands in its settings, as processes."""
+"""Calling a project's hooks and MCP server as Claude Code does: by the commands that it was given, as processes."""
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from lamina.core.changes.staging import Staging
+from lamina.core.connect.api import Choices, record
+from tests.support import CHECKOUT
 from tests.transcripts import Talk
 
 PROGRAM = str(Path(sys.executable).with_name("lamina"))
 
 
+def plugin_folder():
+    return Path(os.environ["CLAUDE_CONFIG_DIR"]) / "skills" / "lamina"
+
+
 def commands_for(project, event):
+    """Return the plugin's command for an event, and then those in the project's settings."""
     found = []
-    for name in (".claude/settings.local.json", ".claude/settings.json"):
-        settings = json.loads(project.read(name)) if (project.root / name).exists() else {}
-        found += [each["command"] for group in settings.get("hooks", {}).get(event, []) for each in group["hooks"]]
+    for path in (plugin_folder() / "hooks/hooks.json", *sorted(project.root.glob(".claude/settings*.json"))):
+        groups = (json.loads(path.read_text()) if path.exists() else {}).get("hooks", {}).get(event, [])
+        hooks = [each for group in groups for each in group["hooks"]]
+        found += [shlex.join([each["command"], *each["args"]]) if "args" in each else each["command"] for each in hooks]
     return found
+
+
+def connect_as_released(project):
+    """Connect a project as the first release did: with the hooks, the server and the skill in its own files."""
+    staging, root = Staging(project.workspace), project.root
+    events = ("SessionStart", "Stop", "PostToolUse", "PostToolUseFailure", "PreCompact", "SessionEnd")
+    added = {
+        ".claude/settings.local.json": ("hooks", {each: [{"hooks": [{"type": "command", "command": f"{PROGRAM} hook"}]}] for each in events}),
+        ".mcp.json": ("mcpServers", {"lamina": {"type": "stdio", "command": PROGRAM, "args": ["mcp"]}}),
+    }  # fmt: skip
+    for name, (key, entries) in added.items():
+        settings = json.loads(staging.text(root / name) or "{}")
+        for entry, value in entries.items():
+            known = settings.setdefault(key, {}).get(entry)
+            settings[key][entry] = known + value if known else value
+        staging.write(root / name, json.dumps(settings, indent=2))
+    [skill] = (CHECKOUT / "tests/fixtures/release-0.1").glob("**/lamina-wrap-up/SKILL.md")
+    staging.write(root / ".claude/skills/lamina-wrap-up/SKILL.md", skill.read_text())
+    staging.write(root / ".gitignore", staging.text(root / ".gitignore") + ".claude/settings.local.json\n")
+    staging.tags["connection"] = ["on"]
+    project.apply(staging.change_set("Connect to Claude Code"))
+    record(project.workspace, Choices())
 
 
 def run_hook(command, cwd, content, **variables):
@@ -76,8 +108,9 @@ class ClaudeCode(Talk):
 async def mcp_client(project, **variables):
     from mcp import Client, StdioServerParameters
 
-    entry = json.loads(project.read(".mcp.json"))["mcpServers"]["lamina"]
-    environment = entry.get("env", {}) | {"CLAUDE_PROJECT_DIR": str(project.root)} | variables
+    entry = json.loads((plugin_folder() / ".mcp.json").read_text())["mcpServers"]["lamina"]
+    homes = {name: os.environ[name] for name in ("LAMINA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")}
+    environment = homes | {"CLAUDE_PROJECT_DIR": str(project.root)} | variables
     async with Client(StdioServerParameters(command=entry["command"], args=entry["args"], env=environment)) as client:
         yield client
 

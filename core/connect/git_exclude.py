@@ -1,4 +1,4 @@
-"""Keeping the wiring of this machine out of git, through git's own list for that, which is never committed."""
+"""Keeping the settings of this machine out of git, through git's own list for that, which is never committed."""
 
 import re
 from collections.abc import Iterable
@@ -10,14 +10,6 @@ from lamina.core.text.splice import splice, split_lines
 from lamina.core.workspace import git
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.workspace import Workspace
-
-
-def is_shared(workspace: Workspace, name: str) -> bool:
-    """True for a file that git tracks, or that is there and would be added with the next commit."""
-    if workspace.git_excludes is None:
-        return False
-    is_there = (workspace.root / name).exists()
-    return name in git.tracked_files(workspace.root) or (is_there and not git.ignores(workspace.root, name))
 
 
 def exclude(staging: Staging, names: Iterable[str]) -> None:

@@ -1,22 +1,32 @@
-"""Checks whether the wiring works. Each hook is run for real, but only by a command known to be Lamina's own."""
+"""Checks whether the wiring works. Each hook is run for real, by this Lamina and never by a command from a file."""
 
 import json
 import os
+import shlex
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from lamina.core import clock
-from lamina.core.connect import settings, wiring
-from lamina.core.connect.git_exclude import is_shared
-from lamina.core.connect.state import connection, current_choices, put_up_signpost
-from lamina.core.connect.wiring import MCP_FILE, SKILL_FILE, Choices, Hook
-from lamina.core.errors import UserError, cause
+from lamina.core.connect import plugin, settings, wiring
+from lamina.core.connect.project_wiring import hook_commands, wired_in
+from lamina.core.connect.state import current_choices, put_up_signpost
+from lamina.core.connect.wiring import Choices, Hook
+from lamina.core.errors import cause
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.words import shorten
-from lamina.core.workspace.connection import CHECKING, FAULTS_FOLDER, SILENCED, connection_at, data_home, read_small
-from lamina.core.workspace.programs import full_path, installed
+from lamina.core.workspace.connection import (
+    CHECKING,
+    FAULTS_FOLDER,
+    FIRED_FOLDER,
+    SILENCED,
+    connection_at,
+    data_home,
+    read_small,
+)
+from lamina.core.workspace.programs import installed
 from lamina.core.workspace.workspace import Workspace
 
 _REMEMBERED = timedelta(days=7)
@@ -26,9 +36,16 @@ class WiringPart(NamedTuple):
     """A part of the wiring. It works if it has no `problem`."""
 
     name: str
-    path: str
     purpose: str
+    is_hook: bool = False
     problem: str = ""
+    is_fixable: bool = False
+    """Connecting again mends the problem."""
+    last_fired: datetime | None = None
+    """When a hook last ran in a real session, which is the only proof that Claude Code runs it."""
+
+
+_PLUGIN = WiringPart("Plugin", "the hooks, the MCP server and two skills")
 
 
 class HookFault(NamedTuple):
@@ -46,23 +63,26 @@ class HookFault(NamedTuple):
 
 
 def wiring_to_write(choices: Choices) -> list[WiringPart]:
-    """Return the parts of the wiring that connecting with these choices writes."""
-    return [
-        *(WiringPart(f"{hook.event} hook", choices.settings, hook.purpose) for hook in wiring.hooks_for(choices)),
-        WiringPart("MCP server", MCP_FILE, "lets Claude search and propose"),
-        WiringPart("Wrap-up skill", SKILL_FILE, "has Claude draft the wrap-up"),
-    ]
+    """Return the parts of the wiring that connecting with these choices sets up."""
+    return [_PLUGIN, *(WiringPart(hook.event, hook.purpose, is_hook=True) for hook in wiring.hooks_for(choices))]
 
 
 def check_wiring(workspace: Workspace) -> list[WiringPart]:
     """Test each part of a connected project's wiring, and return them with their problems."""
     if connection_at(str(workspace.root)) is None:  # it was moved, and no session has started since
         put_up_signpost(workspace)
-    choices = current_choices(workspace)
     with ThreadPoolExecutor(3) as pool:
-        problems = list(pool.map(lambda hook: _hook_problem(workspace, hook), wiring.hooks_for(choices)))
-    problems += [_server_problem(workspace), "" if (workspace.root / SKILL_FILE).is_file() else "is missing"]
-    return [piece._replace(problem=each) for piece, each in zip(wiring_to_write(choices), problems, strict=True)]
+        hooks = pool.map(lambda hook: _check_hook(workspace, hook), wiring.hooks_for(current_choices(workspace)))
+        return [_check_plugin(workspace), *hooks]
+
+
+def works_without_the_plugin(workspace: Workspace) -> bool:
+    """True if there is no plugin, but the project's own settings have hooks whose program is installed."""
+    if plugin.is_installed(workspace) or not (name := wired_in(workspace)):
+        return False
+    with suppress(ValueError):
+        return all(installed(shlex.split(command)[0]) for command in hook_commands(workspace, name).values())
+    return False
 
 
 def recent_hook_faults(workspace: Workspace) -> list[HookFault]:
@@ -74,41 +94,45 @@ def recent_hook_faults(workspace: Workspace) -> list[HookFault]:
     return [fault for fault in found if clock.now() - fault.time < _REMEMBERED]
 
 
-def switched_off_in(workspace: Workspace) -> str:
-    """Return the settings file that disables every hook, or ""."""
+def switched_off(workspace: Workspace) -> list[tuple[str, str]]:
+    """Return each settings file that keeps the hooks from running, with how it does so."""
+    found = [(name, "disables Lamina's plugin")] if (name := plugin.disabled_in(workspace)) else []
     for name, values in settings.settings_in_force(workspace):
         if "disableAllHooks" in values:
-            return name if values["disableAllHooks"] else ""
-    return ""
+            found += [(name, "sets disableAllHooks, so Lamina's hooks never run")] if values["disableAllHooks"] else []
+            break
+    return found
 
 
-def _hook_problem(workspace: Workspace, hook: Hook) -> str:
-    """Return what is wrong with this hook, or "" if it is installed and runs."""
-    choices, known = current_choices(workspace), connection(workspace)
-    try:
-        found = settings.handlers(settings.read(workspace, choices.settings))
-    except UserError as error:
-        return f"cannot be read: {error.message.rstrip('.')}"
-    commands = (each.get("command") for event, *_, each in found if event == hook.event)
-    if (command := next(filter(wiring.is_our_command, commands), None)) is None:
-        return "is missing"
-    # The settings are the workspace's, and may have come with a pull.
-    if command not in (known and known.command, wiring.hook_command(choices)):
-        return f"has a command that Lamina did not write, so it was not run: {shorten(mask(command), 120)}"
-    return _try_hook(workspace, hook, command)
+def _check_plugin(workspace: Workspace) -> WiringPart:
+    if plugin.is_from_the_marketplace(workspace):
+        return _PLUGIN if installed("lamina") else _PLUGIN._replace(problem="needs `lamina` on the PATH")
+    if plugin.is_up_to_date(workspace):
+        return _PLUGIN
+    if plugin.is_installed(workspace):
+        return _PLUGIN._replace(problem="is out of date, or names another copy of Lamina", is_fixable=True)
+    rest = ", so only the project's own hooks run" if works_without_the_plugin(workspace) else ""
+    return _PLUGIN._replace(problem=f"is not installed{rest}", is_fixable=True)
 
 
-def _try_hook(workspace: Workspace, hook: Hook, command: str) -> str:
-    """Run a hook's command with a test event, and return what went wrong, or ""."""
+def _check_hook(workspace: Workspace, hook: Hook) -> WiringPart:
+    part = WiringPart(hook.event, hook.purpose, is_hook=True, problem=_try_hook(workspace, hook))
+    with suppress(OSError):
+        fired = (workspace.data / FIRED_FOLDER / hook.event).stat().st_mtime
+        return part._replace(last_fired=datetime.fromtimestamp(fired).astimezone())
+    return part
+
+
+def _try_hook(workspace: Workspace, hook: Hook) -> str:
+    """Run a hook with a test event, and return what went wrong, or ""."""
     root = str(workspace.root)
     event = {"hook_event_name": hook.event, "session_id": "check", "cwd": root, "tool_name": "Bash"}
     environment = os.environ | {CHECKING: "1", SILENCED: "", "CLAUDE_PROJECT_DIR": root}
     if data_home() != str(workspace.homes.data):  # the demo has a home of its own
         environment["LAMINA_HOME"] = str(workspace.homes.data.parent)
     try:
-        # Not in the project, where a relative PATH would find the workspace's own programs.
         result = subprocess.run(
-            [installed("sh") or full_path("bash"), "-c", command], input=json.dumps(event).encode(),
+            [*wiring.program(), "hook"], input=json.dumps(event).encode(),
             capture_output=True, env=environment, cwd=workspace.data, timeout=hook.seconds + 5,
         )  # fmt: skip
     except subprocess.TimeoutExpired:
@@ -122,16 +146,3 @@ def _try_hook(workspace: Workspace, hook: Hook, command: str) -> str:
         why = shorten(mask(said.removeprefix("lamina: ")), 200).rstrip(".")
         return f"fails: {why or f'exit code {result.returncode}'}"
     return "runs, but does not find this project connected"
-
-
-def _server_problem(workspace: Workspace) -> str:
-    """Return what is wrong with the MCP server's entry, or ""."""
-    try:
-        entry = settings.server_entry(workspace)
-    except UserError as error:
-        return f"cannot be read: {error.message.rstrip('.')}"
-    if entry is None:
-        is_the_teams = is_shared(workspace, MCP_FILE) and not current_choices(workspace).shared
-        return f"is not set up. {wiring.how_to_add_the_server()}" if is_the_teams else "is missing"
-    program = str(entry["command"])
-    return "" if installed(program) else f"names {shorten(program, 120)}, which is not installed"

@@ -2,11 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from lamina.core.changes import disk
+from lamina.core.changes.staging import Staging
+from lamina.core.connect.state import Originals
 from lamina.core.connect.wiring import LOCAL_SETTINGS, MCP_FILE, SERVER, SHARED_SETTINGS, is_our_command, is_our_entry
 from lamina.core.errors import UserError
 from lamina.core.text.decoding import decode
@@ -15,6 +18,7 @@ from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
 
 _REPAIR = "Repair it, then try again."
+_ALLOW = ("permissions", "allow")
 
 
 def parse(text: str, name: str) -> Record:
@@ -36,13 +40,41 @@ def read(workspace: Workspace, name: str) -> Record:
     return parse(decode(disk.read(workspace.writable(workspace.root / name), name) or b"").text, name)
 
 
+def own_file(workspace: Workspace) -> Path:
+    """Return the path of the user's settings for every project."""
+    return workspace.homes.claude / "settings.json"
+
+
+def read_own(workspace: Workspace) -> Record:
+    """Read the user's settings for every project."""
+    return _read_outside(own_file(workspace))
+
+
+def original(before: Originals, path: Path, name: str) -> Record:
+    """Return a file's settings as they were before connecting. They are empty if that is not known."""
+    return parse(decode(before.get(path) or b"").text, name)
+
+
+def stage_edit(staging: Staging, path: Path, before: Originals, edited: str) -> None:
+    """Stage a settings file's new text, restoring or deleting the file if it ends up as it was before connecting."""
+    name = staging.workspace.name_of(path)
+    if (now := parse(edited, name)) == parse(staging.text(path), name):
+        return
+    if not now and before.get(path) is None:
+        staging.delete(path)
+    else:
+        is_as_before = now == original(before, path, name)
+        staging.write(path, decode(before[path] or b"").text if is_as_before else edited)
+
+
 def server_entry(workspace: Workspace) -> Record | None:
-    """Return Lamina's MCP entry: the user's own for this project, else the project's, else the user's for all."""
+    """Return an MCP entry for Lamina: the user's for this project, else the checkout's, else the user's for all."""
     claude, own = workspace.homes.claude, {}
     with suppress(UserError):
         path = claude / ".claude.json" if os.environ.get("CLAUDE_CONFIG_DIR") else claude.with_name(".claude.json")
-        own = parse(decode(disk.read(path, path.name) or b"").text, path.name)
-    scopes = (_value_at_route(own, ["projects", workspace.root.as_posix()]), read(workspace, MCP_FILE), own)
+        own = _read_outside(path)
+    of_the_checkout = _read_outside(workspace.checkout / MCP_FILE)
+    scopes = (_value_at_route(own, ["projects", workspace.root.as_posix()]), of_the_checkout, own)
     return next(filter(is_our_entry, (_value_at_route(scope, ["mcpServers", SERVER]) for scope in scopes)), None)
 
 
@@ -52,8 +84,7 @@ def settings_in_force(workspace: Workspace) -> Iterator[tuple[str, Record]]:
         with suppress(UserError):
             yield name, read(workspace, name)
     with suppress(UserError):
-        own = workspace.homes.claude / "settings.json"
-        yield own.as_posix(), parse(decode(disk.read(own, own.name) or b"").text, own.name)
+        yield own_file(workspace).as_posix(), read_own(workspace)
 
 
 def handlers(settings: Record) -> Iterator[tuple[str, int, int, Record]]:
@@ -87,22 +118,40 @@ def with_hooks(text: str, name: str, wanted: Mapping[str, Record], original: Rec
     return text
 
 
-def with_server(text: str, name: str, wanted: Record | None, original: Record) -> str:
-    """Return the text with Lamina's MCP entry set or removed. One that was there before connecting stays."""
+def without_server(text: str, name: str, original: Record) -> str:
+    """Return the text without Lamina's MCP entry. One that was there before connecting stays."""
     present = parse(text, name).get("mcpServers", {}).get(SERVER)
-    if present is not None and wanted and not is_our_entry(present):
-        raise UserError(f"{name} has another server called “{SERVER}”.", hint="Rename that one, then try again.")
-    if present == wanted or (present is not None and not is_our_entry(present)):
+    if not is_our_entry(present) or present == original.get("mcpServers", {}).get(SERVER):
         return text
-    if present is not None and present == original.get("mcpServers", {}).get(SERVER):
-        return text
-    if present is not None:
-        text = _without_empty_containers(without_value(text, ["mcpServers", SERVER]), ["mcpServers"], original)
-    if wanted is None:
-        return text
-    return with_value(
-        _with_container_at(text if text.strip() else "{}\n", ["mcpServers"], {}), ["mcpServers"], wanted, SERVER
-    )
+    return _without_empty_containers(without_value(text, ["mcpServers", SERVER]), ["mcpServers"], original)
+
+
+def with_permissions(text: str, name: str, rules: Sequence[str]) -> str:
+    """Return the settings text with these tools allowed."""
+    allowed = _allowed(parse(text, name), name)
+    for rule in (rule for rule in rules if rule not in allowed):
+        text = _with_container_at(text if text.strip() else "{}\n", _ALLOW[:1], {})
+        text = with_value(_with_container_at(text, _ALLOW, []), _ALLOW, rule)
+    return text
+
+
+def without_permissions(text: str, name: str, rules: Sequence[str], original: Record) -> str:
+    """Return the settings text without these rules, except those that it had before connecting."""
+    for at, rule in reversed(list(enumerate(_allowed(parse(text, name), name)))):
+        if rule in rules and rule not in _allowed(original, name):
+            text = _without_empty_containers(without_value(text, [*_ALLOW, at]), _ALLOW, original)
+    return text
+
+
+def _allowed(settings: Record, name: str) -> list[object]:
+    permissions = settings.get("permissions", {})
+    if not isinstance(permissions, dict) or not isinstance(allowed := permissions.get("allow", []), list):
+        raise UserError(f"In {name}, “permissions.allow” is not a list.", hint=_REPAIR)
+    return allowed
+
+
+def _read_outside(path: Path) -> Record:
+    return parse(decode(disk.read(path, path.name) or b"").text, path.name)
 
 
 def _with_container_at(text: str, route: Route, empty: object) -> str:

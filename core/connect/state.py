@@ -1,27 +1,20 @@
-"""Recording that a project was connected or disconnected, and what its files were before."""
+"""Whether a project is connected, with which choices, and what its files were before."""
 
-import shutil
+import os
 from contextlib import suppress
 from pathlib import Path
 
-from lamina.core.changes import disk
 from lamina.core.changes.history import History
-from lamina.core.changes.lock import locked
-from lamina.core.connect.wiring import Choices, hook_command
+from lamina.core.connect.wiring import Choices
 from lamina.core.errors import UserError
-from lamina.core.workspace.connection import (
-    CONNECTION_FILE,
-    FAULTS_FOLDER,
-    Connection,
-    connection_of,
-    signpost,
-    stamp_of,
-    write_small,
-)
-from lamina.core.workspace.storage import Record, load_record, save_record
+from lamina.core.workspace.connection import CONNECTION_FILE, Connection, connection_of, signpost, stamp_of, write_small
+from lamina.core.workspace.identity import cards
+from lamina.core.workspace.storage import Record, load_record
 from lamina.core.workspace.workspace import Workspace
 
 CONNECTION_TAG = "connection"
+CONNECTING, DISCONNECTING = "Connect to Claude Code", "Disconnect from Claude Code"
+Originals = dict[Path, bytes | None]
 
 
 def connection(workspace: Workspace) -> Connection | None:
@@ -35,27 +28,11 @@ def current_choices(workspace: Workspace) -> Choices:
     return Choices(known.shared, known.observes) if known else Choices()
 
 
-def record(workspace: Workspace, choices: Choices | None) -> None:
-    """Record that the project is connected with these choices, or disconnected (None). Apply the change set first."""
-    with locked(workspace):
-        history, steps = History(workspace), _recorded_connection_steps(workspace)
-        latest = next((entry for entry in history.entries() if CONNECTION_TAG in entry.tags), None)
-        is_new = latest and not latest.undone and latest.id not in (step.get("change") for step in steps)
-        step: Record = {"on": choices is not None, "change": latest.id if latest and is_new else None}
-        if choices:
-            step |= {**choices._asdict(), "command": hook_command(choices)}
-        else:
-            for number in _changes_since_disconnect(workspace):
-                disk.remove_empty_folders([history.locate(name) for name in history.record(number)["new_folders"]])
-        if (
-            step["change"]
-            or step != (steps[-1] | {"change": None} if steps else None)
-            or _differs_from_recorded_choices(workspace, choices)
-        ):
-            save_record(workspace.data / CONNECTION_FILE, {"steps": [*steps, step]})
-        workspace.register()
-        put_up_signpost(workspace)
-        shutil.rmtree(workspace.data / FAULTS_FOLDER, ignore_errors=True)
+def is_another_connected(workspace: Workspace) -> bool:
+    """True if another project on this machine is connected, and is still there."""
+    registry = workspace.data.parent
+    others = {name: card["path"] for name, card in cards(registry).items() if name != workspace.id}
+    return any(connection_of(root, str(registry / name)) and os.path.isdir(root) for name, root in others.items())
 
 
 def put_up_signpost(workspace: Workspace) -> None:
@@ -68,24 +45,20 @@ def put_up_signpost(workspace: Workspace) -> None:
         write_small(signpost(str(workspace.homes.data), str(folder)), post)
 
 
-def originals(workspace: Workspace) -> dict[Path, bytes | None]:
+def originals(workspace: Workspace) -> Originals:
     """Return each file that connecting changed, as it was before. None stands for a file that did not exist."""
-    found: dict[Path, bytes | None] = {}
-    for number in _changes_since_disconnect(workspace):
+    found: Originals = {}
+    for number in changes_since_disconnect(workspace):
         with suppress(UserError):  # without the history, only empty leftovers are harder to tell
             found |= {change.path: change.before for change in History(workspace).change_set(number).changes}
     return found
 
 
-def _differs_from_recorded_choices(workspace: Workspace, choices: Choices | None) -> bool:
-    return (current_choices(workspace) if connection(workspace) else None) != choices
-
-
-def _changes_since_disconnect(workspace: Workspace) -> list[str]:
+def changes_since_disconnect(workspace: Workspace) -> list[str]:
     """Return the IDs of the connecting changes since the project was last disconnected, the newest first."""
     undone = {entry.id for entry in History(workspace).entries() if entry.undone}
     numbers = []
-    for step in reversed(_recorded_connection_steps(workspace)):
+    for step in reversed(recorded_steps(workspace)):
         if step.get("change") in undone:
             continue
         if not step.get("on"):
@@ -94,5 +67,5 @@ def _changes_since_disconnect(workspace: Workspace) -> list[str]:
     return numbers
 
 
-def _recorded_connection_steps(workspace: Workspace) -> list[Record]:
+def recorded_steps(workspace: Workspace) -> list[Record]:
     return list((load_record(workspace.data / CONNECTION_FILE) or {}).get("steps", []))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from lamina.core import clock, limits
+from lamina.core import clock
 from lamina.core.layers.memory import Memory
 from lamina.core.text.dates.parse import days_ago, find_date
 from lamina.core.text.display import printable
@@ -16,7 +16,7 @@ from lamina.core.work.stopping_point import ROOM, TITLE, stopping_point
 from lamina.core.workspace.ages import state_of_git
 from lamina.core.workspace.cache_names import BRIEFING_CACHE
 from lamina.core.workspace.config import START_PARTS
-from lamina.core.workspace.connection import read_small
+from lamina.core.workspace.connection import connection_of, read_small
 from lamina.core.workspace.discovery import Discovery, discover
 from lamina.core.workspace.file_cache import digest_of
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -165,20 +165,12 @@ def _size(text: str) -> int:
 
 def _ending(workspace: Workspace) -> str:
     """Say what else the session can use, and where the memory is if that is another worktree."""
-    about = _ABOUT_LAMINA.format(_ABOUT_THE_SERVER if _has_the_server(workspace) else "")
+    is_connected = connection_of(str(workspace.checkout), str(workspace.data)) is not None
+    about = _ABOUT_LAMINA.format(_ABOUT_THE_SERVER if is_connected else "")
     if workspace.checkout == workspace.root:
         return about
     where = f"The paths above are in {workspace.root}, which has the memory for all worktrees."
     return f"{about}\n\n{where} Copies here may be old."
-
-
-def _has_the_server(workspace: Workspace) -> bool:
-    """True if the project's `.mcp.json` gives Claude Code the `lamina` server."""
-    path = workspace.checkout / ".mcp.json"
-    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-        if path.is_file() and path.stat().st_size <= limits.CONFIG_BYTES:
-            return "lamina" in json.loads(path.read_bytes())["mcpServers"]
-    return False
 
 
 def _numbers_in_its_name(file: MemoryFile) -> list[int]:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lamina.core.checks.finding import Finding, Fix, Severity
-from lamina.core.connect import health
-from lamina.core.connect.plan import stage_wiring, wired_in
+from lamina.core.connect import health, plugin
+from lamina.core.connect.plan import stage_wiring
+from lamina.core.connect.project_wiring import wired_in
 from lamina.core.connect.state import connection, current_choices
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import read_draft
@@ -25,24 +26,27 @@ def audit(memory: Memory) -> Iterator[Finding]:
             message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or Connect in the app"
             yield Finding("setup", Severity.NOTE, name, 1, message)
         return
-    choices = current_choices(workspace)
-    rewire = Fix("Write the wiring again", lambda staging: stage_wiring(staging, memory, choices))
-    broken = defaultdict(list)
-    for piece in health.check_wiring(workspace):
-        if piece.problem:
-            broken[piece.path, piece.problem].append(piece.name)
-    for (path, problem), names in broken.items():
-        events = ", ".join(names).replace(" hook", "")
-        subject = f"Lamina's {names[0]}" if len(names) == 1 else f"each of Lamina's hooks ({events})"
-        is_fixable = not problem.startswith(("cannot be read", "did not end", "is not set up"))
-        severity = Severity.ERROR if names[0].endswith("hook") else Severity.WARNING
-        yield Finding(
-            "setup", severity, path, 1, f"{subject} {problem}", names[0], fixes=(rewire,) if is_fixable else ()
-        )
-    if name := health.switched_off_in(workspace):
-        yield Finding("setup", Severity.WARNING, name, 1, "sets disableAllHooks, so Lamina's hooks never run", "off")
+    yield from _wiring_findings(workspace)
+
+
+def _wiring_findings(workspace: Workspace) -> Iterator[Finding]:
+    choices, place = current_choices(workspace), plugin.folder(workspace).as_posix()
+    install = Fix("Install the plugin", lambda staging: stage_wiring(staging, choices))
+    failing = defaultdict(list)
+    for part in health.check_wiring(workspace):
+        if part.problem and part.is_hook:
+            failing[part.problem].append(part.name)
+        elif part.problem:
+            severity = Severity.NOTE if health.works_without_the_plugin(workspace) else Severity.ERROR
+            fixes = (install,) if part.is_fixable else ()
+            yield Finding("setup", severity, place, 1, f"Lamina's plugin {part.problem}", part.name, fixes=fixes)
+    for problem, events in failing.items():
+        subject = f"Lamina's {events[0]} hook" if len(events) == 1 else f"each of Lamina's hooks ({', '.join(events)})"
+        yield Finding("setup", Severity.ERROR, place, 1, f"{subject} {problem}", f"{events[0]} hook")
+    for name, how in health.switched_off(workspace):
+        yield Finding("setup", Severity.WARNING, name, 1, how, how)
     for fault in health.recent_hook_faults(workspace):
-        yield Finding("setup", Severity.WARNING, choices.settings, 1, fault.told, fault.event + fault.message)
+        yield Finding("setup", Severity.WARNING, place, 1, fault.told, fault.event + fault.message)
 
 
 def _newer_format_findings(workspace: Workspace) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 CONNECTION_FILE = "connection.json"
 FAULTS_FOLDER = "hook-errors"
+FIRED_FOLDER = "hooks-fired"
 QUEUE_FOLDER = "queue"
 CHECKING = "LAMINA_HOOK_CHECK"
 """Set by the doctor: the hook does its work up to the first write, and then says whether it is connected."""
@@ -27,7 +28,6 @@ class Connection:
         self.root, self.data = root, data
         self.observes = bool(choices.get("observe", True))
         self.shared = bool(choices.get("shared"))
-        self.command = str(choices.get("command", ""))
 
 
 def connection_of(root: str, data: str) -> Connection | None:

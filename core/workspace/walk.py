@@ -104,7 +104,7 @@ class Walk:
         """Yield (path, name, is memory) for each subfolder that the walk should enter."""
         for entry in folders:
             child = name + fold(entry.name)
-            if entry.name in _NEVER_MEMORY or child == WRAP_UP_SKILL:
+            if entry.name in _NEVER_MEMORY or child == WRAP_UP_SKILL or (trusted and _is_laminas_plugin(entry)):
                 continue
             if child.count("/") >= MEMORY_FOLDER_DEPTH:
                 self._add_unreadable_notice(
@@ -167,3 +167,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return entry.is_dir()
     except OSError:
         return False
+
+
+def _is_laminas_plugin(entry: os.DirEntry[str]) -> bool:
+    return entry.name == "lamina" and os.path.isdir(os.path.join(entry.path, ".claude-plugin"))

@@ -13,7 +13,7 @@ from lamina.core.layers.lessons.reading import lessons
 from lamina.core.sessions import observing
 from lamina.core.workspace.connection import data_home
 from lamina.core.workspace.homes import Homes
-from tests.claude_code import PROGRAM, ClaudeCode, commands_for, run_hook
+from tests.claude_code import PROGRAM, ClaudeCode, commands_for, connect_as_released, run_hook
 from tests.support import KEY, Folder, tagged
 from tests.transcripts import set_up_drafter
 
@@ -62,12 +62,16 @@ def test_the_start_hook_says_the_same_each_time_and_changes_no_file(kiln, home):
     session = ClaudeCode(kiln)
     kiln.run("sessions")  # the first look at the transcripts notes where the project is
     kept = [kiln, Folder(home / "claude"), Folder(home / "lamina" / "data")]
-    before = [each.state() for each in kept]
+
+    def files():
+        return [{k: v for k, v in each.state().items() if "hooks-fired" not in k} for each in kept]
+
+    before = files()
 
     (context,) = {session.starts(source) for source in ("startup", "clear")}
 
     assert session.fire("SessionStart", source="resume") == ""
-    assert [each.state() for each in kept] == before
+    assert files() == before
     assert "The deploy key is [masked]" in context
     assert not any(text in context for text in ("by itself", "9911", "Ana earns"))
 
@@ -332,7 +336,7 @@ def test_an_observation_is_short_and_masked_and_can_be_switched_off(kiln):
     kiln.run("connect", "--no-observe", "--yes")
     run_hook(command, kiln.root, session.event("PostToolUse", tool_name="Bash", tool_input={"command": "ls"}))
 
-    assert commands_for(kiln, "PostToolUse") == [] and len(observations(kiln)) == 2
+    assert len(observations(kiln)) == 2
 
 
 def test_the_observation_log_is_capped(tmp_path, monkeypatch):
@@ -376,22 +380,32 @@ def test_a_hook_looks_in_the_same_data_folder_as_the_app(monkeypatch, variables)
 
 def test_the_doctor_runs_each_hook_but_never_a_command_that_lamina_did_not_write(kiln):
     (kiln.workspace.data / "observations.jsonl").mkdir()
-    settings = json.loads(kiln.read(".claude/settings.local.json"))
-    settings["hooks"]["Stop"][0]["hooks"][0]["command"] = f"touch {kiln.root}/ran; {PROGRAM} hook"
-    del settings["hooks"]["SessionEnd"]
-    kiln.write(".claude/settings.local.json", json.dumps(settings | {"disableAllHooks": True}))
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": f"touch {kiln.root}/ran; {PROGRAM} hook"}]}]}
+    kiln.write(".claude/settings.local.json", json.dumps({"hooks": hooks, "disableAllHooks": True}))
 
     found = "\n".join(setup_findings(kiln))
 
     for said in (
         "PostToolUse, PostToolUseFailure) fails",
         "is a directory",
-        "it was not run",
-        "SessionEnd hook is missing",
         "disableAllHooks",
     ):
         assert said in found
     assert not (kiln.root / "ran").exists()
+
+
+def test_beside_the_hooks_of_the_release_each_event_is_handled_once(kiln, tmp_path):
+    (tmp_path / "studio").mkdir()
+    (studio := Folder(tmp_path / "studio")).write("STATUS.md", "# Status\n\n## Next\n- Sweep up\n")
+    connect_as_released(studio)
+    session = ClaudeCode(studio)
+    assert len(commands_for(studio, "SessionStart")) == 2
+
+    assert [session.fire("SessionStart", source="clear").count("Sweep up") for _ in range(2)] == [1, 1]
+    session.runs("make gen").runs("make gen")
+
+    assert len(observations(studio)) == 2
+    assert not any((studio.workspace.data / "hooks-fired/claims").iterdir())
 
 
 def test_the_same_rule_with_another_mistake_is_another_lesson(kiln):

@@ -137,8 +137,8 @@ def test_a_skills_copy_is_still_told_from_an_edited_one(demo, home, quota):
 @pytest.mark.parametrize("undone", [False, True])
 def test_connecting_is_never_pruned(project, now, quota, undone):
     quota(always=1)
-    project.write(".claude/settings.local.json", '{ "model":"opus" }')
-    project.run("connect", "--yes")
+    project.write(".claude/settings.json", '{ "model":"opus" }')
+    project.run("connect", "--shared", "--yes")
     if undone:
         project.run("undo", "--yes")
     now.passes(days=1_000)
@@ -146,7 +146,7 @@ def test_connecting_is_never_pruned(project, now, quota, undone):
 
     assert (connection(project.workspace) is None) == undone
     project.run("disconnect", "--yes")
-    assert project.read(".claude/settings.local.json") == '{ "model":"opus" }'
+    assert project.read(".claude/settings.json") == '{ "model":"opus" }'
 
 
 def test_a_change_of_a_newer_release_stops_the_pruning(project, now):

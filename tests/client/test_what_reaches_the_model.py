@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 
 STOPPING_POINT = "## Where the last session stopped"
 WAITING_DRAFT = "## A wrap-up draft that waits for approval"
-REQUEST, PROPOSE = "mcp__lamina__wrap_up_request", "mcp__lamina__propose_wrap_up"
+REQUEST, PROPOSE = "mcp__plugin_lamina_lamina__wrap_up_request", "mcp__plugin_lamina_lamina__propose_wrap_up"
 LAST_WORDS = "One test still fails. Do not apply the migration yet."
 CALIBRATING = [
     "Calibrate the second thermocouple",

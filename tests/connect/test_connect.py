@@ -1,5 +1,4 @@
 import json
-import shlex
 import shutil
 from pathlib import Path
 
@@ -7,90 +6,134 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lamina.core.connect.state import connection
+from lamina.core.connect import plugin
+from lamina.core.connect.state import connection, current_choices
+from lamina.core.connect.wiring import HOOKS
 from lamina.core.text.json_splice import with_value, without_value
-from tests.claude_code import commands_for
+from tests.claude_code import PROGRAM, commands_for, connect_as_released, plugin_folder
 from tests.support import Folder
 
-LOCAL, SHARED = ".claude/settings.local.json", ".claude/settings.json"
+LOCAL, SHARED, SKILL = ".claude/settings.local.json", ".claude/settings.json", ".claude/skills/lamina-wrap-up/SKILL.md"
 OTHER = {
     "permissions": {"allow": ["Bash(ls:*)"]},
     "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]},
 }
+SETTINGS = [
+    None,
+    "",
+    "{}",
+    '{"hooks": {"Stop": [ ]}, "permissions": {"allow": []}}',
+    json.dumps(OTHER),
+    json.dumps(OTHER | {"model": "ñ"}, indent="\t") + "\n",
+    "\ufeff" + json.dumps(OTHER, indent=4).replace("\n", "\r\n"),
+]
 
 
-@pytest.mark.parametrize(
-    "original",
-    [
-        None,
-        "",
-        "{}",
-        '{"hooks": {"Stop": [ ]}, "mcpServers": {}}',
-        json.dumps(OTHER),
-        json.dumps(OTHER | {"mcpServers": {"other": {"command": "ñ"}}}, indent="\t") + "\n",
-        "\ufeff" + json.dumps(OTHER, indent=4).replace("\n", "\r\n"),
-    ],
-)
-def test_connecting_twice_adds_one_entry_and_disconnecting_restores_every_byte(project, original):
+@pytest.fixture
+def claude(home):
+    (home / "claude").mkdir(exist_ok=True)
+    return Folder(home / "claude")
+
+
+@pytest.fixture
+def second(tmp_path):
+    (tmp_path / "studio").mkdir()
+    (folder := Folder(tmp_path / "studio")).commit("Start")
+    return folder
+
+
+def contents(folder):
+    """Return each file's bytes and each folder, outside git's own."""
+    paths = (path for path in folder.root.rglob("*") if ".git" not in path.parts)
+    return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+def setup_findings(project):
+    return [each for each in project.json("doctor", code=(0, 1)) if each["check"] == "setup"]
+
+
+@pytest.mark.parametrize("original", SETTINGS)
+def test_connecting_twice_adds_one_entry_and_disconnecting_restores_every_byte(project, claude, original):
     project.commit("Start")
     if original is not None:
-        for name in (LOCAL, ".mcp.json"):
-            project.write(name, original)
-        project.write(".gitignore", "*.pyc")
-    before = project.state()
+        project.write(SHARED, original)
+        claude.write("settings.json", original)
+    before = contents(project), contents(claude)
 
-    assert project.json("connect", "--yes")["applied"] is True
+    assert project.json("connect", "--shared", "--yes")["applied"] is True
     assert project.json("connect", "--yes")["changes"] == []
-    stop = json.loads(project.read(LOCAL).lstrip("\ufeff"))["hooks"]["Stop"]
+    stop = json.loads(project.read(SHARED).lstrip("\ufeff"))["hooks"]["Stop"]
     assert json.dumps(stop).count("lamina hook") == 1 and ("say done" in str(stop)) == ("say done" in str(original))
-    assert "settings.local" not in project.git("status", "--porcelain", "--untracked-files=all")
+    assert claude.read("settings.json").count("mcp__plugin_lamina_lamina__search") == 1
     project.run("disconnect", "--yes")
 
-    assert {k: v for k, v in project.state().items() if ".git/" not in k} == {
-        k: v for k, v in before.items() if ".git/" not in k
-    }
+    assert (contents(project), contents(claude)) == before
     assert connection(project.workspace) is None
 
 
-def test_what_was_added_since_connecting_survives_disconnecting(project):
+def test_the_plugin_comes_with_the_first_project_and_goes_with_the_last(project, second, claude):
+    project.commit("Start")
+    before = contents(project), contents(second), contents(claude)
+
+    assert all(each["path"].startswith(str(claude.root)) for each in project.json("connect", "--yes")["changes"])
+    second.run("connect", code=1)
+    assert connection(second.workspace) is None
+    report = second.json("connect", "--yes")
+
+    assert (report["applied"], report["changes"], (contents(project), contents(second))) == (True, [], before[:2])
+    assert commands_for(second, "Stop") == [f"{PROGRAM} hook --plugin"] and second.json("doctor") == []
+    assert project.json("disconnect", "--yes")["changes"] == [] and connection(second.workspace)
+    second.run("disconnect", "--yes")
+    assert (contents(project), contents(second), contents(claude)) == before
+
+
+def test_a_project_that_was_deleted_does_not_keep_the_plugin(project, second):
+    for each in (project, second):
+        each.run("connect", "--yes")
+    shutil.rmtree(second.root)
+
+    project.run("disconnect", "--yes")
+
+    assert not plugin_folder().exists()
+
+
+def test_what_was_added_since_connecting_survives_disconnecting(project, claude):
     project.run("connect", "--yes")
-    settings = json.loads(project.read(LOCAL))
-    settings["hooks"]["Stop"][0]["hooks"].append({"type": "command", "command": "say done"})
-    project.write(LOCAL, json.dumps(settings | {"permissions": OTHER["permissions"]}, indent=2))
-    project.write(".claude/skills/lamina-wrap-up/SKILL.md", "My own wording\n")
+    settings = json.loads(claude.read("settings.json"))
+    settings["permissions"]["allow"].insert(2, "Bash(ls:*)")
+    claude.write("settings.json", json.dumps(settings | {"hooks": OTHER["hooks"]}, indent=2))
 
-    report = project.json("disconnect", "--yes")
+    project.run("disconnect", "--yes")
 
-    assert json.loads(project.read(LOCAL)) == OTHER
-    assert "has been edited" in report["warnings"][0]["message"] and not (project.root / ".mcp.json").exists()
+    assert json.loads(claude.read("settings.json")) == OTHER
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        (LOCAL, '{"hooks": {,}}'),
-        (LOCAL, "[]"),
-        (LOCAL, '{"hooks": []}'),
-        (LOCAL, '{"hooks": {"Stop": 1}}'),
-        (".mcp.json", "// a comment\n{}"),
-        (".mcp.json", '{"mcpServers": {"lamina": {"command": "another"}}}'),
+        ("settings.json", '{"hooks": {,}}'),
+        ("settings.json", "[]"),
+        ("settings.json", '{"permissions": []}'),
+        ("settings.json", '{"permissions": {"allow": "Read"}}'),
+        ("skills/lamina/SKILL.md", "My own skill\n"),
     ],
 )
-def test_settings_that_cannot_be_added_to_are_refused_by_name(project, name, content):
-    project.write(name, content)
-    before = project.state()
+def test_what_cannot_be_added_to_is_refused_by_name(project, claude, name, content):
+    claude.write(name, content)
+    before = contents(claude)
 
-    assert name in project.run("connect", "--yes", code=1).stderr
-    assert project.state() == before and connection(project.workspace) is None
+    assert name.removesuffix("/SKILL.md") in project.run("connect", "--yes", code=1).stderr
+    assert contents(claude) == before and connection(project.workspace) is None
 
 
-def test_looking_connects_nothing_and_prints_the_desktop_entry(project):
+def test_looking_connects_nothing_and_prints_the_desktop_entry(project, claude):
     project.run("connect", code=1)
     output = project.run("connect", "--dry-run").stdout
 
     entry = json.loads(output[output.index('{\n  "mcpServers"') :])["mcpServers"]["lamina"]
     assert entry["args"] == ["-C", str(project.root), "mcp"] and Path(entry["command"]).is_absolute()
-    assert project.state() == {} and connection(project.workspace) is None
+    assert all(rule in output for rule in plugin.PERMISSIONS)
+    assert project.state() == contents(claude) == {} and connection(project.workspace) is None
 
 
 def test_undo_and_redo_switch_the_connection_with_the_files(project):
@@ -101,44 +144,92 @@ def test_undo_and_redo_switch_the_connection_with_the_files(project):
     assert states == [(each, each) for each in (True, False, True, False, True)]
 
 
+def test_a_step_that_changed_no_file_is_undone_like_any_other(project, second):
+    second.run("connect", "--yes")
+    project.run("remember", "Wedge the clay", "--to", "facts", "--yes")
+    states = []
+    for command in (["connect"], ["connect", "--no-observe"], ["disconnect"], ["undo"], ["undo"], ["undo"], ["redo"]):
+        project.run(*command, "--yes")
+        states.append(connection(project.workspace) and current_choices(project.workspace).observe)
+    assert states == [True, False, None, False, True, None, True] and project.names("facts/*")
+
+
 def test_shared_hooks_name_no_path_and_each_clone_consents_for_itself(project, tmp_path):
-    project.run("connect", "--no-observe", "--yes")
-    project.run("connect", "--shared", "--yes")
-    assert not (project.root / LOCAL).exists() and commands_for(project, "PostToolUse") == []
-    assert str(Path.home().parent) not in project.read(SHARED) + project.read(".mcp.json")
-    project.run("connect", "--observe", "--yes")
+    project.run("connect", "--shared", "--no-observe", "--yes")
+    assert "PostToolUse" not in project.read(SHARED) and "/" not in project.read(SHARED)
     clone = Folder(Path(shutil.copytree(project.root, tmp_path / "clone")))
-    before = clone.state()
+    before = contents(clone).keys() - set(clone.root.glob(".lamina/**/*"))
 
     clone.run("connect", code=1)
     assert connection(clone.workspace) is None
     assert clone.json("connect", "--yes")["applied"] is True and connection(clone.workspace)
     clone.run("disconnect", "--yes")
 
-    assert clone.state() == before and connection(clone.workspace) is None
+    assert clone.read(SHARED) == project.read(SHARED) and before <= contents(clone).keys()
+    assert connection(clone.workspace) is None
+    project.run("connect", "--local", "--yes")
+    assert not (project.root / ".claude").exists() and connection(project.workspace)
 
 
-def test_connecting_again_mends_a_command_that_has_moved(project):
-    project.run("connect", "--yes")
-    good = project.read(LOCAL)
-    project.write(LOCAL, good.replace(commands_for(project, "Stop")[0], "/gone/bin/lamina hook"))
+@pytest.mark.parametrize("command", ["connect", "disconnect"])
+@pytest.mark.parametrize("original", [None, json.dumps(OTHER, indent="\t")])
+def test_what_the_release_wrote_in_a_project_is_taken_out(project, command, original):
+    project.commit("Start")
+    for name in (LOCAL, ".mcp.json") if original else ():
+        project.write(name, original)
+    before = contents(project)
+    connect_as_released(project)
+    assert [(each["severity"], bool(each["fixes"])) for each in setup_findings(project)] == [("note", True)]
 
-    project.run("connect", "--yes")
+    project.run(command, "--yes")
 
-    assert json.loads(project.read(LOCAL)) == json.loads(good)
+    assert contents(project) == before and setup_findings(project) == []
+    assert (connection(project.workspace) is not None) == plugin_folder().exists() == (command == "connect")
 
 
-def test_the_doctor_mends_a_missing_server(project):
+def test_a_released_skill_that_the_user_edited_stays(project):
+    connect_as_released(project)
+    project.write(SKILL, "My own wording\n")
+
+    assert "has been edited" in project.json("connect", "--yes")["warnings"][0]["message"]
+    assert project.read(SKILL) == "My own wording\n"
+
+
+@pytest.mark.parametrize("fault", ["moved", "deleted"])
+def test_the_doctor_mends_the_plugin(project, fault):
     project.run("connect", "--no-observe", "--yes")
-    (project.root / ".mcp.json").unlink()
+    good = (hooks := plugin_folder() / "hooks/hooks.json").read_text()
+    hooks.write_text(good.replace(PROGRAM, "/gone/bin/lamina")) if fault == "moved" else shutil.rmtree(plugin_folder())
 
-    project.run("doctor", "fix", project.json("doctor")[0]["id"], "--yes")
+    [finding] = setup_findings(project)
+    project.run("doctor", "fix", finding["id"], "--yes")
 
-    assert "lamina" in json.loads(project.read(".mcp.json"))["mcpServers"]
+    assert finding["severity"] == "error" and hooks.read_text() == good
 
 
-def test_the_wrap_up_skill_is_not_where_lessons_go(project):
+def test_a_plugin_from_the_marketplace_gets_no_copy_and_one_that_is_disabled_is_reported(project, claude):
+    project.run("connect", "--no-observe", "--yes")
+    claude.write("settings.json", '{"enabledPlugins": {"lamina@lamina": false}}')
+
     project.run("connect", "--yes")
+
+    assert not plugin_folder().exists() and plugin.PERMISSIONS[0] in claude.read("settings.json")
+    assert "disables Lamina's plugin" in str(setup_findings(project))
+    assert "plugin uninstall" in project.json("disconnect", "--yes")["warnings"][0]["message"]
+
+
+def test_the_plugin_has_each_hook_with_no_shell_and_the_programs_version():
+    from importlib.metadata import version
+
+    hooks = json.loads((plugin.SOURCE / "hooks/hooks.json").read_text())["hooks"]
+    command = {"type": "command", "command": "lamina", "args": ["hook", "--plugin"]}
+    assert hooks == {hook.event: [{"hooks": [command | {"timeout": hook.seconds}]}] for hook in HOOKS}
+    assert json.loads((plugin.SOURCE / plugin.MANIFEST).read_text())["version"] == version("lamina")
+
+
+def test_the_plugins_skills_are_no_memory(project):
+    project.run("connect", "--yes")
+    assert project.json("ls") == []
     assert (
         project.json("remember", "Wedge the clay", "--to", "skill", "--yes")["changes"][0]["path"]
         == ".claude/skills/kiln-knowledge/SKILL.md"
@@ -149,7 +240,7 @@ def test_the_home_folder_and_links_out_are_refused(project, home, tmp_path):
     assert "every project" in Folder(home).run("connect", "--yes", code=1).stderr
     (tmp_path / "elsewhere").mkdir()
     (project.root / ".claude").symlink_to(tmp_path / "elsewhere")
-    assert "outside the workspace" in project.run("connect", "--yes", code=1).stderr
+    assert "outside the workspace" in project.run("connect", "--shared", "--yes", code=1).stderr
 
 
 _VALUES = st.recursive(
@@ -165,43 +256,3 @@ def test_a_value_spliced_into_json_comes_out_without_a_trace(document, value, in
     added = with_value(text, [], value, "added")
     assert json.loads(added) == document | {"added": value}
     assert without_value(added, ["added"]) == text
-
-
-def test_connecting_changes_nothing_that_git_would_commit(project):
-    project.commit("Start")
-    project.run("connect", "--yes")
-    assert project.git("status", "--porcelain", "--untracked-files=all") == ""
-    assert project.json("doctor") == []
-
-    project.run("connect", "--shared", "--yes")
-
-    shared = [line[3:] for line in project.git("status", "--porcelain", "--untracked-files=all").splitlines()]
-    assert shared == [SHARED, ".claude/skills/lamina-wrap-up/SKILL.md", ".mcp.json"]
-    assert not any("/lamina" in project.read(name) for name in shared)
-
-
-@pytest.mark.parametrize("is_committed", [True, False])
-def test_the_teams_mcp_file_is_left_alone_and_the_users_own_entry_counts(project, home, is_committed):
-    project.commit("Start", ".gitignore")
-    project.write(".mcp.json", team := '{"mcpServers": {"db": {"command": "db"}}}')
-    if is_committed:
-        project.git("add", ".mcp.json")
-        project.git("commit", "--message", "Add the database")
-    status = project.git("status", "--porcelain")
-
-    (warning,) = project.json("connect", "--no-observe", "--yes")["warnings"]
-
-    assert (project.read(".mcp.json"), project.git("status", "--porcelain")) == (team, status)
-    assert "claude mcp add" in warning["message"] and "claude mcp add" in project.json("doctor")[0]["message"]
-    command, *arguments = shlex.split(warning["message"].partition(" -- ")[2])
-    servers = {"mcpServers": {"lamina": {"command": command, "args": arguments}}}
-    Folder(home).write("claude/.claude.json", json.dumps({"projects": {str(project.root): servers}}))
-    assert project.json("doctor") == []
-
-
-def test_local_settings_that_git_tracks_are_refused(project):
-    project.write(LOCAL, "{}")
-    project.commit("Start")
-    project.git("add", LOCAL)
-    assert "git rm --cached" in project.run("connect", "--yes", code=1).stderr
-    assert project.read(LOCAL) == "{}"

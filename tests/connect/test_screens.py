@@ -1,9 +1,11 @@
-import json
+import os
 import time
 
+from lamina.core import clock
 from lamina.core.connect.state import connection
 from lamina.core.review.proposals import propose, propose_wrap_up
 from lamina.tui.home.header import count_inbox
+from tests.claude_code import ClaudeCode
 from tests.instincts.test_instincts import LOG, PROTO, instinct_file, logged
 from tests.support import AWKWARD, SESSION
 from tests.transcripts import Talk
@@ -18,7 +20,13 @@ async def test_connecting_is_previewed_checked_and_reversed_on_one_screen(demo):
         assert person.at == "ConfirmScreen" and connection(demo.workspace) is None
         await person.press("enter")
         assert "✓ SessionStart" in person.screen and "not noted" in person.screen
-        assert "PostToolUse" not in json.loads(demo.read(".claude/settings.local.json"))["hooks"]
+        assert "PostToolUse" not in person.screen and "fired at" not in person.screen
+
+        ClaudeCode(demo).fire("Stop")
+        os.utime(demo.workspace.data / "hooks-fired/Stop", (clock.now().timestamp(),) * 2)
+        await person.press("t")
+        [fired] = [line for line in person.screen.splitlines() if "fired at 20:00" in line]
+        assert "✓ Stop" in fired
 
         await person.press("x", "enter")
         assert "Not connected" in person.screen

@@ -154,14 +154,18 @@ def test_switching_what_the_client_loads_changes_only_its_local_settings_and_com
     def paid():
         return sum(each.tokens for each in charges_at_start(kiln.memory))
 
-    before, cost = kiln.state(), paid()
+    def files():
+        return {name: now for name, now in kiln.state().items() if name != ".git/info/exclude"}
+
+    before, cost = files(), paid()
     switch(kiln, title)
     assert not switched_on(kiln)[title]
     assert paid() < cost
-    assert [name for name, now in kiln.state().items() if before.get(name) != now] == [SETTINGS]
+    assert [name for name, now in files().items() if before.get(name) != now] == [SETTINGS]
+    assert "settings.local" not in kiln.git("status", "--porcelain", "--untracked-files=all")
 
     switch(kiln, title)
-    assert kiln.state() == before
+    assert files() == before
 
 
 def test_an_import_is_off_with_the_file_that_imports_it(kiln):

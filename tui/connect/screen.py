@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 
+from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.connect.api import (
     Choices,
@@ -16,16 +17,16 @@ from lamina.core.connect.api import (
     connection,
     current_choices,
     desktop_entry,
-    is_wired_for_the_team,
     plan_connect,
     plan_disconnect,
     recent_hook_faults,
     record,
-    switched_off_in,
+    switched_off,
     wiring_to_write,
 )
 from lamina.core.layers.inbox import Inbox, inbox
 from lamina.core.layers.memory import Memory
+from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.words import counted
 from lamina.core.wrapup.api import plan_discard_drafts
 from lamina.tui import keys
@@ -97,7 +98,7 @@ class ConnectScreen(Base[None]):
             self._change_choices(self._state, self._state.choices._replace(observe=not self._state.choices.observe))
 
     def action_share(self) -> None:
-        """Switch the hooks between the user's own settings and the team's."""
+        """Put the hooks in the team's settings, or take them out."""
         if self._state:
             self._change_choices(self._state, self._state.choices._replace(shared=not self._state.choices.shared))
 
@@ -142,11 +143,12 @@ class ConnectScreen(Base[None]):
         def ask_for_approval(change_set: ChangeSet) -> None:
             if change_set.changes:
                 services.propose(plan, record_if_approved)
-            elif self._state and self._state.is_connected == (choices is not None):
+            elif self._state and self._state.is_connected and choices:
                 record_if_approved()
-                services.tell("The wiring is as it should be. Past errors are cleared.")
-            else:  # as in a clone of a project that the team has wired
-                switch = f"Switch the hooks and proposals {'on' if choices else 'off'} for me"
+                if choices == self._state.choices:
+                    services.tell("The wiring is as it should be. Past errors are cleared.")
+            else:
+                switch = f"{'Connect' if choices else 'Disconnect'} {services.workspace.root.name}"
                 options = [Option(switch, True), Option("Cancel", False)]
                 services.push_screen(Picker("No file needs to change", options), record_if_approved)
 
@@ -162,11 +164,10 @@ class ConnectScreen(Base[None]):
         def read_connection_state() -> _ConnectState:
             workspace, waiting = services.workspace, inbox(services.fresh_memory())
             if connection(workspace) is None:
-                choices = before.choices if before else Choices(shared=is_wired_for_the_team(workspace))
+                choices = before.choices if before else Choices()
                 return _ConnectState(False, choices, wiring_to_write(choices), [], waiting)
             remarks = [fault.told for fault in recent_hook_faults(workspace)]
-            if name := switched_off_in(workspace):
-                remarks.append(f"{name} sets disableAllHooks, so no hook runs")
+            remarks += [f"{name} {how}" for name, how in switched_off(workspace)]
             return _ConnectState(True, current_choices(workspace), check_wiring(workspace), remarks, waiting)
 
         in_background(self, read_connection_state, self._show_state, replacing="check")
@@ -180,17 +181,18 @@ class ConnectScreen(Base[None]):
 
 def _connection_report_lines(state: _ConnectState) -> list[Text]:
     choices, waiting = state.choices, state.waiting
-    invitation = paint.text((CONNECT.key("connect"), "key"), " shows the change that adds these:")
+    invitation = paint.text((CONNECT.key("connect"), "key"), " connects it, and first shows any file that changes:")
     lines = [] if state.is_connected else [invitation, Text()]
     for piece in state.pieces:
         mark = ("○", "muted") if not state.is_connected else ("✗", "error") if piece.problem else ("✓", "success")
-        lines.append(paint.text(mark, f" {piece.name.removesuffix(' hook'):<19}", (piece.purpose, "muted")))
+        line = paint.text(mark, f" {piece.name:<19}", (f"{piece.purpose:<33}", "muted"))
+        lines.append(line + _last_fired(piece) if state.is_connected and piece.is_hook else line)
         if piece.problem:
             lines.append(paint.text((f"  It {piece.problem}.", "error")))
     lines += [paint.text((f"! {remark[0].upper()}{remark[1:]}.", "warning")) for remark in state.remarks]
-    whose = "the team's" if choices.shared else "yours alone"
+    whose = ("the team's too", "in .claude/settings.json") if choices.shared else ("yours alone", "in the plugin")
     observing = ("noted", "masked, outside the project") if choices.observe else ("not noted", "")
-    lines += [Text(), _setting_line(CONNECT.key("share"), "Hooks", choices.settings, whose)]
+    lines += [Text(), _setting_line(CONNECT.key("share"), "Hooks", *whose)]
     lines.append(_setting_line(CONNECT.key("observe"), "Tool calls", *observing))
     held = [counted(len(waiting.proposals), "proposal")] if waiting.proposals else []
     if waiting.drafts:
@@ -199,8 +201,16 @@ def _connection_report_lines(state: _ConnectState) -> list[Text]:
     lines.append(
         _setting_line(" ", "Inbox", ", ".join(held) or "empty", f"for {' and '.join(places)}" if places else "")
     )
-    advice = "Claude Code takes this up in its next session, and asks once whether to trust the MCP server."
+    advice = "Claude Code takes up a change in its next session."
     return [*lines, Text(), paint.muted(advice)]
+
+
+def _last_fired(hook: WiringPart) -> Text:
+    if hook.last_fired is None:
+        return paint.muted("has not fired yet")
+    today = clock.now().date()
+    day = hook.last_fired.date()
+    return paint.text(f"fired at {hook.last_fired:%H:%M}" if day == today else f"fired {days_ago(day, today)}")
 
 
 def _setting_line(key: str, label: str, value: str, remark: str) -> Text:

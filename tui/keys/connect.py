@@ -10,7 +10,7 @@ CONNECT = group(
     ),
     Command("x", "disconnect", "Disconnect", "Take out exactly what connecting added", in_bar=True),
     Command("o", "observe", "Log tools", "Switch the noting of tool calls on or off", in_bar=True, name="observe"),
-    Command("s", "share", "Share", "Switch between your own settings and the team's", in_bar=True),
+    Command("s", "share", "Share", "Put the hooks in the team's settings too, or take them out", in_bar=True),
     Command("y", "copy_desktop", "Desktop", "Copy the entry for Claude Desktop", in_bar=True),
     Command("h", "copy_http", "HTTP", "Copy the command that serves the memory to your other machines", in_bar=True),
     Command("t", "check", "Test", "Run each hook again"),

@@ -1,0 +1,52 @@
+"""Records that a project was connected or disconnected, as a step that undo takes back."""
+
+import shutil
+
+from lamina.core.changes import disk
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.history import History
+from lamina.core.changes.lock import locked
+from lamina.core.changes.transaction import Transaction
+from lamina.core.connect import plugin
+from lamina.core.connect.state import (
+    CONNECTING,
+    CONNECTION_TAG,
+    DISCONNECTING,
+    changes_since_disconnect,
+    connection,
+    current_choices,
+    put_up_signpost,
+    recorded_steps,
+)
+from lamina.core.connect.wiring import Choices
+from lamina.core.workspace.connection import CONNECTION_FILE, FAULTS_FOLDER
+from lamina.core.workspace.storage import save_record
+from lamina.core.workspace.workspace import Workspace
+
+
+def record(workspace: Workspace, choices: Choices | None) -> None:
+    """Record that the project is connected with these choices, or disconnected (None). Apply the change set first."""
+    with locked(workspace):
+        history, steps = History(workspace), recorded_steps(workspace)
+        latest = next((entry for entry in history.entries() if CONNECTION_TAG in entry.tags), None)
+        is_new = latest and not latest.undone and latest.id not in (step.get("change") for step in steps)
+        number = latest.id if latest and is_new else None
+        if number is None and choices != (current_choices(workspace) if connection(workspace) else None):
+            number = _add_to_the_history(workspace, choices)
+        for each in changes_since_disconnect(workspace):
+            disk.remove_empty_folders([history.locate(name) for name in history.record(each)["new_folders"]])
+        plugin.remove_empty_folders(workspace)
+        if number:
+            step = {"on": choices is not None, "change": number, **(choices._asdict() if choices else {})}
+            save_record(workspace.data / CONNECTION_FILE, {"steps": [*steps, step]})
+        workspace.register()
+        put_up_signpost(workspace)
+        shutil.rmtree(workspace.data / FAULTS_FOLDER, ignore_errors=True)
+
+
+def _add_to_the_history(workspace: Workspace, choices: Choices | None) -> str:
+    """Give a step that changed no file an entry, so that an undo takes back this step and not the one before."""
+    title, state = (CONNECTING, "on") if choices else (DISCONNECTING, "off")
+    transaction = Transaction.of(workspace, ChangeSet(title, workspace.root, tags={CONNECTION_TAG: [state]}))
+    transaction.carry_out()
+    return transaction.number
