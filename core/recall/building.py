@@ -50,7 +50,8 @@ def update_index(root: Path) -> None:
         else:
             index = RecallIndex.of([], {}, Basis(str(workspace.root), settings, {}, {}))
         with closing(index):
-            if _states(_settings_of(place)) == settings:
+            # Text that was erased or restricted in the meantime must not be stored.
+            if _states(_settings_of(place)) == settings and all(map(index.basis.is_unchanged, index.basis.files)):
                 store(workspace.cache / RECALL_INDEX, index.content(), durable=False)
 
 
@@ -63,6 +64,7 @@ def _settings_of(workspace: Workspace) -> list[Path]:
 def _basis_of(memory: Memory) -> Basis:
     """Return the state of everything that the index depends on."""
     workspace, everywhere = memory.workspace, global_lessons_file(memory.workspace.homes)
+    folders = {str(folder): listing_of(str(folder)) for folder in memory.discovery.folders}
     files = [file for layer in (*SOURCE_LAYERS, Layer.PERSONAL) for file in memory.files(layer)]
     states = {global_lessons_path(workspace.homes).as_posix(): ""}
     states |= {f.name: f"{f.size} {f.modified_ns} {f.changed_ns}" for f in [*files, *filter(None, [everywhere])]}
@@ -72,7 +74,6 @@ def _basis_of(memory: Memory) -> Basis:
     rules = [file.path for file in memory.files(Layer.RULES)]
     ignoring = [Path(each) for each in git.ignore_settings(memory.root) if Path(each).name != "index"]
     settings = _states([*_settings_of(workspace), *rules, *ignoring, *(folder / RULES_FILE for folder in above)])
-    folders = {str(folder): listing_of(str(folder)) for folder in memory.discovery.folders}
     return Basis(str(memory.root), settings, states, folders)
 
 

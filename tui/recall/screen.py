@@ -18,6 +18,7 @@ from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine
 from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row, invitation
 
 _NOTHING = "There is no lesson, fact or decision to recall yet. {} stores one."
@@ -29,13 +30,15 @@ _RECALLED, _STOPPED, _GLOBAL, _OTHERS, _IN_THE_RULES = _GROUPS = (
 class RecallScreen(ListScreen[Listed]):
     GROUPS = (RECALL, keys.LEAVING)
     DEFAULT_CSS = """
-    RecallScreen .split > .minor, RecallScreen .split > .major { width: 1fr; }
-    RecallScreen.-narrow .split > .minor, RecallScreen.-narrow .split > .major { height: 1fr; }
+    RecallScreen.-narrow .split > .major { height: 3fr; }
+    RecallScreen.-narrow .split > .minor { height: 2fr; }
     """
 
     def __init__(self) -> None:
         super().__init__("Recall", "the lessons that go with a prompt")
         self._is_on = True
+        for box in (self.rows, self.detail):  # titles are long here, and texts short
+            box.toggle_class("major", "minor")
         self._typed = self._tried = ""
 
     @property
@@ -73,8 +76,8 @@ class RecallScreen(ListScreen[Listed]):
             f"recalled in {counted(len(sessions), 'session')}" if sessions else "",
             "" if found.is_quoted else "too long to quote, so Claude gets its title and place",
         ]
-        lines = [" · ".join(filter(None, about)), "", *found.text.split("\n")]
-        return found.place, [text_line(line, "" if at else "muted") for at, line in enumerate(lines)]
+        text = (DiffLine(inline(line)) for line in found.text.split("\n"))
+        return found.place, [text_line(" · ".join(filter(None, about)), "muted"), text_line(""), *text]
 
     def on_lazy_view_chosen(self) -> None:
         if (current := self.rows.value) and self.services.current_memory().has(current.recallable.name):
