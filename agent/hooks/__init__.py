@@ -2,7 +2,7 @@
 
 import os
 
-from lamina.core.workspace.connection import CHECKING
+from lamina.core.workspace.connection import CHECKING, Connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 def is_doctor_check() -> bool:
     """True if the doctor is test-running the hook, which must then change nothing."""
     return bool(os.environ.get(CHECKING))
+
+
+def cache_folder(connection: Connection) -> str:
+    """Return the project's folder in the cache, without opening the project."""
+    from lamina.core.workspace.homes import Homes
+
+    return os.path.join(Homes.from_environment().cache, os.path.basename(connection.data))
 
 
 def event_string(event: "Event", key: str) -> str:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from contextlib import closing
 
-from lamina.agent.hooks import event_session_id, event_string, event_transcript_path, is_doctor_check
+from lamina.agent.hooks import cache_folder, event_session_id, event_string, event_transcript_path, is_doctor_check
 from lamina.core.recall.choosing import choose
 from lamina.core.recall.index import RecallIndex
 from lamina.core.recall.ledger import Ledger
@@ -14,7 +14,6 @@ from lamina.core.recall.wording import message
 from lamina.core.sessions.prompts import Said, what_was_said
 from lamina.core.workspace.cache_names import RECALL_INDEX
 from lamina.core.workspace.connection import Connection
-from lamina.core.workspace.homes import Homes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,9 +25,11 @@ def handle(event: "Event", connection: Connection) -> None:
     said, prompt = what_was_said(event_string(event, "prompt"))
     if said is not Said.PROMPT or not (session := event_session_id(event)) or is_doctor_check():
         return
-    cache = os.path.join(Homes.from_environment().cache, os.path.basename(connection.data))
-    if (ledger := Ledger(cache, session)).is_new:
-        ledger.take_over(event_transcript_path(event))
+    cache, transcript = cache_folder(connection), event_transcript_path(event)
+    if (ledger := Ledger(cache, session)).is_fork and not transcript:
+        return  # it is written after the first prompt, and until then anything could be a repeat
+    if not ledger.is_complete:
+        ledger.take_over(transcript)
         ledger.save()
     if (index := newest_index(connection.root, path := os.path.join(cache, RECALL_INDEX))) is None:
         return

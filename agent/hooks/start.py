@@ -5,9 +5,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from lamina.agent.hooks import event_session_id, event_transcript_path, is_doctor_check
+from lamina.agent.hooks import cache_folder, event_session_id, event_transcript_path, is_doctor_check
 from lamina.agent.hooks.deadline import deadline
-from lamina.core.recall.ledger import note_start
+from lamina.core.recall.ledger import note_fork, note_start
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection
 
 TYPE_CHECKING = False
@@ -33,6 +33,8 @@ def handle(event: "Event", connection: Connection) -> None:
 
 def _print_context(event: "Event", connection: Connection) -> None:
     """Print the session's context for Claude Code, then copy any transcripts that are still queued."""
+    if event.get("source") == "fork" and (session := event_session_id(event)):
+        note_fork(cache_folder(connection), session)
     if event.get("source") in ("resume", "fork"):
         return  # its transcript has the context already
     from lamina.core.context.for_hook import RecentMemory, briefing, hook_output

@@ -20,7 +20,9 @@ class Ledger:
     def __init__(self, cache: str, session: str) -> None:
         self.session, self._path = session, os.path.join(cache, _FOLDER, f"{session}.json")
         stored = read_small(self._path)
-        self.is_new = not stored
+        self.is_fork: bool = stored.get("is_fork", False)
+        self.is_complete: bool = bool(stored) and not self.is_fork
+        """False while only the session's transcript says what it has been told."""
         self.known: set[int] = set(stored.get("known", ()))
         """The phrases that are in the session's window now."""
         self.in_window: list[str] = stored.get("in_window", [])
@@ -36,7 +38,7 @@ class Ledger:
 
     def start_with(self, text: str) -> None:
         """Note that the window holds this text alone, as at a start or after a compaction."""
-        self.known, self.in_window = phrases(text), []
+        self.known, self.in_window, self.is_fork = phrases(text), [], False
 
     def note_recall(self, text: str, keys: Sequence[str]) -> None:
         self.known |= phrases(text)
@@ -46,6 +48,7 @@ class Ledger:
 
     def take_over(self, transcript: str) -> None:
         """Note what hooks added to a transcript since its last compaction. A fork has all that under a new ID."""
+        self.is_fork = False
         with suppress(OSError), open(transcript, "rb") as stream:
             stream.seek(max(0, os.path.getsize(transcript) - _LOOK_BACK))
             for line in stream.read(_LOOK_BACK).split(b"\n"):
@@ -56,8 +59,8 @@ class Ledger:
                         self.known |= phrases("\n".join(json.loads(line)["attachment"]["content"]))
 
     def save(self) -> None:
-        record = {"known": list(self.known), "in_window": self.in_window, "spent": self.spent, "recalls": self.recalls}
-        write_small(self._path, record)
+        window = {"known": list(self.known), "in_window": self.in_window, "is_fork": self.is_fork}
+        write_small(self._path, {**window, "spent": self.spent, "recalls": self.recalls})
 
 
 def ledgers(cache: str) -> Iterator[Ledger]:
@@ -75,9 +78,15 @@ def note_start(cache: str, session: str, text: str) -> None:
                 os.unlink(each)
 
 
+def note_fork(cache: str, session: str) -> None:
+    """Record that a session starts with all that another one had."""
+    (ledger := Ledger(cache, session)).is_fork = True
+    ledger.save()
+
+
 def note_said(cache: str, session: str, text: str) -> None:
     """Record that a session has this text, such as a lesson that it has just written."""
-    if not (ledger := Ledger(cache, session)).is_new:
+    if (ledger := Ledger(cache, session)).is_complete:
         ledger.known |= phrases(text)
         ledger.save()
 

@@ -119,10 +119,13 @@ def test_what_the_start_text_gave_is_not_recalled(kiln):
 
 def test_a_fork_has_what_its_transcript_has(kiln):
     added = {"type": "hook_additional_context", "content": [Session(kiln).asks(ABOUT_THE_RELAY)]}
-    fork = Session(kiln).user(ABOUT_THE_RELAY).record("attachment", attachment=added)
+    (fork := Session(kiln)).starts("fork")
+    assert fork.asks(ABOUT_THE_RELAY) == ""  # the client has not written its transcript yet
+    fork.user(ABOUT_THE_RELAY).record("attachment", attachment=added)
     compacted = Session(kiln).record("attachment", attachment=added).record("system", subtype="compact_boundary")
 
     assert fork.asks(ABOUT_THE_RELAY) == ""
+    assert THERMOCOUPLE in fork.asks(ABOUT_THE_THERMOCOUPLE)
     assert RELAY in compacted.asks(ABOUT_THE_RELAY)
 
 
