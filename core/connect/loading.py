@@ -1,4 +1,4 @@
-"""Reads and edits the settings by which Claude Code leaves a rules file, its auto memory or a skill out of a start."""
+"""Reads and edits settings by which Claude Code leaves rules, its auto memory, a skill or a plugin out of a start."""
 
 import glob
 import json
@@ -19,6 +19,7 @@ from lamina.core.workspace.workspace import Workspace
 
 T = TypeVar("T")
 _EXCLUDES, _AUTO_MEMORY, _SKILLS = "claudeMdExcludes", "autoMemoryEnabled", "skillOverrides"
+_PLUGINS = "enabledPlugins"
 _NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 # Unlike "off", this leaves the skill's slash command working.
 _UNLISTED = "user-invocable-only"
@@ -31,6 +32,7 @@ class Loading(NamedTuple):
     """Each glob of files that are skipped, with the settings file that has it."""
     has_auto_memory: bool
     skills: dict[str, object]
+    plugins: dict[str, object]
 
     def skips(self, path: Path) -> bool:
         return any(_matches(pattern, path) for pattern, _ in self.excludes)
@@ -45,13 +47,16 @@ class Loading(NamedTuple):
 def loading_in_force(workspace: Workspace) -> Loading:
     """Merge the settings as Claude Code does: lists add up, and otherwise the strongest file wins."""
     excludes, has_auto_memory, skills = list[tuple[str, str]](), True, dict[str, object]()
+    plugins: dict[str, object] = {}
     for name, values in reversed(list(settings.settings_in_force(workspace))):
         if isinstance(patterns := values.get(_EXCLUDES), list):
             excludes += [(each, name) for each in patterns if isinstance(each, str)]
         if isinstance(overrides := values.get(_SKILLS), dict):
             skills |= overrides
+        if isinstance(enabled := values.get(_PLUGINS), dict):
+            plugins |= enabled
         has_auto_memory = values.get(_AUTO_MEMORY, has_auto_memory) is not False
-    return Loading(excludes, has_auto_memory and not _environment_has_no_auto_memory(), skills)
+    return Loading(excludes, has_auto_memory and not _environment_has_no_auto_memory(), skills, plugins)
 
 
 def stage_file_switch(staging: Staging, path: Path, is_on: bool) -> None:
@@ -84,6 +89,15 @@ def stage_skill_switch(staging: Staging, skill: str, is_on: bool) -> None:
     if is_inherited or not is_on:
         overrides[skill] = "on" if is_on else _UNLISTED
     _stage_setting(staging, _SKILLS, overrides or None)
+
+
+def stage_plugin_switch(staging: Staging, plugin: str, is_on: bool) -> None:
+    """Plan that Claude Code loads a whole plugin in this project, or none of it."""
+    enabled = {name: value for name, value in _local(staging, _PLUGINS, dict).items() if name != plugin}
+    weaker = (own for each in _weaker_settings(staging) if isinstance(own := each.get(_PLUGINS), dict))
+    if bool(next((own[plugin] for own in weaker if plugin in own), False)) is not is_on:
+        enabled[plugin] = is_on
+    _stage_setting(staging, _PLUGINS, enabled or None)
 
 
 def _environment_has_no_auto_memory() -> bool:

@@ -1,29 +1,35 @@
 """What Claude Code loads by itself at every start: rules and their imports, auto memory, and skill descriptions."""
 
+import os
 from collections.abc import Iterator
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.checks.budget import counted_lines
 from lamina.core.checks.rules_cost import loaded_rules, with_imports
 from lamina.core.connect.loading import Loading, loading_in_force
-from lamina.core.context.loaded import loaded_by_claude_code
+from lamina.core.connect.plugins import installed_plugins
+from lamina.core.context.loaded import loaded_by_claude_code, main_files_above
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_name, skills
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.text.tokens import estimate
-from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.layer import Layer, MemoryFile
 
 _LONGEST_LISTING = 1_536
 
 
 class Source(StrEnum):
     RULES = "rules"
+    ABOVE = "parent folders"
     PERSONAL = "personal"
     AUTO_MEMORY = "auto memory"
     SKILL = "skill descriptions"
+    PLUGIN = "plugins"
 
 
 class ClientPart(NamedTuple):
@@ -36,11 +42,17 @@ class ClientPart(NamedTuple):
     tokens: int
     switched_on: bool
     importer: Document | None = None
+    plugin: str = ""
+    """A plugin's ID. Its part has the descriptions of all its skills, and the document of the first."""
 
     @property
     def title(self) -> str:
         if self.source is Source.SKILL:
             return f"Skill: {skill_name(self.document)}"
+        if self.source is Source.PLUGIN:
+            return f"Plugin: {self.plugin.partition('@')[0]}"
+        if self.source is Source.ABOVE and not self.importer:
+            return self.document.name
         if self.source is Source.AUTO_MEMORY:
             return "Auto memory"
         file = self.document.file
@@ -48,7 +60,7 @@ class ClientPart(NamedTuple):
 
 
 def client_parts(memory: Memory) -> list[ClientPart]:
-    """Return the rules, the user's own instructions, the auto memory, and then the skills, the largest first."""
+    """Return the instructions, the auto memory, and then the skills and plugins, the largest first."""
     loading = loading_in_force(memory.workspace)
     loaded = loaded_by_claude_code(memory)
     own = [each for each in memory.documents(Layer.PERSONAL) if each.name in loaded]
@@ -56,24 +68,33 @@ def client_parts(memory: Memory) -> list[ClientPart]:
     return [
         *_instructions(memory, [each for each in own if each not in indexes], loading),
         *(_auto_memory(each, loading) for each in indexes),
-        *sorted(_skill_listings(memory, loading), key=lambda each: -each.tokens),
+        *sorted([*_skill_listings(memory, loading), *_plugin_listings(memory, loading)], key=lambda each: -each.tokens),
     ]
 
 
 def text_for_the_screen(memory: Memory, part: ClientPart) -> str | None:
     """Return a part's text with credentials masked, or None if it is SECRET or an import that is no memory."""
-    if not memory.has(part.document.name):
+    if part.importer and not memory.has(part.document.name):
         return None
     return release(part.text, Exit.SCREEN, part.document.sensitivity, harmless=memory.harmless)
 
 
 def _instructions(memory: Memory, own: list[Document], loading: Loading) -> Iterator[ClientPart]:
-    rules = loaded_rules(memory)
-    of_the_project = {each.document.name for each in rules}
-    personal = [each for each in with_imports(memory, own) if each.document.name not in of_the_project]
-    first_hand = [each.document for each in (*rules, *personal) if not each.importer]
+    """Yield the project's rules, those of the folders above it, and the user's own, each with their imports."""
+    loaded = loaded_by_claude_code(memory)
+    # Another main file switches AGENTS.md off.
+    main = [each.document for each in loaded_rules(memory) if not each.importer]
+    roots = {
+        Source.RULES: [each for each in main if each.name in loaded or each.name.lower() != "agents.md"],
+        Source.PERSONAL: own,
+        Source.ABOVE: [_outside_document(memory, path, Layer.RULES) for path in main_files_above(memory)],
+    }
+    first_hand = [each for documents in roots.values() for each in documents]
     in_force = {each.document.name for each in with_imports(memory, first_hand, loading.skips)}
-    for source, files in ((Source.RULES, rules), (Source.PERSONAL, personal)):
+    listed: set[str] = set()
+    for source, documents in roots.items():
+        files = [each for each in with_imports(memory, documents) if each.document.name not in listed]
+        listed.update(each.document.name for each in files)
         for document, tokens, importer in files:
             yield ClientPart(source, document, document.page.text, tokens, document.name in in_force, importer)
 
@@ -86,9 +107,31 @@ def _auto_memory(index: Document, loading: Loading) -> ClientPart:
 def _skill_listings(memory: Memory, loading: Loading) -> Iterator[ClientPart]:
     """Yield the name and description of each skill that Claude Code lists."""
     for skill in (each for each in skills(memory) if each.file.outside or each.file.name.startswith(".claude/skills/")):
-        document = memory.read(skill.file)
-        meta, name = document.page.meta, skill.folder.name
-        if meta.get("disable-model-invocation", "").lower() != "true":
-            description = "" if loading.lists_only_the_name(name) else meta.get("description", "")
-            text = f"{skill_name(document)} {description}"[:_LONGEST_LISTING]
+        document, name = memory.read(skill.file), skill.folder.name
+        if _is_listed(document):
+            text = skill_name(document) if loading.lists_only_the_name(name) else _listing(document)
             yield ClientPart(Source.SKILL, document, text, estimate(text), loading.lists(name))
+
+
+def _plugin_listings(memory: Memory, loading: Loading) -> Iterator[ClientPart]:
+    """Yield each plugin's skill descriptions as one part, since Claude Code switches only a whole plugin."""
+    for plugin in installed_plugins(memory.workspace):
+        documents = (_outside_document(memory, path, Layer.SKILL) for path in plugin.skills)
+        if listed := list(filter(_is_listed, documents)):
+            text = "".join(f"- {_listing(each)}\n" for each in listed)
+            is_on = bool(loading.plugins.get(plugin.id))
+            yield ClientPart(Source.PLUGIN, listed[0], text, estimate(text), is_on, plugin=plugin.id)
+
+
+def _is_listed(skill: Document) -> bool:
+    return skill.page.meta.get("disable-model-invocation", "").lower() != "true"
+
+
+def _listing(skill: Document) -> str:
+    return f"{skill_name(skill)} {skill.page.meta.get('description', '')}"[:_LONGEST_LISTING]
+
+
+@once
+def _outside_document(memory: Memory, path: Path, layer: Layer) -> Document:
+    """Read a file that Claude Code loads, and that is no part of this project's memory."""
+    return Document(MemoryFile(layer, path, path.as_posix(), os.path.getsize(path), 0, 0))

@@ -1,6 +1,8 @@
 """What the reader of a context has already, and so is not sent again."""
 
+import os
 from contextlib import suppress
+from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
@@ -34,12 +36,20 @@ def _keys_of_items(document: Document) -> set[str]:
 
 
 @once
+def main_files_above(memory: Memory) -> list[Path]:
+    """Return the instruction files of the folders above the project, the outermost first. They are no memory of its."""
+    names, users_own = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), memory.workspace.homes.claude
+    paths = (folder / name for folder in reversed(memory.workspace.checkout.parents) for name in names)
+    return [path for path in paths if path.parent != users_own and os.path.isfile(path) and not memory.at(path)]
+
+
+@once
 def loaded_by_claude_code(memory: Memory) -> frozenset[str]:
     """Return the files that Claude Code loads by itself: instructions, unscoped rules, and their imports."""
     files = [*memory.files(Layer.RULES), *memory.files(Layer.PERSONAL)]
     rule_folders = (".claude/rules/", f"{(memory.workspace.homes.claude / 'rules').as_posix()}/")
     # Any of the main files, even the personal one, switches AGENTS.md off unless it imports that.
-    has_a_main_file = any(file.name.lower() in MAIN_FILES for file in files)
+    has_a_main_file = any(file.name.lower() in MAIN_FILES for file in files) or main_files_above(memory)
     found = [each for each in loaded_at_start(memory) if not has_a_main_file or each.name.lower() != "agents.md"]
     for file in files:
         is_own = file.outside and file.path.name.lower() in ("claude.md", "memory.md")

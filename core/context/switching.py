@@ -26,6 +26,9 @@ def plan_client_switch(memory: Memory, part: ClientPart) -> ChangeSet:
     staging, is_on, path = Staging(memory.workspace), not part.switched_on, part.document.path
     if part.source is Source.SKILL:
         loading.stage_skill_switch(staging, path.parent.name, is_on)
+    elif part.source is Source.PLUGIN:
+        loading.stage_plugin_switch(staging, part.plugin, is_on)
+        staging.warn("setup", path, "the whole plugin is switched, with its hooks, commands and servers")
     elif part.source is Source.AUTO_MEMORY:
         loading.stage_auto_memory_switch(staging, is_on)
     elif is_on and part.importer and not loading.loading_in_force(memory.workspace).skips(path):

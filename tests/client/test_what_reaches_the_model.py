@@ -1,5 +1,6 @@
 """What the real Claude Code sends to the model in a project that Lamina is connected to."""
 
+import json
 import uuid
 
 import pytest
@@ -35,7 +36,7 @@ def test_a_session_starts_with_the_next_step(claude):
     assert STOPPING_POINT not in context
 
 
-def test_what_is_listed_reaches_the_model_until_it_is_switched_off(claude, project):
+def test_what_is_listed_reaches_the_model_until_it_is_switched_off(claude, project, home):
     project.write("CLAUDE.md", "Name every glaze in Latin.\n\n@docs/cones.md\n")
     project.write("docs/cones.md", "Cone six bends at dusk.\n")
     project.write(".claude/rules/[shelf] (1).md", "Stack shelves crosswise.\n")
@@ -43,7 +44,20 @@ def test_what_is_listed_reaches_the_model_until_it_is_switched_off(claude, proje
     (claude.config / "CLAUDE.md").write_text("Address me as Potter.\n")
     (auto := project.workspace.homes.claude_project(project.root) / "memory").mkdir(parents=True)
     (auto / "MEMORY.md").write_text("- The flue whistles in March\n")
+    (above := project.root.parent / "CLAUDE.md").write_text("Fire only on Fridays.\n")
+    shop = {"name": "shop", "owner": {"name": "Potter"}, "plugins": [{"name": "glazes", "source": "./glazes"}]}
+    for name, text in {
+        ".claude-plugin/marketplace.json": json.dumps(shop),
+        "glazes/.claude-plugin/plugin.json": '{"name": "glazes"}',
+        "glazes/skills/celadon/SKILL.md": "---\ndescription: Mix celadon with iron.\n---\n",
+    }.items():
+        (path := home / "shop" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    claude.run("claude", "plugin", "marketplace", "add", str(home / "shop"))
+    claude.run("claude", "plugin", "install", "glazes@shop")
     said = {
+        above.as_posix(): "on Fridays",
+        "Plugin: glazes": "with iron",
         "@docs/cones.md": "bends at dusk",
         ".claude/rules/[shelf] (1).md": "shelves crosswise",
         "Skill: raku": "in sawdust",

@@ -8,7 +8,7 @@ import pytest
 
 from lamina.agent.hooks import start
 from lamina.core.connect.api import connection
-from lamina.core.context.api import client_parts, plan_client_switch
+from lamina.core.context.api import client_parts, plan_client_switch, text_for_the_screen
 from lamina.core.doctor.api import charges_at_start
 from lamina.core.errors import UserError
 from lamina.core.text.tokens import estimate
@@ -199,3 +199,37 @@ def test_a_wrong_start_setting_is_reported_and_the_others_hold(kiln):
     config = kiln.workspace.config
     assert config.start == {START_PARTS["facts"]: 0}
     assert [each.message.split()[0] for each in config.notices] == ["start.status", "start.index", "start.rest"]
+
+
+def test_a_parent_folders_instructions_are_listed_and_switch_agents_md_off(project):
+    project.write("AGENTS.md", "Stack shelves crosswise.\n")
+    assert switched_on(project) == {"AGENTS.md": True}
+
+    (above := project.root.parent / "CLAUDE.md").write_text(f"Fire on Fridays. The key is {KEY}\n")
+    [part] = client_parts(project.memory)
+    shown = text_for_the_screen(project.memory, part)
+    assert (part.title, "on Fridays" in shown, KEY in shown) == (above.as_posix(), True, False)
+
+    switch(project, part.title)
+    assert switched_on(project) == {part.title: False}
+
+
+def test_the_skills_of_this_projects_plugins_are_listed_and_switched_together(project, home):
+    claude, installs = project.workspace.homes.claude, {"broken@shop": [7, {"installPath": 7}]}
+    for name, scope in (("glazes", {}), ("elsewhere", {"projectPath": str(home / "other")})):
+        for skill, header in (("celadon", ""), ("tenmoku", ""), ("by-hand", "disable-model-invocation: true\n")):
+            (folder := claude / "plugins" / name / "skills" / skill).mkdir(parents=True)
+            (folder / "SKILL.md").write_text(f"---\ndescription: Mix {skill}.\n{header}---\nThe recipe.\n")
+        installs[f"{name}@shop"] = [{"installPath": str(claude / "plugins" / name), **scope}]
+    (claude / "plugins" / "installed_plugins.json").write_text(json.dumps({"version": 2, "plugins": installs}))
+    (claude / "settings.json").write_text(json.dumps({"enabledPlugins": dict.fromkeys(installs, True)}))
+
+    [part] = client_parts(project.memory)
+    assert (part.title, part.switched_on) == ("Plugin: glazes", True)
+    assert text_for_the_screen(project.memory, part) == "- celadon Mix celadon.\n- tenmoku Mix tenmoku.\n"
+
+    switch(project, part.title)
+    assert json.loads(project.read(SETTINGS)) == {"enabledPlugins": {"glazes@shop": False}}
+    assert switched_on(project) == {part.title: False}
+    switch(project, part.title)
+    assert (switched_on(project), (project.root / SETTINGS).exists()) == ({part.title: True}, False)
