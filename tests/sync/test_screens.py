@@ -13,6 +13,8 @@ async def test_a_new_machine_names_the_remote_sees_the_memory_and_takes_it(lapto
         await person.type(f"{remote.root}\n")
 
         assert "1 file to change here" in person.screen
+        assert "Here, this creates facts/stack.md." in person.screen
+        assert "On the remote, this creates facts/own.md." in person.screen
         assert "xs[b + [/red] [LEARN] [[slug]]" in person.screen
         assert "\x1b" not in person.screen
         assert (desktop.names(), "facts/own.md" in remote.files()) == (["facts/own.md"], False)
@@ -91,6 +93,7 @@ async def test_publishing_shows_the_files_as_they_will_be(project):
     public = Folder(project.root.with_name("kiln-public"))
     async with opened(project, NARROW) as person:
         await person.press("P", "enter")
+        assert "In the public repository, this creates memory/glazes.md" in person.screen
         assert "See (unpublished)." in person.screen
         assert not public.root.exists()
 
@@ -133,7 +136,7 @@ async def test_a_wrap_up_can_commit_the_memory_and_remembers_that(project):
         await person.type("c is typed here")
         await person.press("ctrl+s")
         assert "[ ] Then commit" in person.screen
-        await person.press("c", "enter")
+        await person.press("space", "enter")
         assert "Committed" in person.told
 
         await person.press("escape", "J")

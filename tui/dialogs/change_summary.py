@@ -37,7 +37,7 @@ def without_bookkeeping(diffs: Sequence[FileDiff]) -> tuple[list[FileDiff], list
     return (shown, [diff for diff in diffs if is_bookkeeping(diff)]) if shown else (list(diffs), [])
 
 
-def summary_of(diffs: Sequence[FileDiff]) -> Text:
+def summary_of(diffs: Sequence[FileDiff], subject: Text | str = "This") -> Text:
     """Return one sentence that says what happens to which files."""
     parts: list[Text] = []
     for action, verb in _VERBS.items():
@@ -49,7 +49,7 @@ def summary_of(diffs: Sequence[FileDiff]) -> Text:
         else:
             parts += map(_what_happens_to, alike)
     *first, last = parts or [paint.text("changes no file")]
-    return paint.text("This ", Text(", ").join(first), " and " if first else "", last, ".")
+    return paint.text(subject, " ", Text(", ").join(first), " and " if first else "", last, ".")
 
 
 def names_of(folded: Sequence[FileDiff]) -> str:

@@ -213,9 +213,8 @@ class Preview(Widget):
 def _lay_out(change_set: ChangeSet, here: Path) -> _Layout:
     """Word a change's summary and its diff. The summary names the folder, unless that is where the user is."""
     shown, folded = without_bookkeeping(_diffs_with_short_paths(change_set))
-    summary = summary_of(shown)
-    if change_set.place != here:
-        summary = paint.text("In ", (fit_path(str(change_set.place), _LONGEST_PLACE), "bold"), ", t", summary[1:])
+    elsewhere = paint.text("In ", (fit_path(str(change_set.place), _LONGEST_PLACE), "bold"), ", this")
+    summary = summary_of(shown, "This" if change_set.place == here else elsewhere)
     lines = diff_lines(shown, change_set.warnings, summary=len(shown) > MOST_NAMED)
     return _Layout(summary, lines, names_of(folded), [DiffLine(Text()), *diff_lines(folded)])
 

@@ -9,6 +9,7 @@ from lamina.core.publish.api import Publication, plan_publication, publish, reme
 from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
+from lamina.tui.dialogs.change_summary import summary_of
 from lamina.tui.keys.sync import PUBLISH
 from lamina.tui.sync.base import OutboundScreen
 from lamina.tui.widgets import paint
@@ -50,7 +51,7 @@ class PublishScreen(OutboundScreen):
 
         def show_plan(found: tuple[Publication, list[DiffLine]]) -> None:
             self._publication, self.credentials = found[0], found[0].credentials
-            self.show(_summary_line(found[0]), str(found[0].folder), found[1], can_apply=found[0].has_effect)
+            self.show(_summary(found[0]), str(found[0].folder), found[1], can_apply=found[0].has_effect)
 
         self.say(paint.muted("Working out the change…"))
         in_background(self, plan_with_diff, show_plan, self.fail, replacing="plan")
@@ -70,7 +71,15 @@ class PublishScreen(OutboundScreen):
         in_background(self, lambda: publish(services.workspace, publication), report_and_leave, self.fail)
 
 
-def _summary_line(publication: Publication) -> Text:
+def _summary(publication: Publication) -> Text:
+    """Return the counts, and below them what happens in the public repository in words."""
+    counts, diffs = _counts_line(publication), publication.change_set.diffs
+    if not diffs:
+        return counts
+    return paint.text(counts, "\n", summary_of(diffs, "In the public repository, this"), " Nothing is pushed.")
+
+
+def _counts_line(publication: Publication) -> Text:
     count = len(publication.credentials)
     refused = (f"   {counted(count, 'credential')} refused" if count else "", "error")
     public = counted(publication.public, "PUBLIC file")

@@ -26,6 +26,7 @@ from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import Abandoned, in_background
+from lamina.tui.dialogs.change_summary import summary_of, without_bookkeeping
 from lamina.tui.dialogs.merge import Answers, BareQuestions, MergeScreen
 from lamina.tui.keys import Command
 from lamina.tui.keys.sync import SYNC
@@ -178,7 +179,7 @@ class SyncScreen(OutboundScreen):
     def _show_plan(self, found: tuple[SyncPlan, list[DiffLine]]) -> None:
         plan, lines = found
         self._plan, self.credentials = plan, plan.credentials
-        self.show(_summary_line(plan), redact_url(plan.fetched.mirror.address), lines, can_apply=plan.has_effect)
+        self.show(_summary(plan), redact_url(plan.fetched.mirror.address), lines, can_apply=plan.has_effect)
         if plan.waiting and not self._has_asked and self.app.screen is self:
             self.action_merge()
 
@@ -188,7 +189,14 @@ def _stop_if_abandoned() -> None:
         raise Abandoned
 
 
-def _summary_line(plan: SyncPlan) -> Text:
+def _summary(plan: SyncPlan) -> Text:
+    """Return the counts, and below them what happens on each side in words."""
+    sides = (("Here, this", plan.incoming.diffs), ("On the remote, this", plan.outgoing.diffs))
+    sentences = [summary_of(without_bookkeeping(diffs)[0], subject) for subject, diffs in sides if diffs]
+    return Text("\n").join([_counts_line(plan), *sentences])
+
+
+def _counts_line(plan: SyncPlan) -> Text:
     counts = ((len(plan.incoming.diffs), "↓", "to change here"), (len(plan.outgoing.diffs), "↑", "to send"))
     parts = [paint.text((f"{arrow} ", "primary"), f"{counted(n, 'file')} {what}") for n, arrow, what in counts if n]
     if plan.waiting:
