@@ -77,6 +77,11 @@ def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
     return list(_ranked(sorted((pair for pair in found if pair[0] is not Need.SAID), key=_most_needed_first)))
 
 
+def logged_entries(page: Markdown, start: int, stop: int) -> list[tuple[int, int]]:
+    """Return the lines of each entry of a log among these lines, the newest first. Only that one counts as current."""
+    return _entries_newest_first(_with_entry_headings(page), start, stop)
+
+
 def only_for_resuming(chunks: Sequence[Chunk]) -> list[Chunk]:
     """Rank as only listed what a reader who can open the file does not need in order to carry on.
 

@@ -12,6 +12,7 @@ from lamina.core.layers.status.current import Status, status_in_use
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.review.find import find_candidates
 from lamina.core.sessions.library import Library
+from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
 from lamina.core.text.words import plain, shorten
 from lamina.core.work.rows import BranchRow, branch_rows
@@ -63,8 +64,8 @@ def _next_steps(memory: Memory, status: Status) -> list[str] | None:
     chunks = [each for each in ordered_chunks(document, status.start, status.stop) if each.need == Need.NEXT]
     masked = without_credentials(memory, document)
     steps = (_on_one_line(masked(each.text)) for each in chunks if not each.text.startswith(("```", "~~~")))
-    # A dash in place of a step says that there is none, and what follows it is about something else.
-    with_words = takewhile(lambda step: any(map(str.isalnum, step)), filter(None, steps))
+    # A placeholder says that there is no step, and what follows it is about something else.
+    with_words = takewhile(lambda step: not is_a_placeholder(step), filter(None, steps))
     return [shorten(step, _LONGEST_STEP) for step in islice(with_words, _STEPS)]
 
 

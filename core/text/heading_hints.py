@@ -78,6 +78,8 @@ _CUES = {
 _FROM_EXPERIENCE = (
     "learned., learnt., learnings, lessons., lecciones, aprendiz, lecons, уроки, 教训, 教訓, 踩坑, 学び, 교훈"
 )
+_PUT_OFF = """backlog, deferred, postponed, someday, icebox, parked, parking lot, wishlist, nice to have, out of scope,
+    ideas., post mvp, aplazad, pospuest, adiad, ideias, idees, ideen, отложен, бэклог, バックログ, 保留, 백로그, 보류"""
 _NOT_ABOUT_WORK = regex(r"next\.?js|definition of done|state (?:management|machine)|status code|`[^`]*`|\S+\.md\b")
 
 
@@ -92,6 +94,11 @@ def hint_of(heading: str) -> Hint | None:
 def is_about_experience(heading: str) -> bool:
     """True if a heading announces what was learned, which a manual's "Pitfalls" need not be."""
     return has_cue(spaced(heading), _FROM_EXPERIENCE)
+
+
+def is_put_off(heading: str) -> bool:
+    """True if a heading says that its items are for some other time, as "Backlog" does and "Next: the backlog" not."""
+    return has_cue(words := spaced(heading), _PUT_OFF) and not has_cue(words, "next.")
 
 
 def spaced(text: str) -> str:

@@ -4,13 +4,16 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
+from lamina.core.context.status import logged_entries
 from lamina.core.errors import UserError
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.log_order import is_newest_first
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import CARRIED_OVER, is_generated, log_sections, status_in_use, status_path
-from lamina.core.text.headings import Topic
+from lamina.core.text.editing import add_items, bullets
+from lamina.core.text.heading_hints import Hint, hint_of
+from lamina.core.text.headings import Topic, topic_of
+from lamina.core.text.language import detect, language_of_headings, wording
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import insert_block, splice, split_lines
@@ -39,9 +42,10 @@ def plan_tick(memory: Memory, item: OpenItem) -> ChangeSet:
     lines = split_lines(before)[own.start : own.stop]
     # With no step left in a log's newest entry, those of the entry before would count again.
     other_steps = [each.id for each in open_items(memory) if each.topic is Topic.NEXT and each.line - 1 not in own]
-    text = before
-    if not other_steps and item.topic is Topic.NEXT and (entry := _newest_entry(page := Markdown(before))):
-        text = insert_block(before, page.content_stop(*entry), [CARRIED_OVER]) if own.start in range(*entry) else before
+    text, page = before, Markdown(before)
+    newest = _entries(memory, page)[:1]
+    if not other_steps and item.topic is Topic.NEXT and newest and own.start in range(*newest[0]):
+        text = insert_block(before, page.content_stop(*newest[0]), [CARRIED_OVER])
     if _OPEN_BOX.match(lines[0]):
         after = splice(text, own.start, own.stop, [_OPEN_BOX.sub(r"\1[x]", line) for line in lines])
     else:
@@ -62,15 +66,44 @@ def plan_reword(memory: Memory, item: OpenItem, words: str) -> ChangeSet:
 def plan_add_item(memory: Memory, words: str) -> ChangeSet:
     """Add a next step, or an open question if the words end with a question mark. It starts a status if need be."""
     staging, before = _start(memory)
-    words, today, language = _one_line(words), clock.today(), memory.language
-    draft = Draft(unclear=[words]) if words.endswith(("?", "？")) else Draft(next=[words])
-    status, page = status_in_use(memory), Markdown(before)
-    if span := status_section(page) if status and status.is_section else _newest_entry(page):
-        after = fold_into_section(before, span, draft, StatusMode.ADD, today, language)
-    else:
-        start = before if before.strip() else new_status(memory.root.name, language, today)
-        after = fold_into_status(start, draft, StatusMode.ADD, today, language)
+    words, page = _one_line(words), Markdown(before)
+    topic, entries = Topic.UNCLEAR if words.endswith(("?", "？")) else Topic.NEXT, _entries(memory, page)
+    older = {line for entry in entries[1:] for line in range(*entry)}
+    # An older entry's steps count only while nothing newer has any, so they come along.
+    standing = [each.text for each in open_items(memory) if each.topic is topic and each.line - 1 in older]
+    texts = [*standing, words]
+    after = _added_under_its_heading(memory, page, topic, texts)
+    if entries and (log_sections(page) or _is_only_in_older_entries(memory, after, words)):
+        after = _added_to_entry(page, entries[0], topic, texts, memory.language)
     return _finish(staging, memory, after, f"Add “{shorten(plain(words), _IN_A_TITLE)}”")
+
+
+def _added_under_its_heading(memory: Memory, page: Markdown, topic: Topic, texts: list[str]) -> str:
+    draft = Draft(next=texts) if topic is Topic.NEXT else Draft(unclear=texts)
+    status, today, language = status_in_use(memory), clock.today(), memory.language
+    if status and status.is_section and (span := status_section(page)):
+        return fold_into_section(page.text, span, draft, StatusMode.ADD, today, language)
+    start = page.text if page.text.strip() else new_status(memory.root.name, language, today)
+    return fold_into_status(start, draft, StatusMode.ADD, today, language)
+
+
+def _added_to_entry(page: Markdown, entry: tuple[int, int], topic: Topic, texts: list[str], language: str) -> str:
+    """Add items to a log entry's own section for the topic, or else to a new one at the entry's end."""
+    inner = [each for each in page.sections if entry[0] < each.start < entry[1]]
+    named = (each for each in inner if topic_of(each.title) is topic)
+    hinted = (each for each in inner if topic is Topic.NEXT and hint_of(each.title) is Hint.NEXT)
+    if section := next(named, None) or next(hinted, None):
+        return add_items(page, section, texts)
+    level = next((each.level for each in page.sections if each.start == entry[0]), 1)
+    language = language_of_headings([each.title for each in page.sections]) or detect(page.text) or language
+    heading = f"{'#' * min(6, level + 1)} {wording(language).status_heading(topic)}"
+    return insert_block(page.text, page.content_stop(*entry), [heading, "", *bullets(texts)])
+
+
+def _is_only_in_older_entries(memory: Memory, text: str, words: str) -> bool:
+    page = Markdown(text)
+    older = {line for entry in _entries(memory, page)[1:] for line in range(*entry)}
+    return all(at in older for at, line in enumerate(page.lines) if line.endswith(words))
 
 
 def _start(memory: Memory) -> tuple[Staging, str]:
@@ -100,12 +133,11 @@ def _place_of(item: OpenItem, text: str) -> range:
     return own
 
 
-def _newest_entry(page: Markdown) -> tuple[int, int] | None:
-    """Return the lines of the newest entry, if the status is a log."""
-    if not (log := log_sections(page)):
-        return None
-    newest = log[0] if is_newest_first(log) else log[-1]
-    return newest.start, newest.stop
+def _entries(memory: Memory, page: Markdown) -> list[tuple[int, int]]:
+    """Return the lines of each entry of the status's log, the newest first. A log may have just one."""
+    if (status := status_in_use(memory)) and status.is_section:
+        return logged_entries(page, *(status_section(page) or (0, 0)))
+    return logged_entries(page, 0, len(page.lines)) or [(each.start, each.stop) for each in log_sections(page)[:1]]
 
 
 def _one_line(words: str) -> str:

@@ -11,13 +11,16 @@ from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_in_use
 from lamina.core.privacy.credentials import mask
+from lamina.core.text.heading_hints import Hint, hint_of
 from lamina.core.text.headings import Topic
+from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
-from lamina.core.text.words import coverage, fingerprint, keywords
+from lamina.core.text.words import count_words, coverage, fingerprint, keywords
 
 _TOPICS: dict[int, Topic] = {
     Need.NEXT: Topic.NEXT, Need.PROBLEMS: Topic.UNCLEAR, Need.STATE: Topic.STATE, Need.DECISIONS: Topic.DECISIONS,
 }  # fmt: skip
+_WORDS_OF_A_LABEL = 3
 _INNER_BOX = regex(r"\s+[-*+] \[ \] ")
 _TABLE_RULE = regex(r"\|[\s:|-]+$")
 _MARKER = regex(r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ ~/>]\]\s+)?")
@@ -63,10 +66,19 @@ def open_items(memory: Memory) -> list[OpenItem]:
         is_an_item = chunk.need in _TOPICS and not chunk.text.startswith(("#", "```", "<!--"))
         for offset, source in _parts_of(chunk.text) if is_an_item else ():
             text, line = _as_text(source), chunk.line + offset
+            if _says_nothing(text):
+                continue
             name = fingerprint(text)[:8]
             name = fingerprint(f"{text} {line}")[:8] if name in found else name  # the same words under two headings
             found[name] = OpenItem(name, mask(text, memory.harmless), _TOPICS[chunk.need], source, line)
     return list(found.values())
+
+
+def _says_nothing(text: str) -> bool:
+    """True for a placeholder, alone or after a label such as "Blockers:"."""
+    label, colon, rest = text.partition(":")
+    is_labelled = colon and count_words(label) <= _WORDS_OF_A_LABEL and hint_of(label) in (Hint.NEXT, Hint.PROBLEMS)
+    return is_a_placeholder(rest.removeprefix("**").strip() if is_labelled else text)
 
 
 def _parts_of(text: str) -> list[tuple[int, str]]:

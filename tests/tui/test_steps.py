@@ -5,9 +5,11 @@ import pytest
 from lamina.core import clock
 from lamina.core.changes.apply import apply
 from lamina.core.errors import UserError
+from lamina.core.layers.status.current import status_in_use
 from lamina.core.wrapup.one_item import plan_add_item, plan_reword, plan_tick
 from lamina.core.wrapup.open_items import open_items
 from lamina.core.wrapup.status_text import new_status
+from lamina.tui.home.steps import steps_first
 from tests.support import tagged
 from tests.tui.driver import NARROW, in_the_app, opened
 
@@ -138,6 +140,48 @@ def test_a_step_that_is_added_to_a_log_joins_its_newest_entry(project):
     project.write("PROGRESS.md", LOG)
     apply(project.workspace, plan_add_item(project.memory, "Buy clay"))
     assert project.read("PROGRESS.md") == f"{LOG}- Buy clay\n"
+
+
+@pytest.mark.parametrize("words", ["Buy clay", "Is the clay dry?"])
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "## 2026-03-02\n\nFired.\n\n## 2026-03-03\n\nGlazed.\n\n## 2026-03-01\n\nBuilt.\n",
+        "## 2026-03-01\n\nBuilt.\n\n## 2026-03-03 follow-up\n\nGlazed.\n",
+        "## Goal\n\nA kiln.\n\n## Decisions\n\n- Gas\n\n## Sessions\n\n### Session 2\n\nGlazed.\n\n"
+        "### Session 1\n\n#### Bug in the relay\n\nMended.\n\n#### Still to do\n\n- [x] Wire it\n",
+        "2026-03-03\nGlazed.\n\n2026-03-01\nBuilt.\n",
+    ],
+)
+def test_what_is_added_to_any_log_is_open_and_not_under_an_old_entry(project, entries, words):
+    project.write("PROGRESS.md", entries)
+    apply(project.workspace, plan_add_item(project.memory, words))
+    assert words in listed(project)
+    assert project.read("PROGRESS.md").count("Session") == entries.count("Session")
+
+
+def test_the_steps_that_still_stand_from_an_older_entry_stay_beside_a_new_one(project):
+    project.write("PROGRESS.md", f"{LOG}\n## 2026-03-04\n\nSwept the floor.\n")
+    apply(project.workspace, plan_add_item(project.memory, "Buy clay"))
+    assert listed(project) == ["Wire the relay", "Buy clay"]
+
+
+@pytest.mark.parametrize(
+    "nothing",
+    ["None yet.", "TBD", "—", "_No task is under way._", "(Add steps here)", "**Blockers:** _none_", "<step>", "없음"],
+)
+def test_a_placeholder_is_no_step_but_a_step_that_sounds_like_one_is(project, nothing):
+    steps = ["No tests for the relay yet", "Add a fuse here", "None of the cones bent", "Blockers: the flue"]
+    project.write("STATUS.md", "# Status\n\n## Next\n\n" + "".join(f"- {each}\n" for each in (nothing, *steps)))
+    assert sorted(listed(project)) == sorted(steps)
+
+
+def test_a_backlog_and_a_quoted_remark_do_not_lead_but_can_be_ticked(project):
+    text = "# Backlog\n\n## Deferred\n\n- [ ] Paint it\n\n## To do\n\n> Kept by hand\n\n- [ ] Wire it\n"
+    project.write("STATUS.md", text)
+    reading = steps_first(project.memory, status_in_use(project.memory))
+    assert [each.source for each in reading.led[:3]] == ["Next", "- [ ] Wire it", "The rest of the status"]
+    assert "Paint it" in {each.text for each in reading.items.values()}
 
 
 def test_the_first_step_starts_a_status(project):

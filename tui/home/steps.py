@@ -5,8 +5,9 @@ from dataclasses import replace
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import Status
 from lamina.core.text.display import one_line
+from lamina.core.text.heading_hints import is_put_off
 from lamina.core.text.headings import Topic, topic_of
-from lamina.core.text.markdown import BULLET
+from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.words import count_words
 from lamina.core.wrapup.open_items import OpenItem, open_items
 from lamina.tui.home.status_reading import StatusReading
@@ -29,7 +30,7 @@ def steps_first(memory: Memory, status: Status) -> StatusReading:
     moved: set[int] = set()
     told: set[int] = set()
     for topic, title, most in _LEADING:
-        own, label = [item for item in items if item.topic is topic], ""
+        own, label = [item for item in items if item.topic is topic and _may_lead(item, reading.page)], ""
         for item in own[:most]:
             if blocks := _blocks_of(item, reading, moved):
                 above = next((each for each in reversed(reading.page.sections) if each.start < item.line - 1), None)
@@ -53,6 +54,13 @@ def steps_first(memory: Memory, status: Status) -> StatusReading:
             *_after("Outside the status", around),
         ]
     return reading
+
+
+def _may_lead(item: OpenItem, page: Markdown) -> bool:
+    """False for a quoted remark, and for an item that is struck through or in a backlog."""
+    around = (each for each in page.sections if each.start < item.line - 1 < each.stop)
+    below_the_title = (each for each in around if each.level > 1 or each in page.main_sections)
+    return not item.text.startswith((">", "~~")) and not any(is_put_off(each.title) for each in below_the_title)
 
 
 def _is_only_a_topic(heading: str) -> bool:

@@ -16,6 +16,7 @@ from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
+from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
 
@@ -35,12 +36,8 @@ _OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
 _PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
 _BLANK_FORM = regex(r"(?m)^\*\*[^*\n]{1,40}\*\*")
 """Code that has bold labels shows how an entry is to be written."""
-_ONLY_SLOTS = regex(r"(?:[^\w<]*+<[^<>\n:/]++>)++\W*")
 _FORM_CAPTION = "format., formato., template., plantilla., vorlage., формат., шаблон., 格式, 模板, 形式, 형식"
-_NOTHING_YET = regex(
-    r"(?i)\W*(?:(?:none|keine|aucune?|ningun[oa]|n/a|tbd|empty)(?: yet| \(.*\))?"
-    r"|(?:no|add) .{0,30}(?:yet|here).{0,30})?\W*"
-)
+_NO_LESSONS_YET = regex(r"(?i)\W*(?:no|add) .{0,30}(?:yet|here).{0,30}\W*")
 _MAY_GROUP_LESSONS = (Hint.LESSONS, Hint.DONE, Hint.PROBLEMS, Hint.SOLVED, Hint.DECISIONS)
 _LONGEST_GROUP_TITLE = 4
 _PARAGRAPHS = (Form.PARAGRAPH, Form.DATED_LINE)
@@ -355,8 +352,8 @@ def _is_filler(item: Block) -> bool:
     return (
         is_a_footer
         or is_a_gap
-        or bool(_ONLY_SLOTS.fullmatch(item.text[:200]))
-        or bool(_NOTHING_YET.fullmatch(item.text[:100]))
+        or is_a_placeholder(item.text)
+        or bool(_NO_LESSONS_YET.fullmatch(item.text[:100]))
         or bool(_PLACEHOLDER.search(item.text[:20]))
     )
 
