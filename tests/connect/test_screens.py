@@ -16,7 +16,7 @@ from tests.tui.driver import NARROW, in_the_app, opened
 async def test_connecting_is_previewed_checked_and_reversed_on_one_screen(demo):
     before = demo.names()
     async with opened(demo, NARROW) as person:
-        await person.press("C", "o", "c")
+        await person.press("C", "space", "enter")
         assert person.at == "ConfirmScreen" and connection(demo.workspace) is None
         await person.press("enter")
         assert "✓ SessionStart" in person.screen and "not noted" in person.screen

@@ -62,7 +62,7 @@ async def test_remember_asks_about_a_contradiction_and_escape_keeps_the_text(dem
         await person.press("ctrl+s")
         assert "A contradiction: another number" in person.screen
 
-        await person.press("escape", "ctrl+s", "s", "enter")
+        await person.press("escape", "ctrl+s", "p", "enter")
         assert person.at == "HomeScreen"
     assert "3.12" not in demo.read("facts/stack.md")
     assert "3.12" in demo.read(".lamina/archive/superseded.md")
@@ -86,7 +86,7 @@ async def test_a_candidate_that_contradicts_is_not_accepted_until_it_is_settled(
     async with opened(demo) as person:
         await person.press("r", "a", "escape")
         assert "✓ accept" not in person.screen
-        await person.press("k", "a", "s", "ctrl+s", "enter")
+        await person.press("k", "a", "p", "ctrl+s", "enter")
     assert demo.read("facts/pitfalls.md") == "- Never use a list as a default argument\n"
 
 

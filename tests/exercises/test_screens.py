@@ -132,7 +132,7 @@ async def test_a_lesson_is_shown_beside_the_one_that_it_contradicts(tutor, cours
         await person.type("The kiln peaks at 1240 degrees")
         await person.press("ctrl+s")
         assert "○ skip" in person.screen and "1200 degrees" in person.screen
-        await person.press("s", "ctrl+s", "enter")
+        await person.press("p", "ctrl+s", "enter")
     assert "1240" in tutor.read(SKILL) and "1200" not in tutor.read(SKILL)
 
 
@@ -161,7 +161,7 @@ async def test_the_firewall_holds_a_pack_until_each_flag_is_settled(tutor):
         assert "only be redacted" in person.told
         await person.press("n")
         await person.type("Inigo")
-        await person.press("ctrl+s", "R", "ctrl+s", "enter")
+        await person.press("ctrl+s", "X", "ctrl+s", "enter")
         assert person.at == "SkillScreen"
     packed = zipfile.ZipFile(tutor.root / "skill_desktop/kiln-tutor.zip").read("kiln-tutor/references/a.md")
     assert packed == b"Mail ana@example.org, key [redacted]\nThanks, [redacted]\n"
@@ -199,5 +199,5 @@ async def test_a_skill_is_started_fed_and_given_safe_names(project, course):
 async def test_an_exercises_files_can_be_reviewed_from_the_upload_checklist(tutor, course):
     tutor.run("exercise", "load", course.write("brief.md", "Call +34 612 345 678\n"), "--yes")
     async with opened(tutor) as person:
-        await person.press("t", "p", "r", "ctrl+s", "enter")
+        await person.press("t", "p", "x", "ctrl+s", "enter")
     assert tutor.read("rag/brief.md") == "Call [redacted]\n"

@@ -22,7 +22,7 @@ async def test_the_form_keeps_its_typing_and_writes_a_private_note_outside_the_p
     async with opened(linked, (60, 20)) as person:
         await person.press("N", "n")
         await person.type("Pay is late for ")
-        await person.press("escape", "n", "ctrl+l")
+        await person.press("escape", "n", "ctrl+k")
         await person.type("rel\n")
         await person.press("tab", "right", "tab", "tab", "right", "right", "ctrl+s", "enter")
         assert person.app.screen.note.title == "Pay is late for relay"
@@ -33,7 +33,7 @@ async def test_the_form_keeps_its_typing_and_writes_a_private_note_outside_the_p
 @in_the_app
 async def test_a_note_is_changed_in_place_and_an_edit_made_meanwhile_survives(linked):
     async with opened(linked) as person:
-        await person.press("N", "c")
+        await person.press("N", "m")
         await person.type(" Soon.")
         linked.write(name := "memory/knowledge/kiln.md", linked.read(name).replace("It depends", "It now depends"))
         await person.press("ctrl+s", "enter")
@@ -43,7 +43,7 @@ async def test_a_note_is_changed_in_place_and_an_edit_made_meanwhile_survives(li
 @in_the_app
 async def test_a_note_is_renamed_linked_retagged_and_forgotten_by_key(linked, home):
     async with opened(linked, NARROW) as person:
-        await person.press("N", "j", "r")
+        await person.press("N", "j", "f2")
         await person.type(" board\n")
         await person.press("enter", "a", "down", "enter")
         await person.type("app\n")

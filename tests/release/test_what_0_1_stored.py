@@ -190,7 +190,7 @@ def test_the_inbox_waits(kiln):
         (["N", "n"], "Typed into a note"),
         (["slash"], "tenmoku"),
         (["r", "ctrl+s"], "Reject"),
-        (["P", "r"], "Typed into the folder"),
+        (["P", "t"], "Typed into the folder"),
     ],
 )
 @in_the_app

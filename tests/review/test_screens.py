@@ -27,7 +27,7 @@ async def test_the_context_is_copied_at_once_and_again_after_a_change(demo):
         assert person.app.clipboard == demo.json("context")["text"]
         assert "unconfirmed" in person.screen
 
-        await person.press("space", *["minus"] * 4, "enter", "s")
+        await person.press("space", *["minus"] * 4, "enter", "E")
         assert "PRODUCTION" not in person.app.clipboard
         assert "of 1,000 tokens" in person.screen
         assert "Left out" in person.screen
@@ -81,7 +81,7 @@ async def test_an_exercise_is_cleared_loaded_ticked_and_restored(demo, tmp_path)
     async with opened(demo) as person:
         await person.press("x", "j", "enter", "enter", "escape", "l")
         await person.type(f"{course.root}\n")
-        await person.press("down", "tab", "tab", "ctrl+t")
+        await person.press("down", "tab", "tab", "f2")
         await person.type("Classes\n")
         await person.press("ctrl+s", "enter")
         assert demo.names("rag/*") == ["rag/a.md", "rag/b.py.md"]

@@ -134,5 +134,5 @@ async def test_docs_and_commits_open_in_the_app_and_only_layers_with_text_have_a
         assert ["all", "status", "docs", "commits"] in [line.split() for line in person.screen.splitlines()]
         await person.press("tab", "tab", "enter")
         assert (person.at, person.app.screen.selection.text) == ("ReaderScreen", SAID)
-        await person.press("escape", "tab", "enter", "c")
+        await person.press("escape", "tab", "enter", "dollar_sign")
         assert (person.at, person.app.clipboard) == ("CommitScreen", f"git show {sha}")

@@ -30,9 +30,9 @@ async def test_hits_marked_across_queries_are_copied_with_their_sources(project)
     async with opened(project) as person:
         await person.press("slash")
         await ask(person, "sticks")
-        await person.press("ctrl+t")
+        await person.press("ctrl+f")
         await ask(person, "glaze")
-        await person.press("ctrl+t", "ctrl+t", "ctrl+t", "ctrl+y")
+        await person.press("ctrl+f", "ctrl+f", "ctrl+f", "ctrl+y")
 
         assert (
             person.app.clipboard
@@ -108,8 +108,8 @@ async def test_a_hit_in_another_workspace_is_previewed_and_opening_it_switches(d
     async with opened(demo) as person:
         await person.press("slash")
         await ask(person, "wobbles")
-        assert "Ctrl+G searches all workspaces" in person.screen
-        await person.press("ctrl+g")
+        assert "F3 searches all workspaces" in person.screen
+        await person.press("f3")
         assert ("studio/facts/wheel.md:3" in person.screen, "Switch and open" in person.screen) == (True, True)
 
         await person.press("enter")
@@ -155,7 +155,7 @@ async def test_the_context_takes_its_topic_from_the_search_or_from_a_prompt(demo
     async with opened(demo) as person:
         await person.press("slash")
         await ask(person, "recursion")
-        await person.press("ctrl+l")
+        await person.press("ctrl+t")
         assert person.app.clipboard == demo.json("context", "--about", "recursion")["text"]
         assert "☑ About: recursion" in person.screen
 
@@ -174,13 +174,13 @@ async def test_the_toggle_finds_a_paraphrase_once_its_vectors_are_built(project,
         await person.press("slash")
         await ask(person, "vehicle repair")
         assert "No matches" in person.screen
-        await person.press("ctrl+f")
+        await person.press("ctrl+l")
         assert ("☑ by meaning" in person.screen, person.app.screen.selection.path.name) == (True, "car.md")
 
         project.write("memory/car.md", "Simmer the lentils.")
         project.write("memory/van.md", "The garage fixed the van's engine.")
         await person.sees("garage fixed")
-        await person.press("ctrl+f")
+        await person.press("ctrl+l")
         assert "No matches" in person.screen
 
 
@@ -191,7 +191,7 @@ async def test_nothing_is_downloaded_until_the_user_agrees(demo, user_config):
     async with opened(demo) as person:
         await person.press("slash")
         assert "has not been downloaded" in person.told
-        await person.press("ctrl+f")
+        await person.press("ctrl+l")
         assert "from huggingface.co" in person.screen
         await person.press("down", "enter")
         await ask(person, "pathlib")
@@ -203,7 +203,7 @@ async def test_nothing_is_downloaded_until_the_user_agrees(demo, user_config):
 async def test_without_the_extra_the_toggle_says_how_to_get_it(demo, monkeypatch):
     monkeypatch.setattr(model_files, "_LIBRARIES", ("a_library_that_is_not_installed",))
     async with opened(demo) as person:
-        await person.press("slash", "ctrl+f")
+        await person.press("slash", "ctrl+l")
         assert ("lamina[semantic]" in person.told, "☐ by meaning" in person.screen) == (True, True)
 
 

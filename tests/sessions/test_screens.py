@@ -34,7 +34,7 @@ async def test_a_session_is_listed_read_copied_resumed_and_forgotten(demo):
         assert "1 with no journal entry" in person.screen
         await person.press("enter", "right_square_bracket", "y")
         assert person.app.clipboard == "Second\n\nTwo"
-        await person.press("escape", "c")
+        await person.press("escape", "R")
         assert person.app.clipboard == f"cd {demo.root} && claude --resume {talk.id}"
         await person.press("x", "down", "enter")
         assert "0 sessions" in person.screen

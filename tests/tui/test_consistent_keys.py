@@ -34,19 +34,33 @@ ONE_MEANING = {
     "slash": "find|search|filter",
     "exclamation_mark": "warnings",
     "ctrl+s": "go_on|apply|send",
-    "space": "tick|toggle|mark|switch",
+    "space": "tick|toggle|mark|switch|commit|observe",
     "j": r"move\(1|step\(1",
     "k": r"move\(-1|step\(-1",
     "g": "top",
     "G": "bottom",
     "u": "undo",
     "U": "redo",
-    "e": "edit|reword|write",
+    "e": "edit|reword|write|status_step",
     "v": "source",
-    "x": "clear|drop|reject|forget|remove|skip|silence|disconnect",
-    "X": "erase|discard",
+    "x": "clear|drop|reject|forget|remove|skip|silence|disconnect|redact",
+    "X": "erase|discard|redact_the_rest",
     "q": "quit",
-    "z": "zoom",
+    "z": "zoom|read",
+    "c": "context|^copy$",
+    "C": "connect",
+    "r": "review",
+    "R": "restore|bring_back|resume",
+    "s": "^switch$|switch_skill|status_file|use_as_status|share",
+    "o": "trim|make_room",
+    "O": "fold_all",
+    "w": "wrap_up",
+    "ctrl+f": "mark|switch_line",
+    "ctrl+g": "edit|open_source",
+    "ctrl+k": "follow|link",
+    "ctrl+l": "drafter|meaning",
+    "ctrl+t": "copy_prompt|context",
+    "f2": "name",
     "H": "harmless",
     "J": "journal",
     "K": "skill",
@@ -66,6 +80,15 @@ def test_a_key_of_habit_has_one_meaning_on_every_screen():
         if not re.search(ONE_MEANING.get(key, ""), command.action)
     ]
     assert strays == []
+
+
+def test_any_other_chord_or_function_key_runs_only_one_action():
+    actions = defaultdict(set)
+    for _, command in named_commands().values():
+        for key in command.keys.split(","):
+            if re.match(r"ctrl\+|f\d", key) and key not in ONE_MEANING:
+                actions[key].add(command.action)
+    assert {key: each for key, each in actions.items() if len(each) > 1} == {}
 
 
 def test_a_command_has_the_same_key_on_every_screen():

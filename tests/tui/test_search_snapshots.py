@@ -9,12 +9,12 @@ from tests.support import Folder
 from tests.tui.driver import NARROW, WIDE, Person
 
 SCREENS = {
-    "marked": ["slash", *"base case", "ctrl+t", "down", "ctrl+t"],
+    "marked": ["slash", *"base case", "ctrl+f", "down", "ctrl+f"],
     "recent": ["slash", *"pathlib", "escape", "slash", *"since:2w", "escape", "slash", "backspace"],
     "abbreviated": ["slash", *"sctut"],
-    "all_workspaces": ["slash", "ctrl+g", *"stack frames"],
-    "model": ["slash", "ctrl+f"],
-    "about": ["slash", *"default argument", "ctrl+l"],
+    "all_workspaces": ["slash", "f3", *"stack frames"],
+    "model": ["slash", "ctrl+l"],
+    "about": ["slash", *"default argument", "ctrl+t"],
     "switch": ["W"],
 }
 

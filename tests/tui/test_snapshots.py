@@ -99,7 +99,7 @@ SCREENS = {
     "summary": ["F"],
     "lessons": ["F", *"The cause is on the last line of a traceback", NEXT, "j"],
     "skill": [spoil_the_skill, "K"],
-    "firewall": [name_someone, "K", "p", "r"],
+    "firewall": [name_someone, "K", "p", "x"],
     "distil": [swell_the_skill, "K", "d"],
     "doctor": ["d"],
     "doctor_overview": ["d", "tab"],

@@ -49,7 +49,7 @@ async def test_each_state_has_its_sign(demo, monkeypatch):
         await person.press("3")
         assert reversed_text(person.app) == ["3 Skill"]
 
-        await person.press("w", "ctrl+s", "ctrl+s", "ctrl+s", "s")
+        await person.press("w", "ctrl+s", "ctrl+s", "ctrl+s", "e")
         assert reversed_text(person.app) == ["2 Status"]
         assert "- Updated: " in person.screen
         assert "+ Updated: " in person.screen

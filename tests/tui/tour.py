@@ -103,7 +103,7 @@ go_to_confirm = to_step("Confirm")
 
 async def open_the_status_step(person, project=None):
     await go_to_confirm(person)
-    await person.press("s")
+    await person.press("e")
     assert person.app.screen.step == "Status"
 
 
@@ -178,9 +178,9 @@ STOPS = {
     "registry": anywhere("NotesScreen", "N", "tab", "tab"),
     "new_note": anywhere("NoteForm", "N", "n"),
     "long_note": anywhere("NoteForm", "N", "n", paste_a_lot),
-    "change_note": with_memory("NoteForm", "N", "c"),
+    "change_note": with_memory("NoteForm", "N", "m"),
     "retag": with_memory("Picker", "N", "t"),
-    "rename": with_memory("Prompt", "N", "r"),
+    "rename": with_memory("Prompt", "N", "f2"),
     "forget_note": with_memory("Picker", "N", "x"),
     "find_note": with_memory("Picker", "N", "slash"),
     "links": with_memory("Picker", "N", "f"),

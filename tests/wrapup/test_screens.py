@@ -75,7 +75,7 @@ async def test_a_draft_is_on_disk_as_it_is_typed_and_comes_back_with_new_commits
         assert person.screen.count("Half a thought") == person.screen.count("Add tree_size tests") == 1
         await person.press("ctrl+s")
         assert "nested folders first" in person.screen
-        await person.press("escape", "ctrl+r", "down", "enter")
+        await person.press("escape", "f5", "down", "enter")
         assert "Half a thought" not in person.screen
 
 
@@ -111,7 +111,7 @@ async def test_someone_elses_status_is_asked_about_once(project):
         await person.type("More")
         await person.press("ctrl+s")
         assert person.app.screen.step == "Confirm"
-        await person.press("s")
+        await person.press("e")
         assert "is your own file" not in person.screen
         assert "finished ones move to the archive" in person.screen
     assert project.read("docs/PROGRESS.md") == "## Next\n\n- New\n"

@@ -6,10 +6,10 @@ from lamina.tui.keys.shared import UNDOING
 CONNECT = group(
     "Connect",
     Command(
-        "c,enter", "connect", "Connect", "Preview the settings that connect it, or fix or change them", in_bar=True
+        "enter,C", "connect", "Connect", "Preview the settings that connect it, or fix or change them", in_bar=True
     ),
     Command("x", "disconnect", "Disconnect", "Take out exactly what connecting added", in_bar=True),
-    Command("o", "observe", "Log tools", "Switch the noting of tool calls on or off", in_bar=True, name="observe"),
+    Command("space", "observe", "Log tools", "Switch the noting of tool calls on or off", in_bar=True, name="observe"),
     Command("s", "share", "Share", "Put the hooks in the team's settings too, or take them out", in_bar=True),
     Command("y", "copy_desktop", "Desktop", "Copy the entry for Claude Desktop", in_bar=True),
     Command("h", "copy_http", "HTTP", "Copy the command that serves the memory to your other machines", in_bar=True),

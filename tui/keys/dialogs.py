@@ -18,7 +18,7 @@ SETTLE = group(
     "When the memory already says something",
     Command("m", "settle('merge')", "Merge", "Add nothing: the stored text stands for both"),
     Command(
-        "s",
+        "p",
         "settle('supersede')",
         "Replace",
         "Replace the stored text, which stays searchable in the archive",

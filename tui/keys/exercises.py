@@ -3,7 +3,7 @@
 from lamina.tui.keys import Command, go_on, group
 from lamina.tui.keys.shared import DETAILS, FIND, TICKING, UNDOING
 
-LOAD = group("Loading an exercise", Command("ctrl+t", "name", "Title", "Give the exercise a title", in_bar=True))
+LOAD = group("Loading an exercise", Command("f2", "name", "Title", "Give the exercise a title", in_bar=True))
 CHECKLIST = group(
     "The claude.ai checklist",
     go_on("Save", "Take what is ticked off the list"),
@@ -35,7 +35,7 @@ LESSONS = group(
     Command("a", "choose('add')", "Add", "Add it to its section", in_bar=True),
     Command("m", "choose('merge')", "Merge", "Let what the skill says stand for both", in_bar=True),
     Command(
-        "s", "choose('supersede')", "Replace", "Replace what it repeats or contradicts", in_bar=True, name="supersede"
+        "p", "choose('supersede')", "Replace", "Replace what it repeats or contradicts", in_bar=True, name="supersede"
     ),
     Command("x", "choose('skip')", "Skip", "Keep it in the summary only", in_bar=True),
     Command("d", "distil", "Shorten", "Make room in the skill first", in_bar=True, name="distil"),

@@ -8,9 +8,9 @@ LINKS = group("Wherever text is shown", FOLLOW)
 NOTES = group(
     "Notes",
     Command("n", "new", "New", "Write a note; on a to-do, the note that it asks for", in_bar=True),
-    Command("c", "change", "Change", "Change its text, title, shelf, type or tag", in_bar=True),
+    Command("m", "change", "Change", "Change its text, title, shelf, type or tag", in_bar=True),
     Command("t", "retag", "Tag", "Change how private it is, which decides where it is stored", in_bar=True),
-    Command("r", "rename", "Rename", "Rename it, with the links to it", in_bar=True),
+    Command("f2", "rename", "Rename", "Rename it, with the links to it", in_bar=True),
     Command("x", "forget", "Forget", "Delete it, with its text in the indexes", in_bar=True),
     Command("L", "graph", "Graph", "Show it in the graph", in_bar=True),
     Command("slash", "find", "Find", "Go to a note by its title", in_bar=True),
@@ -30,12 +30,12 @@ NOTE_FORM = group(
     "Writing a note",
     go_on("Preview", "See the diff"),
     Command("tab", "app.focus_next", "Field", "Go to the next field; ← and → change a choice", in_bar=True),
-    Command("ctrl+l", "link", "Link", "Choose a note to link to", in_bar=True),
+    Command("ctrl+k", "link", "Link", "Choose a note to link to", in_bar=True, over_typing=True),
 )
 NOTE_IMPORT = group(
     "Importing notes",
-    Command("ctrl+t", "tag", "Tag", "Choose how private the new notes are", in_bar=True),
-    Command("ctrl+r", "settle", "Clashes", "Choose what becomes of a record that contradicts the memory", in_bar=True),
+    Command("f4", "tag", "Tag", "Choose how private the new notes are", in_bar=True),
+    Command("f8", "settle", "Clashes", "Choose what becomes of a record that contradicts the memory", in_bar=True),
 )
 GRAPH = group(
     "The graph",
@@ -53,7 +53,7 @@ GRAPH = group(
         in_bar=True,
         name="typed_only",
     ),
-    Command("o", "read", "Read", "Open the selected note's file", in_bar=True),
+    Command("z", "read", "Read", "Open the selected note's file", in_bar=True),
     Command("slash", "find", "Find", "Go to any note by its name", in_bar=True),
     Command("a", "relate", "Add a link", "Link the selected note to another, or give it a relation"),
     Command("E", "export", "Export", "Write memory.jsonl for the MCP memory server", in_bar=True),

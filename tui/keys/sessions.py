@@ -5,7 +5,7 @@ from lamina.tui.keys.shared import DETAILS, FIND, TICKING, UNDOING
 
 SESSIONS = group(
     "Sessions",
-    Command("c", "resume", "Resume", "Copy the command that resumes it in its agent", in_bar=True),
+    Command("R", "resume", "Resume", "Copy the command that resumes it in its agent", in_bar=True),
     Command("i", "import", "Import", "Attach transcripts, a claude.ai export or saved chats", in_bar=True),
     Command("B", "rebuild", "Rebuild", "Write the missing journal entries", in_bar=True),
     Command("a", "archive", "Archive", "Keep a copy of every session now, as each wrap-up does", in_bar=True),
@@ -21,7 +21,7 @@ SESSION = group(
     Command("left_square_bracket", "block(-1)", "Previous", "Go to the previous prompt", in_bar=True),
     Command("n", "match(1)", "Next match", "Go to the next match of the search", in_bar=True),
     Command("N", "match(-1)", "Previous match", "Go to the previous match"),
-    Command("c", "resume", "Resume", "Copy the command that resumes it in its agent", in_bar=True),
+    Command("R", "resume", "Resume", "Copy the command that resumes it in its agent", in_bar=True),
     Command("v", "source", "Source", "Switch between the formatted text and its source"),
 )
 CONVERSATIONS = group(
@@ -41,7 +41,7 @@ INSTINCTS = group(
     ),
     Command("space", "mark", "Mark", "Mark or unmark the instinct", in_bar=True),
     Command("enter", "open", "Open", "Read its latest evidence, or its file", in_bar=True),
-    Command("s", "keep", "Keep", "Write the marked ones, or this one, as Homunculus files", in_bar=True),
+    Command("a", "keep", "Keep", "Write the marked ones, or this one, as Homunculus files", in_bar=True),
     Command("x", "silence", "Dismiss", "Stop listing and proposing the marked ones, or this one", in_bar=True),
     Command("e", "edit", "Edit", "Open its file in $EDITOR"),
     Command("y", "copy_selection", "Copy", "Copy it as a sentence"),

@@ -19,10 +19,10 @@ DISTIL = group("Shortening a skill", go_on("Preview", "See the diff of what is t
 FIREWALL = group(
     "The privacy check",
     go_on("Go on", "Go on, once every flag is decided"),
-    Command("r", "rule('redact')", "Redact", "Take this value out of the outgoing copy, wherever it is", in_bar=True),
+    Command("x", "rule('redact')", "Redact", "Take this value out of the outgoing copy, wherever it is", in_bar=True),
     Command("a", "rule('allow')", "Allow", "Let this personal value go, wherever it is", in_bar=True),
     HARMLESS,
-    Command("R", "redact_the_rest", "Redact the rest", "Redact all that is still open", in_bar=True, short="Rest"),
+    Command("X", "redact_the_rest", "Redact the rest", "Redact all that is still open", in_bar=True, short="Rest"),
     Command("n", "names", "Names", "Edit your list of names to look for", in_bar=True),
     Command("e", "edit", "Edit", "Open the selection in $EDITOR, at its line", in_bar=True),
     *DETAILS,

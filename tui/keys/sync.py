@@ -12,13 +12,13 @@ SYNC = group(
     Command("R", "bring_back", "Restore", "Write the shared versions of the files that git has changed", True),
     Command("P", "personal", "Personal too", "Also carry the auto memory, and your own instincts and lessons", True),
     Command("f", "look", "Fetch", "Ask the remote again", in_bar=True),
-    Command("r", "place", "Remote", "Name the git repository to sync with", in_bar=True),
+    Command("t", "place", "Remote", "Name the git repository to sync with", in_bar=True),
     *UNDOING,
     *_LOOKING,
 )
 PUBLISH = group(
     "Publish",
     Command("enter,ctrl+s", "apply", "Publish", "Write and commit this in the public repository", in_bar=True),
-    Command("r", "place", "Folder", "Name the folder of the public repository", in_bar=True),
+    Command("t", "place", "Folder", "Name the folder of the public repository", in_bar=True),
     *_LOOKING,
 )

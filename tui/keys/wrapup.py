@@ -35,7 +35,7 @@ JOURNAL_STEP = group(
         "Switch between a new entry and adding to today's",
         in_bar=True,
     ),
-    Command("ctrl+r", "start_over", "Start over", "Drop the saved draft, and fill the fields again", in_bar=True),
+    Command("f5", "start_over", "Start over", "Drop the saved draft, and fill the fields again", in_bar=True),
 )
 OPEN_ITEMS = group(
     "The status's open items",
@@ -43,7 +43,7 @@ OPEN_ITEMS = group(
 )
 CONFIRM_STEP = group(
     "Confirming a wrap-up",
-    Command("s", "status_step", "Status", "Edit the new status, or choose its mode or file", in_bar=True),
+    Command("e", "status_step", "Status", "Edit the new status, or choose its mode or file", in_bar=True),
 )
 STATUS_STEP = group(
     "Status step",
@@ -54,7 +54,7 @@ STATUS_STEP = group(
 )
 COMMIT_STEP = group(
     "Confirming a wrap-up, where git tracks the memory",
-    Command("c", "commit", "Commit", "Switch committing the memory files on or off; it is remembered", in_bar=True),
+    Command("space", "commit", "Commit", "Switch committing the memory files on or off; it is remembered", in_bar=True),
 )
 DRAFTER = group(
     "The drafter",
