@@ -84,7 +84,7 @@ def command(
         for remark in results.remarks:
             note(remark)
         if not from_stdin:
-            _note_correction_or_no_match(results, as_json)
+            _note_how_well_it_matched(results, as_json)
         if as_json or from_stdin:
             if not say_json([hit._asdict() for hit in results.hits]):
                 break  # the queries may never end
@@ -95,11 +95,13 @@ def command(
                     _print_snippet(hit, results)
 
 
-def _note_correction_or_no_match(results: Results, as_json: bool) -> None:
+def _note_how_well_it_matched(results: Results, as_json: bool) -> None:
     if results.corrected:
         note(f"Showing results for: {results.corrected}")
     elif not results.hits and not as_json:
         note("No matches.")
+    if results.hits and not as_json and (shortfall := results.shortfall(results.hits[0])):
+        note(f"The best hit has only some of the words: {shortfall}.")
 
 
 def _print_hit(hit: Hit, results: Results) -> None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from lamina.core.search import abbreviations
 from lamina.core.search.analysis import SPANISH, ascii_words_only, is_cjk, stems_of, terms
-from lamina.core.search.query import Question
+from lamina.core.search.query import Question, Word
 from lamina.core.text.regex import regex
 from lamina.core.text.words import SPACED_LETTER
 
@@ -29,6 +29,7 @@ class Highlighter:
         self._starts = _word_prefixes(self._stems)
         self._has_signs = "++" in question.text or "#" in question.text  # as `C++` and `F#`, which the index spells out
         self.literals, self.exact = question.literals, question.exact
+        self._subjects = list({word.typed: word for word in question.words if word.is_a_subject}.values())
         self._letters, self._words = letters, list({word.meant: word for word in question.telling}.values())
 
     def __call__(self, text: str) -> list[Span]:
@@ -56,8 +57,17 @@ class Highlighter:
 
     def weight_in(self, text: str) -> float:
         """Return the sum of the weights of the question's words that the text has."""
-        present = {stem for start, stop in self(text) for stem in _stems_of_word_and_parts(text[start:stop])}
+        present = self._stems_in(text)
         return sum(max((word.forms[stem] for stem in present & word.forms.keys()), default=0) for word in self._words)
+
+    def lacking_in(self, text: str) -> list[Word]:
+        """Return the question's subjects that the text lacks, if it has some of them."""
+        present = self._stems_in(text)
+        lacking = [word for word in self._subjects if present.isdisjoint(word.forms)]
+        return lacking if len(lacking) < len(self._subjects) else []
+
+    def _stems_in(self, text: str) -> set[str]:
+        return {stem for start, stop in self(text) for stem in _stems_of_word_and_parts(text[start:stop])}
 
     def _spans_in_non_ascii(self, text: str) -> list[Span]:
         """Return the matching spans of non-ASCII text. Only the words with non-ASCII letters are each stemmed."""

@@ -10,7 +10,7 @@ from lamina.core.search.exact import exact_form
 from lamina.core.search.spelling import guesses_for
 from lamina.core.search.syntax import Filters, Request
 from lamina.core.search.vocabulary import Vocabulary
-from lamina.core.search.word_forms import is_a_function_word, other_stems, related_stems
+from lamina.core.search.word_forms import is_a_function_word, other_stems, related_stems, words_of_asking
 from lamina.core.text.dates.periods import period_in
 from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS, fold
@@ -41,6 +41,13 @@ class Word(NamedTuple):
     is_known: bool = True
     """False if neither it nor a word that starts with it is in the index."""
     guesses: tuple[str, ...] = ()
+    is_minor: bool = False
+    """It counts for little: a word of grammar or of a date."""
+
+    @property
+    def is_a_subject(self) -> bool:
+        """True if a hit that lacks it matches only a part of the query."""
+        return not self.is_minor and (bool(self.forms) or not self.is_known) and not is_cjk(self.typed)
 
 
 class Question(NamedTuple):
@@ -72,7 +79,7 @@ class Question(NamedTuple):
     def corrected(self, text: str, best_hit: Collection[str]) -> str | None:
         """Return the text with its typos fixed, or None if it has none. A guess in the best hit is preferred."""
         meant = {
-            word.typed: next((guess for guess in word.guesses if guess in best_hit), word.meant)
+            word.typed: next((guess for guess in word.guesses if guess in best_hit), None) or _as_in(best_hit, word)
             for word in self.words
             if word.guesses
         }
@@ -81,25 +88,35 @@ class Question(NamedTuple):
         return re.sub(r"(?:[^\W_]|[\u0300-\u036f])+", lambda each: meant.get("".join(terms(each[0])), each[0]), text)
 
 
+def _as_in(hit: Collection[str], word: Word) -> str:
+    """Return a guess as a hit words it. One that was made from a stem need not be a word: "lowes" for "lower"."""
+    stem = stems_of(word.meant)[0]
+    alike = (each for each in hit if each[:2] == stem[:2] and stem in stems_of(each))
+    return word.meant if word.meant.endswith(("ed", "ing")) else min(alike, default=word.meant)
+
+
 def build_question(request: Request, vocabulary: Vocabulary) -> Question:
     """Turn a parsed query into a Question: weigh its words, guess at typos, and find its phrases and dates."""
     text = _CAMEL_CASE.sub(lambda name: _split_unknown_name(name[0], vocabulary), request.text)
     typed = terms(text)[: limits.QUERY_WORDS]
     phrases = tuple(tuple(found[: limits.QUERY_WORDS]) for phrase in request.phrases if (found := terms(phrase)))
+    quoted = {word for phrase in phrases for word in phrase}
+    asking = words_of_asking(text) - quoted
+    if all(word in asking or word in STOP_WORDS for word in typed):  # then they are the subject
+        asking = set()
     compounds = tuple(
         tuple(found[: limits.QUERY_WORDS])
         for chunk in text.split()[: limits.QUERY_WORDS]
-        if len(found := terms(chunk)) > 1
+        if len(found := terms(chunk)) > 1 and found[0] not in asking
     )
     dates, of_the_date = _named_dates(text, vocabulary)
-    quoted = {word for phrase in phrases for word in phrase}
     # `Ann's` is not a compound in which the `s` matters.
     joined = {word for compound in compounds if compound[1:] != ("s",) for word in compound}
     last = len(typed) - 1 if text.removesuffix("*")[-1:].isalnum() else -1
     is_plain = all(word in STOP_WORDS for word in typed)
     words = []
     for index, word in enumerate(typed):
-        if word in STOP_WORDS and not (is_plain or word in joined or word in quoted):
+        if word in asking or (word in STOP_WORDS and not (is_plain or word in joined | quoted)):
             words.append(Word(word, word))
         else:
             is_unfinished = index == last and (len(typed) == 1 or (len(word) > 1 and word not in STOP_WORDS))
@@ -153,16 +170,17 @@ def _weigh_word(typed: str, vocabulary: Vocabulary, *, is_unfinished: bool, is_e
     meant = guesses[0] if guesses else typed
     is_known = is_whole or bool(longer)
     if guesses and meant in STOP_WORDS:
-        return Word(typed, meant, is_known=is_known)
+        return Word(typed, meant, is_known=is_known, is_minor=True)
     own = {stem: rows for stem in _all_stems(meant) if (rows := count(stem))}
     weight = vocabulary.rarity(sum(own.values()) or sum(count(stem) for term in longer for stem in stems_of(term)))
-    share = _MINOR if is_date or (is_a_function_word(meant) and not is_exact) else 1
+    is_minor = is_date or (is_a_function_word(meant) and not is_exact)
+    share = _MINOR if is_minor else 1
     forms = dict.fromkeys(own, share * weight)
     for stem, worth in () if is_exact and not is_character else _alternatives(meant, longer, guesses[1:]):
         if stem not in forms and (rows := count(stem)):
             # However rare it is, it must not outrank the word as it was typed.
             forms[stem] = share * worth * min(weight, vocabulary.rarity(rows))
-    return Word(typed, meant, share * weight, forms, is_known, guesses)
+    return Word(typed, meant, share * weight, forms, is_known, guesses, is_minor)
 
 
 def _all_stems(word: str) -> list[str]:

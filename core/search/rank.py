@@ -54,6 +54,14 @@ class Results(NamedTuple):
     remarks: tuple[str, ...] = ()
     """How the query was read, where that is not as it was typed."""
 
+    def shortfall(self, hit: Hit) -> str:
+        """Say which of the query's words a hit lacks, and which of those nothing has. Empty if it has them all."""
+        lacking = self.highlight.lacking_in(f"{hit.path if hit.is_of_a_file else ''}\n{hit.title}\n{hit.text}")
+        here = ", ".join(f"“{word.typed}”" for word in lacking if word.is_known)
+        anywhere = ", ".join(f"“{word.typed}”" for word in lacking if not word.is_known)
+        parts = (here and f"lacks {here}", anywhere and f"nothing has {anywhere}")
+        return "; ".join(filter(None, parts))
+
 
 class MatchEvidence(NamedTuple):
     """The passages that match a query, with how the query was read."""

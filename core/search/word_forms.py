@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from lamina.core.search.analysis import stems, stems_of
+from lamina.core.search.analysis import stems, stems_of, terms
+from lamina.core.text.regex import regex
 from lamina.core.text.words import word_set
 
 _IRREGULAR = """go goes went gone, get got gotten, make made, take took taken, give gave given, buy bought, win won,
@@ -20,6 +21,13 @@ _FUNCTION_WORDS = word_set(
     "many much both more most some other such something not no just very ever like during because through over out "
     "up between according regarding again mucho algo entre durante"
 )
+# How someone asks about their own past, as opposed to what they ask about.
+_ASKING = regex(
+    r"(?i)\b(?:i (?:\w+ly |seem to |half )?(?:remember|recall|think|forgot|forget)|remind me|that (?:thing|time)"
+    r"|(?:we|i) (?:\w+ly |ever )?(?:decided?|agreed?|cho+se|pick(?:ed)?|settled? on|(?:go|went) (?:with|for)"
+    r"|end(?:ed)? up|say|said|talk(?:ed)? about|discuss(?:ed)?)|(?:the|our|that) decision (?:about|on|to)|any ?more)\b"
+)
+_NEGATED = regex(r"(?i)\b(?:do|does|did|is|are|was|were|has|have|had|ca|wo|could|would|should)n['’]t\b")
 _ENDINGS = ("er", "or", "ist", "ship", "ment", "ness", "ful", "less", "hood", "al", "ial", "ic", "i", "ion", "at", "ur")
 _SHORTEST_ROOT = 4
 
@@ -37,6 +45,12 @@ def other_stems(word: str) -> tuple[str, ...]:
 def is_a_function_word(word: str) -> bool:
     """True for a word of grammar that counts for little. No noun or verb is one: `type` and `make` are subjects."""
     return word in _FUNCTION_WORDS
+
+
+def words_of_asking(query: str) -> set[str]:
+    """Return the words that only frame a question, as in "didn't we decide on" or "I vaguely remember"."""
+    subject = _ASKING.sub(" ", _NEGATED.sub(" ", query))
+    return set(terms(query)) - set(terms(subject)) if subject != query else set()
 
 
 def related_stems(stem: str) -> list[str]:

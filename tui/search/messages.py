@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from rich.text import Text
+
+from lamina.core.search.hits import Hit
 from lamina.core.search.model_files import download_model, needs_download, require_model
 from lamina.core.search.rank import Results
 from lamina.core.search.searched_layers import SearchedLayer
@@ -52,6 +55,14 @@ def hit_list_titles(results: Results, limit: int, marked: int) -> Titles:
     if related:
         count += f", and {counted(related, 'linked note')}"
     return count if results.hits else "Hits", f"{marked} marked · {SEARCH.key('unmark')} unmarks" if marked else ""
+
+
+def partial_match(asked: Asked, results: Results, hit: Hit) -> Text | None:
+    """Return the line that says which words the selected hit lacks, if any."""
+    if not (shortfall := results.shortfall(hit)):
+        return None
+    advice = "" if asked.by_meaning else f" Try other words, or {SEARCH.key('meaning')} by meaning."
+    return paint.text((f"Partial match: {shortfall}.", "warning"), (advice, "muted"))
 
 
 def empty_query_rows(recent: Sequence[str]) -> list[Row[str]]:

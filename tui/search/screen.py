@@ -33,7 +33,7 @@ from lamina.tui.sessions.one_session import SessionScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading, Selection
 from lamina.tui.widgets.fields import Field
-from lamina.tui.widgets.line import Tabs
+from lamina.tui.widgets.line import Line, Tabs
 
 _LIMIT = 40
 # A file this small is previewed together with the hits, in one frame. A larger one must not hold them up.
@@ -51,6 +51,7 @@ class SearchScreen(Base[None]):
         self._tabs = Tabs(["all"])
         self._hits = HitList(classes="box minor", focusable=False)
         self._preview = DocumentView(classes="box major", focusable=False)
+        self._partial = Line()
         self._finder, self._recent = finder_of(self.services), RecentQueries(self.services)
         self._marked: dict[object, Hit] = {}
         self._results: Results | None = None
@@ -71,7 +72,8 @@ class SearchScreen(Base[None]):
         return Asked(self._query.value, layer, self._finder.everywhere, self._finder.wants_meaning)
 
     def compose(self) -> ComposeResult:
-        yield from (self._query, self._tabs, Widget(self._hits, self._preview, classes="split"), self.key_bar)
+        yield from (self._query, self._tabs, Widget(self._hits, self._preview, classes="split"))
+        yield from (self._partial, self.key_bar)
 
     def offers(self, action: str) -> bool:
         has_hit = self._hits.hit is not None
@@ -308,6 +310,7 @@ class SearchScreen(Base[None]):
     def _show_preview(self, ready: Reading | None = None) -> None:
         hit, results, shown = self._hits.hit, self._results, self._preview.reading
         self.key_bar.refresh()
+        self._partial.show(wording.partial_match(self._current_query, results, hit) if hit and results else None)
         if hit is None or results is None:
             self._preview.name_the_place("Preview")
             paint.set_border_titles(self._preview, below="")
