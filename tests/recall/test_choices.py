@@ -95,6 +95,6 @@ async def test_the_screen_tries_a_prompt_makes_its_lesson_global_and_switches_re
         await person.sees("Not global")
         assert THERMOCOUPLE in global_lessons_path(kiln.workspace.homes).read_text()
 
-        await person.press("o", "enter")
+        await person.press("space", "enter")
         await person.sees("Recall is off")
         assert not kiln.workspace.user_config.recall

@@ -53,7 +53,7 @@ ONE_MEANING = {
     "R": "restore|bring_back|resume",
     "s": "^switch$|switch_skill|status_file|use_as_status|share",
     "o": "trim|make_room",
-    "O": "fold_all",
+    "Z": "fold_all",
     "w": "wrap_up",
     "ctrl+f": "mark|switch_line",
     "ctrl+g": "edit|open_source",

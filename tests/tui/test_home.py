@@ -267,6 +267,6 @@ async def test_a_real_project_can_be_looked_through_and_nothing_is_written(real_
     project = Folder(real_projects / name)
     before = project.state()
     async with opened(project) as person:
-        await person.press("G", "3", "O", "G", "4", "b", "tab", "tab", "tab", "G", "escape", "c")
+        await person.press("G", "3", "Z", "G", "4", "b", "tab", "tab", "tab", "G", "escape", "c")
         assert person.app.clipboard.startswith(f"# Memory of {name}")
     assert project.state() == before

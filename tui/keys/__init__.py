@@ -230,6 +230,6 @@ PANES = group(
     Command("tab", "cycle(1)", "Next pane", "Go to the next pane"),
     Command("shift+tab", "cycle(-1)", "Previous pane", "Go to the previous pane"),
     Command("z", "zoom", "Zoom", "Fill the screen with this pane, or go back"),
-    Command("O", "fold_all", "Outline", "Fold or unfold every section"),
+    Command("Z", "fold_all", "Outline", "Fold or unfold every section"),
 )
 LEAVING = group("Any screen but home", BACK)

@@ -8,7 +8,7 @@ RECALL = group(
     Command("x", "silence", "Stop", "Stop recalling it in this project, or recall it again", in_bar=True),
     Command("a", "everywhere", "Make global", "Recall it in all your projects, or take that back", in_bar=True),
     Command("t", "try_prompt", "Try a prompt", "See what a prompt would recall", in_bar=True, short="Try"),
-    Command("o", "switch", "Switch off", "Switch recall off or on, in all your projects", in_bar=True),
+    Command("space", "switch", "Switch off", "Switch recall off or on, in all your projects", in_bar=True),
     Command("e", "edit", "Edit", "Open it in $EDITOR, at its line"),
     Command("y", "copy_selection", "Copy", "Copy its text"),
     FIND,

@@ -28,7 +28,7 @@ READER = group(
     "Reading",
     Command("n", "match(1)", "Next match", "Go to the next match of the search", in_bar=True),
     Command("N", "match(-1)", "Previous match", "Go to the previous match"),
-    Command("O", "fold_all", "Outline", "Fold or unfold every section", in_bar=True),
+    Command("Z", "fold_all", "Outline", "Fold or unfold every section", in_bar=True),
 )
 COMMIT = group(
     "Reading a commit",
