@@ -1,6 +1,5 @@
 """`lamina hook`. Whatever goes wrong, the session goes on: the error is kept for the doctor."""
 
-import json
 import os
 import sys
 import time
@@ -8,6 +7,7 @@ import time
 from lamina.agent.hooks import event_string, is_doctor_check
 from lamina.core import limits
 from lamina.core.workspace.connection import FAULTS_FOLDER, SILENCED, Connection, connection_at, write_small
+from lamina.core.workspace.quick_json import parse_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _parse_event(content: bytes) -> "tuple[Event, str]":
     if not content.strip():
         return {}, "its input was empty"
     try:
-        event = json.loads(content.decode("utf-8", "replace").removeprefix("\ufeff"))
+        event = parse_json(content.decode("utf-8", "replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         return {}, f"its input was not valid JSON ({error})"
     if not isinstance(event, dict):
@@ -82,6 +82,10 @@ def _find_connection(event: "Event", arguments: list[str]) -> Connection | None:
             return connection
     has_a_lesson = "[learn" in event_string(event, "last_assistant_message").lower()
     if event.get("hook_event_name") != "SessionStart" and not has_a_lesson:
+        return None
+    from lamina.core.workspace.connection_traces import may_be_connected
+
+    if not (folders := list(filter(may_be_connected, dict.fromkeys(folders)))):
         return None
     from lamina.agent.hooks.relink import relink_project
 

@@ -1,13 +1,12 @@
 """The hooks, against a bare Python start
 
-Each runs as Claude Code runs it: through `sh -c`, with the event on stdin. The baseline goes the same way, in an empty
+Each runs as the plugin's does: with no shell, and the event on stdin. The baseline goes the same way, in an empty
 environment. Lamina is on a plain path there, as after `pip install`. The sides take turns, and each figure is a median.
 The long history has 1,000 journal entries, 300 lessons, 13,000 observations, 300 transcripts, and one of 200 MB.
 """
 
 import json
 import random
-import shlex
 import shutil
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.measuring import cost_of, report
+from lamina.core.connect.wiring import HOOKS
 from lamina.core.setup.demo import write_demo
 from tests.simulation import simulate
 from tests.support import SESSION, Folder, worclaude
@@ -41,7 +41,7 @@ def _installed(scratch):
     script = scratch / "installed" / "bin" / "lamina"
     script.write_text(f"#!{script.with_name('python')}\n{_SCRIPT}")
     script.chmod(0o755)
-    return shlex.join([str(scratch / "bare" / "bin" / "python"), "-c", "pass"]), shlex.join([str(script), "hook"])
+    return [scratch / "bare" / "bin" / "python", "-c", "pass"], [script, "hook", "--plugin"]
 
 
 def _turn(talk):
@@ -66,7 +66,7 @@ def _lengthen(project, talk):
 
 def _milliseconds(command, event, root):
     started = time.perf_counter()
-    output = subprocess.run(["sh", "-c", command], input=event, cwd=root, capture_output=True, check=True).stdout
+    output = subprocess.run(command, input=event, cwd=root, capture_output=True, check=True).stdout
     return (time.perf_counter() - started) * 1000, output
 
 
@@ -112,6 +112,23 @@ def _measure(project, talk, bare, hook):
     assert not (project.workspace.data / "hook-errors").exists()
 
 
+def _measure_elsewhere(scratch, bare, hook):
+    """The plugin's hooks also run in every project that is not connected, whether or not Lamina has seen it."""
+    for name in ("unseen", "disconnected"):
+        (root := scratch / name).mkdir()
+        (project := Folder(root)).commit("Start")
+        for command in ("connect", "disconnect") if name == "disconnected" else ():
+            project.run(command, "--yes")
+        medians = {}
+        for each in HOOKS:
+            event = json.dumps({"hook_event_name": each.event, "session_id": "s", "cwd": str(root)}).encode()
+            pairs = [(_milliseconds(hook, event, root), _milliseconds(bare, b"", root)) for _ in range(ROUNDS)]
+            assert not any(output for (_, output), _ in pairs)
+            medians[each.event] = [median(time for time, _ in side) for side in zip(*pairs, strict=True)]
+        slowest = max(medians, key=lambda event: medians[event][0] / medians[event][1])
+        report(f"{name}, the slowest: {slowest}", *medians[slowest], "ms", 2)
+
+
 def _with_many_lessons(root):
     """Return a project with 10,000 lessons in 500 files, whose words are as unevenly used as a language's."""
     project, chance = Folder(root), random.Random(1)
@@ -150,11 +167,13 @@ def _measure_prompts(project, rules, bare, hook):
 
 def run(scratch):
     if sys.platform == "win32":
-        print("  skipped: it needs sh")
+        print("  skipped: it needs links and scripts")
         return
     bare, hook = _installed(scratch)
     project = Folder(write_demo(scratch / "course"))
     project.run("connect", "--yes")
+    print("  In a project that is not connected")
+    _measure_elsewhere(scratch, bare, hook)
     talk = _turn(Talk(project))
     short = talk.path.read_bytes()
     print("  The demo workspace")

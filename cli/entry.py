@@ -38,12 +38,22 @@ def _start(arguments: list[str]) -> None:
         from lamina.agent import statusline
 
         statusline.run(*arguments[2:])
+    elif arguments == ["mcp", "--plugin"] and _is_surely_not_connected():
+        from lamina.agent.idle_server import serve_nothing
+
+        serve_nothing()
     elif (hook := _arguments_of_a_hook(arguments)) is not None:
         _run_hook(hook)
     else:
         from lamina.cli.main import run
 
         run()
+
+
+def _is_surely_not_connected() -> bool:
+    from lamina.core.workspace.connection_traces import may_be_connected
+
+    return not may_be_connected(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
 
 
 def _arguments_of_a_hook(arguments: list[str]) -> list[str] | None:

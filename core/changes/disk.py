@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from lamina.core import limits
 from lamina.core.errors import UserError, cause
+from lamina.core.workspace.replacing import replace_file
 from lamina.core.workspace.storage import sync_folder
 
 
@@ -81,7 +82,7 @@ def commit(path: Path, content: bytes | None) -> None:
             file.flush()
             os.fsync(file.fileno())
     else:
-        _temporary(path).replace(path)
+        replace_file(_temporary(path), path)
 
 
 def is_prepared(path: Path) -> bool:

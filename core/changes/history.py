@@ -10,6 +10,7 @@ from pathlib import Path
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.contents import StoredVersions
 from lamina.core.errors import UserError
+from lamina.core.workspace.replacing import replace_file
 from lamina.core.workspace.storage import FORMAT_VERSION, Record, load_record, save_record, sync_folder
 from lamina.core.workspace.workspace import Workspace
 
@@ -102,7 +103,7 @@ class History:
 
     def commit(self, number: str) -> None:
         """Make the prepared record an entry. This needs no room on the disk."""
-        self._record_path(_PREPARED).replace(self._record_path(number))
+        replace_file(self._record_path(_PREPARED), self._record_path(number))
         sync_folder(self._folder)
 
     def count(self, number: str, record: Record) -> None:

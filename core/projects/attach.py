@@ -14,12 +14,13 @@ from lamina.core.projects.listing import Project, stored_project
 from lamina.core.sessions.copies import read_copy, write_copy
 from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder, forgotten
 from lamina.core.workspace import identity
+from lamina.core.workspace.connection import CARD, FAULTS_FOLDER, FIRED_FOLDER
 from lamina.core.workspace.locations import LOCATIONS, inherit_locations
 from lamina.core.workspace.storage import Record, load_record, save_record, store
 from lamina.core.workspace.workspace import Workspace
 
 # These tell of one folder, or of a write that was under way in it.
-_NOT_TAKEN = {identity.CARD, LOCATIONS, "intent.json", "pending.json", "mcp-token.json", "news", "hook-errors"}
+_NOT_TAKEN = {CARD, LOCATIONS, "intent.json", "pending.json", "mcp-token.json", "news", FAULTS_FOLDER, FIRED_FOLDER}
 _JOINED_APART = {"private", "sessions", "history", "connection.json", "removals.json", "sync"}
 _WAYS_OUT = {"publish.json"}
 
@@ -53,7 +54,7 @@ def attach(workspace: Workspace, name: str, *, from_worktree: bool = False) -> N
         if project.missing:
             _take_sync_remote(workspace, source)
             inherit_locations(workspace, source, project.root)
-            (source / identity.CARD).unlink()
+            (source / CARD).unlink()
             for folder in (source, workspace.homes.cache / name):
                 shutil.rmtree(folder, ignore_errors=True)
         for cached in workspace.cache.glob("sessions-*"):  # it says which transcripts are not this project's

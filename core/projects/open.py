@@ -6,9 +6,8 @@ from pathlib import Path
 from lamina.core.errors import UserError
 from lamina.core.workspace import identity
 from lamina.core.workspace.checkout import checkout_top
-from lamina.core.workspace.connection import is_a_root
+from lamina.core.workspace.connection import ID_IN_GIT, is_a_root
 from lamina.core.workspace.homes import Homes
-from lamina.core.workspace.place import ID_IN_GIT
 from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 

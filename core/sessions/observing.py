@@ -5,6 +5,7 @@ import os
 import time
 
 from lamina.core.privacy.credentials import mask
+from lamina.core.workspace.replacing import replace_file
 
 LOG, OLDER_LOG = "observations.jsonl", "observations.1.jsonl"
 LOG_BYTES = 2_500_000
@@ -48,4 +49,4 @@ def observe(folder: str, session: str, tool: str, subject: str, error: str | Non
         end = log.tell()
     # Of several writers, only the one that crosses the mark turns the log over; a later one, if that one died.
     if end - len(line) < LOG_BYTES <= end or end > LOG_BYTES * 1.1:
-        os.replace(path, os.path.join(folder, OLDER_LOG))
+        replace_file(path, os.path.join(folder, OLDER_LOG))

@@ -1,17 +1,21 @@
 """Whether the user has connected a project. It is kept in their data folder, so a clone cannot claim it.
 
-A hook asks after every tool call, so this module does without `pathlib` and the rest of Lamina.
+A hook asks after every tool call, so this module does without `pathlib`, `json` and the rest of Lamina.
 """
 
-import json
 import os
 import sys
 import zlib
+
+from lamina.core.workspace.quick_json import parse_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+CARD = "workspace.json"
+ID_IN_GIT = "lamina.json"
+ID_IN_FOLDER = ".lamina/local/id.json"
 CONNECTION_FILE = "connection.json"
 FAULTS_FOLDER = "hook-errors"
 FIRED_FOLDER = "hooks-fired"
@@ -94,6 +98,10 @@ def read_small(path: str) -> "dict[str, Any]":
 
 def write_small(path: str, record: "dict[str, Any]") -> None:
     """Write a small JSON record atomically, unless a newer Lamina wrote the one that is there."""
+    import json
+
+    from lamina.core.workspace.replacing import replace_file
+
     if (former := _read_json_object(path)).get("version", _VERSION) != _VERSION:
         from lamina.core.workspace.storage import require_known_version
 
@@ -102,13 +110,13 @@ def write_small(path: str, record: "dict[str, Any]") -> None:
     temporary = f"{path}.{os.getpid()}.tmp"
     with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(json.dumps({"version": _VERSION, **record}).encode())
-    os.replace(temporary, path)
+    replace_file(temporary, path)
 
 
 def _read_json_object(path: str) -> "dict[str, Any]":
     try:
         with open(path, "rb") as file:
-            record = json.loads(file.read())
+            record = parse_json(file.read().decode())
     except (OSError, ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}

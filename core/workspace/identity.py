@@ -13,10 +13,10 @@ from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.workspace import git
-from lamina.core.workspace.connection import stamp_of
+from lamina.core.workspace.connection import CARD, ID_IN_GIT, stamp_of
 from lamina.core.workspace.creation_time import creation_time_ns, earliest_known_time_ns
 from lamina.core.workspace.letter_case import is_one_file
-from lamina.core.workspace.place import ID_IN_GIT, Place
+from lamina.core.workspace.place import Place
 from lamina.core.workspace.storage import (
     Record,
     load_any_version,
@@ -26,7 +26,6 @@ from lamina.core.workspace.storage import (
     store,
 )
 
-CARD = "workspace.json"
 _LARGEST_ID_FILE = 10_000
 _COPIES_KEPT = 100
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.workspace import identity
+from lamina.core.workspace.connection import CARD
 from lamina.core.workspace.creation_time import earliest_known_time_ns
 from lamina.core.workspace.storage import load_any_version, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -61,7 +62,7 @@ def inherit_locations(workspace: Workspace, source: Path, root: Path) -> None:
 def stored_locations(folder: Path) -> list[Location]:
     with suppress(TypeError, KeyError):
         return [Location(*each) for each in (load_any_version(folder / LOCATIONS) or {})["locations"]]
-    card = load_any_version(folder / identity.CARD) or {}
+    card = load_any_version(folder / CARD) or {}
     return [Location(path) for path in card.get("former", [])]
 
 
@@ -69,7 +70,7 @@ def _other_projects_locations(workspace: Workspace) -> list[tuple[Location, int]
     """Return every location of every other project, with the time at which that project was last seen."""
     registry = workspace.data.parent
     return [
-        (location, max(_mtime_or_zero(registry / name / each) for each in (LOCATIONS, identity.CARD)))
+        (location, max(_mtime_or_zero(registry / name / each) for each in (LOCATIONS, CARD)))
         for name, card in identity.cards(registry).items()
         if name != workspace.id
         for location in stored_locations(registry / name) or [Location(card["path"])]

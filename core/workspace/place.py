@@ -7,12 +7,9 @@ from typing import NamedTuple
 from lamina.core.errors import UserError
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.checkouts import Repository, is_cut_off, repository_at
-from lamina.core.workspace.connection import is_a_root
+from lamina.core.workspace.connection import ID_IN_FOLDER, ID_IN_GIT, is_a_root
 from lamina.core.workspace.letter_case import as_on_disk
 from lamina.core.workspace.storage import load_any_version
-
-ID_IN_GIT = "lamina.json"
-ID_IN_FOLDER = ".lamina/local/id.json"
 
 
 class Place(NamedTuple):

@@ -2,11 +2,13 @@
 
 import json
 import os
+import sys
 import threading
 from pathlib import Path
 from typing import Any, TypeVar
 
 from lamina.core.errors import UserError
+from lamina.core.workspace.replacing import replace_file
 
 T = TypeVar("T")
 Record = dict[str, Any]
@@ -36,7 +38,7 @@ def store(path: Path, data: bytes, *, durable: bool = True) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        temporary.replace(path)
+        replace_file(temporary, path)
     except OSError as error:
         error.filename = str(path)  # a full disk names no file, and other faults name the temporary one
         raise
@@ -54,6 +56,10 @@ def sync_folder(folder: Path) -> None:
         return
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # where fsync leaves this, and each file before it, in the drive's own cache
+            import fcntl
+
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     except OSError:
         pass
     finally:

@@ -104,7 +104,7 @@ class Walk:
         """Yield (path, name, is memory) for each subfolder that the walk should enter."""
         for entry in folders:
             child = name + fold(entry.name)
-            if entry.name in _NEVER_MEMORY or child == WRAP_UP_SKILL or (trusted and _is_laminas_plugin(entry)):
+            if entry.name in _NEVER_MEMORY or child == WRAP_UP_SKILL or (trusted and _is_the_clients(entry)):
                 continue
             if child.count("/") >= MEMORY_FOLDER_DEPTH:
                 self._add_unreadable_notice(
@@ -169,5 +169,8 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _is_laminas_plugin(entry: os.DirEntry[str]) -> bool:
-    return entry.name == "lamina" and os.path.isdir(os.path.join(entry.path, ".claude-plugin"))
+def _is_the_clients(entry: os.DirEntry[str]) -> bool:
+    """True for the folders among the user's skills that are not theirs: Claude Code's own, and Lamina's plugin."""
+    if entry.name not in ("synced", "lamina") or os.path.basename(os.path.dirname(entry.path)) != "skills":
+        return False
+    return entry.name == "synced" or os.path.isdir(os.path.join(entry.path, ".claude-plugin"))

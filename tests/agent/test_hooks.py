@@ -3,16 +3,20 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lamina.core.changes.lock import locked
 from lamina.core.layers.lessons.reading import lessons
 from lamina.core.sessions import observing
 from lamina.core.workspace.connection import data_home
 from lamina.core.workspace.homes import Homes
+from lamina.core.workspace.quick_json import parse_json
 from tests.claude_code import PROGRAM, ClaudeCode, commands_for, connect_as_released, run_hook
 from tests.support import KEY, Folder, tagged
 from tests.transcripts import set_up_drafter
@@ -290,6 +294,32 @@ def test_nothing_happens_in_a_project_that_is_not_connected(kiln, tmp_path, home
     run_hook(commands_for(clone, "Stop")[0], clone.root, b"")
 
     assert (clone.state(), Folder(home / "lamina").state()) == before
+
+
+def test_a_start_in_a_project_that_is_not_connected_loads_next_to_nothing(kiln, tmp_path):
+    (tmp_path / "studio").mkdir()
+    (studio := Folder(tmp_path / "studio")).commit("Start")
+    for command in ("connect", "disconnect"):
+        studio.run(command, "--yes")
+    script = (
+        "import sys\nfrom lamina.agent.hook import run\nold = set(sys.modules)\nrun([])\nprint(*set(sys.modules) - old)"
+    )
+
+    event = ClaudeCode(studio).event("SessionStart")
+    loaded = subprocess.run([sys.executable, "-c", script], input=event, capture_output=True, check=True).stdout
+
+    assert set(loaded.split()) <= {b"_json", b"lamina.core.workspace.connection_traces"}
+
+
+@given(st.text(' \n{}[]":,\\0123.-eu', max_size=12) | st.builds(json.dumps, st.dictionaries(st.text(), st.text())))
+def test_the_quick_parser_agrees_with_json(text):
+    def outcome(parse):
+        try:
+            return parse(text)
+        except ValueError as error:
+            return str(error)
+
+    assert outcome(parse_json) == outcome(json.loads)
 
 
 @pytest.mark.parametrize("has_git", [True, False])

@@ -7,9 +7,10 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from lamina.agent.server import build_server
+from lamina.core.connect.plugin import READING_TOOLS
 from lamina.core.text.tokens import estimate
 from tests.claude_code import ask, mcp_client
-from tests.support import KEY, SESSION, tagged
+from tests.support import KEY, SESSION, Folder, tagged
 from tests.transcripts import Talk
 from tests.tui.driver import in_the_app as asynchronous
 
@@ -221,3 +222,14 @@ def test_a_new_token_locks_the_old_one_out_of_a_running_server(kiln, on_the_same
             assert (status(new), status("None")) == (401, 401)
         finally:
             first.terminate()
+
+
+@asynchronous
+async def test_the_plugins_server_has_tools_only_once_connected_and_those_that_read_are_allowed(kiln, tmp_path):
+    (tmp_path / "studio").mkdir()
+    async with mcp_client(Folder(tmp_path / "studio")) as client:
+        assert (await client.list_tools()).tools == []
+
+    async with in_process(kiln) as client:
+        reading = {tool.name for tool in (await client.list_tools()).tools if tool.annotations.read_only_hint}
+    assert reading == set(READING_TOOLS)

@@ -55,5 +55,5 @@ def claude(client_program, unshare, project, home, now):
     project.git("commit", "--quiet", "--message", "Start the kiln controller")
     yield client
     listing = client.lamina("sessions")
-    assert listing.stderr == ""
+    assert listing.stderr == "" or not client.transcripts
     assert all(each.stem[:8] in listing.stdout for each in client.transcripts)

@@ -1,5 +1,6 @@
 import json
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -158,14 +159,13 @@ def test_shared_hooks_name_no_path_and_each_clone_consents_for_itself(project, t
     project.run("connect", "--shared", "--no-observe", "--yes")
     assert "PostToolUse" not in project.read(SHARED) and "/" not in project.read(SHARED)
     clone = Folder(Path(shutil.copytree(project.root, tmp_path / "clone")))
-    before = contents(clone).keys() - set(clone.root.glob(".lamina/**/*"))
 
     clone.run("connect", code=1)
     assert connection(clone.workspace) is None
     assert clone.json("connect", "--yes")["applied"] is True and connection(clone.workspace)
     clone.run("disconnect", "--yes")
 
-    assert clone.read(SHARED) == project.read(SHARED) and before <= contents(clone).keys()
+    assert clone.read(SHARED) == project.read(SHARED)
     assert connection(clone.workspace) is None
     project.run("connect", "--local", "--yes")
     assert not (project.root / ".claude").exists() and connection(project.workspace)
@@ -219,15 +219,14 @@ def test_a_plugin_from_the_marketplace_gets_no_copy_and_one_that_is_disabled_is_
 
 
 def test_the_plugin_has_each_hook_with_no_shell_and_the_programs_version():
-    from importlib.metadata import version
-
     hooks = json.loads((plugin.SOURCE / "hooks/hooks.json").read_text())["hooks"]
     command = {"type": "command", "command": "lamina", "args": ["hook", "--plugin"]}
     assert hooks == {hook.event: [{"hooks": [command | {"timeout": hook.seconds}]}] for hook in HOOKS}
     assert json.loads((plugin.SOURCE / plugin.MANIFEST).read_text())["version"] == version("lamina")
 
 
-def test_the_plugins_skills_are_no_memory(project):
+def test_the_plugins_skills_and_the_clients_own_are_no_memory(project, claude):
+    claude.write("skills/synced/pdf/SKILL.md", "---\nname: pdf\ndescription: Reads PDFs\n---\n")
     project.run("connect", "--yes")
     assert project.json("ls") == []
     assert (

@@ -6,6 +6,7 @@ import shlex
 import signal
 import sys
 import unicodedata
+from contextlib import nullcontext
 from unittest import mock
 
 import pytest
@@ -16,6 +17,8 @@ from lamina.core.errors import UserError
 from lamina.core.workspace.layer import is_outside
 from lamina.core.workspace.letter_case import ignores_case
 from lamina.core.workspace.programs import full_path, split_command
+from lamina.core.workspace.replacing import replace_file
+from lamina.core.workspace.storage import store
 from tests.blind_disk import ignore_spelling_under
 from tests.support import Folder
 from tests.transcripts import Talk
@@ -106,3 +109,29 @@ def test_a_file_of_a_windows_session_is_in_the_project_in_either_case(project, p
     talk = Talk(project).user("Fit it", cwd=r"D:\Kiln").tool("Edit", file_path=path)
     project.run("sessions", "import", talk.path.rename(project.root / "talk.jsonl"), "--yes")
     assert project.json("sessions")[0]["files"] == ["src/a.py"]
+
+
+@pytest.mark.parametrize(
+    ("system", "refusals", "lands"), [("win32", 2, True), ("win32", 99, False), ("linux", 1, False)]
+)
+def test_only_on_windows_a_file_that_is_held_open_for_a_moment_is_still_replaced(tmp_path, system, refusals, lands):
+    (new := tmp_path / "new").write_text("new")
+    (old := tmp_path / "old").write_text("old")
+    outcomes = [PermissionError] * refusals + [mock.DEFAULT]
+
+    with (
+        mock.patch.object(sys, "platform", system),
+        mock.patch("os.replace", side_effect=outcomes, wraps=os.replace),
+        mock.patch("time.sleep"),
+        nullcontext() if lands else pytest.raises(PermissionError),
+    ):
+        replace_file(new, old)
+
+    assert old.read_text() == ("new" if lands else "old")
+
+
+def test_on_macos_a_flush_reaches_past_the_drives_cache(tmp_path):
+    fcntl = mock.Mock()
+    with mock.patch.object(sys, "platform", "darwin"), mock.patch.dict(sys.modules, fcntl=fcntl):
+        store(tmp_path / "record", b"{}")
+    fcntl.fcntl.assert_called_once_with(mock.ANY, fcntl.F_FULLFSYNC)
