@@ -43,7 +43,7 @@ def ids(folder, *command):
     ("line", "expected"),
     [
         ("", list(COMMANDS)),
-        ("re", ["remember", "review", "redo"]),
+        ("re", ["remember", "review", "redo", "recall"]),
         ("--v", ["--version"]),
         ("note re", ["rename", "retag"]),
         ("wrap --dr", ["--drafter", "--dry-run"]),

@@ -86,6 +86,8 @@ def read_commands(project):
         "sessions show": sessions,
         "completion": ["fish"],
         "lessons": ["", "--about kiln"],
+        "recall": ["", "--all"],
+        "recall try": ["always vent the kiln slowly", "the kiln fires at cone 6"],
     }
     for name, command in COMMANDS.items():
         flags = {flag for each in command.params for flag in each.opts}
