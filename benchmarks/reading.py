@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lamina.core.context.for_hook import RecentMemory, start_context
 from lamina.core.context.loaded import loaded_by_claude_code
-from lamina.core.layers.lessons.reading import lessons
+from lamina.core.layers.lessons.reading import listed_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_path
 from lamina.core.text.words import fingerprint
@@ -40,7 +40,9 @@ def measure(root, labels, totals, say):
         totals.update(with_a_step=1, step=has_it, known=has_it or any(step in loaded for step in labels["next"]))
         if not has_it:
             say(f"next {root.name}: {labels['next']}")
-    listed = [(each.document.name, _prose_lines(each.document.path, each.line, each.stop)) for each in lessons(memory)]
+    listed = [
+        (each.document.name, _prose_lines(each.document.path, each.line, each.stop)) for each in listed_lessons(memory)
+    ]
     labelled = [(name, _prose_lines(root / name, *span)) for name, spans in labels["lessons"].items() for span in spans]
     # Whole: one listed lesson has all of its lines, and none of another's.
     for name, lines in labelled:

@@ -9,7 +9,7 @@ from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.cli.progress import working
 from lamina.core.layers.lessons.model import Lesson
-from lamina.core.layers.lessons.reading import lessons, lessons_about, newest_distinct
+from lamina.core.layers.lessons.reading import lessons_about, listed_lessons, newest_distinct
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 
@@ -26,7 +26,7 @@ def command(topic: str | None, as_json: bool) -> None:
     """
     memory = Memory(current_workspace())
     with working("Reading"):
-        every, held = lessons(memory), held_back_from(memory)
+        every, held = listed_lessons(memory), held_back_from(memory)
         allowed = [each for each in every if not held.document(each.document)]
         found = lessons_about(newest_distinct(allowed), topic) if topic else newest_distinct(allowed)
         described = [_lesson_as_json(memory, each) for each in found]

@@ -170,10 +170,11 @@ class _FileFinder:
     def _take_by_evidence(self) -> tuple[Considered, ...]:
         """Record the unlisted files that prove to be memory, and return those that were weighed as the status."""
         root, allowed = self._workspace.root, Allowed(self._workspace)
-        for name, layer in self._unlisted.layers(self._unclaimed):
+        of_rules = (file.name for file in self._found.values() if file.layer is Layer.RULES and not file.outside)
+        rules = [name for name in of_rules if name.lower() in MAIN_RULES]
+        for name, layer in self._unlisted.layers(self._unclaimed, rules):
             self._take_unconfirmed(name, layer)
         known = {file.name: file for file in self._found.values() if not file.outside}
-        rules = [name for name in known if name.lower() in MAIN_RULES and known[name].layer is Layer.RULES]
         # A journal's folder, or the notes', may hold a file for the next session.
         strays = [n for n, file in known.items() if file.layer in _MAY_HIDE_A_STATUS and not re.search(r"\d\d", n)]
         free = [name for name in (*self._unclaimed, *strays) if name not in self._workspace.config.files]

@@ -2,6 +2,8 @@
 
 import re
 from datetime import date
+from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from lamina.core import clock
@@ -20,7 +22,8 @@ _STATUS_NAMES = """status., state., progress., next., current context, current t
     avance, proxim, siguiente, etat., avancement, projektstand, stand., fortschritt, stato., статус, прогресс, 进度,
     進度, 状态, 狀態, 現状, 進捗, 진행, 현황, voortgang, situacion, situacao, andamento, 进展, 现状, 状況, 상태,
     current., pendiente, scratchpad"""
-_PLAN_NAMES = """todo., todos., tasks., task., context., roadmap, backlog, plan., notes., memory., session.,
+_PLAN_NAMES = """todo., todos., tasks., task., context., roadmap, checklist, sprint, ledger,
+    backlog, plan., notes., memory., session.,
     checkpoint, snapshot, tracker, compact., worklog, work log, contexto, contexte, pendencias, tareas, tarefas,
     sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업, phases., milestones., doing., pendente, inicio., primer."""
 # A name with any other word is about one part of the project, as MIGRATION-PROGRESS.md is.
@@ -33,6 +36,8 @@ _LESSON_NAMES = """lessons., learnings, learned., learnt., gotchas, pitfalls, mi
     footguns, lecciones, aprendizaje, licoes, aprendizado, lecons, erkenntnisse, уроки, грабли, 教训, 教訓, 踩坑,
     经验, 學習筆記, 学び, 교훈, licao, lezioni, lessen, valkuilen, fallstricke, pieges, 失敗, 시행착오"""
 _LESSON_FOLDERS = "learnings, lessons learned, gotchas, pitfalls, aprendizajes, aprendizados, docs solutions."
+_FAULT_NAMES = """bugs., bug log, bugfixes, troubleshooting, blockers., errors., error log, incidents., known issues,
+    known problems, postmortems, errores., erros., トラブルシュー, 트러블슈팅, 故障排"""
 _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, template, example, sample, test., tests.,
     fixture, research, skills., commands., agents., prompts., worktrees, done., completed, history, locales, i n.,
     translations, content., blog., 归档, feature request, archivo., arquivo., antiguo, obsoleto"""
@@ -47,17 +52,30 @@ _ABOUT_THIS_FILE = regex(
 )
 _REPLACES = regex(r"(?i)\b(?:supersedes|replaces|instead of|reemplaza|substitui|remplace|ersetzt)\b([^\n]{0,120})")
 _FILE_NAME = regex(r"[\w./-]{1,200}\.(?:md|txt)\b")
-_RESUMING = """first., start, begin, end., session, resum, update, updating, current, status, state., progress,
-    handoff, primero, inicio, sesion, sessao, actualiz, atualiz, debut, zuerst, сесси, обнов, 先, 更新, 会话, 开始,
-    最初, セッション, 먼저, 세션, 갱신"""
+_READ_FIRST = "first., start, begin, primero, inicio, debut, zuerst, 先, 开始, 最初, 먼저"
+_KEEP_UP = """end., session, resum, update, updating, current, status, state., progress, handoff, next., sesion, sessao,
+    actualiz, atualiz, aktualis, estado., mettre a jour, сесси, обнов, 更新, 会话, 进度, セッション, 세션, 갱신"""
 _LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
 _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _LISTED_FILE = regex(r"\s*[-*+] \[[^\]]+\]\([^()]+\.md\)")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
-_NEAR_THE_TOP = (".", "docs/", "doc/", "documenta", "tasks/", "notes/", "memory", "cline_docs/")
+# Such a folder holds what is about the whole project. Any other is about one part of it.
+_GENERAL_FOLDERS = """docs., doc., documenta, tasks., notes., memory, memories., context., planning., ai., agent.,
+    claude, project., status., handoff"""
 _STANDARD = "readme, changelog, license, contributing, code of conduct, security, skill., claude., agents."
 _OPENING_LINES = 15
+FAINT_NAME = 0.1
+"""The weight of a name that has a word for a status or a plan, but is about something else."""
 SECTION_MARK = "<!-- lamina: this section is the status. -->"
+
+
+class Pointer(IntEnum):
+    """What the rules say in a line that names a file."""
+
+    MENTION = 0
+    READ_FIRST = 1
+    KEEP_UP = 2
+    """The line is on sessions, on the state of the work, or on updating the file."""
 
 
 class Signs(NamedTuple):
@@ -78,8 +96,8 @@ class Signs(NamedTuple):
     is_out_of_use: bool = False
     is_laminas: bool = False
     replaces: list[str] = []
-    points_at: dict[str, bool] = {}
-    """The files that it names, and whether it does so in a line about starting or ending a session."""
+    points_at: dict[str, int] = {}
+    """The files that it names, each with its strongest `Pointer`."""
     section: str = ""
     """The line number of its section on the state of the work, if it has one."""
 
@@ -91,14 +109,14 @@ def status_name_weight(name: str) -> float:
     if (
         weight < (2 if name.lower().endswith(".txt") else 1)
         or has_cue(folders + words, _PUT_AWAY)
-        or has_cue(folders, "phases, milestones")
+        or has_cue(folders, "phases, milestones, claude agent memory")
     ):
         return 0
     known = (_HAND_OFF_NAMES, _STATUS_NAMES, _PLAN_NAMES, _GENERAL_WORDS)
     others = sum(not any(has_cue(f" {word} ", cues) for cues in known) for word in words.split())
     has_a_number = any(map(str.isdigit, name.rpartition("/")[2])) and not is_a_hand_off(name)
-    depth = name.count("/") - (name.lower().startswith(_NEAR_THE_TOP) and "/" in name) * 0.9
-    return max(0.1, weight - min(2, others + has_a_number) - 0.6 * depth)
+    depth = sum(0.1 if _is_a_general_folder(folder) else 1 for folder in name.split("/")[:-1])
+    return max(FAINT_NAME, weight - min(2, others + has_a_number) - 0.6 * depth)
 
 
 def is_a_hand_off(name: str) -> bool:
@@ -118,8 +136,7 @@ def is_a_template(name: str) -> bool:
 
 def is_near_the_top(name: str) -> bool:
     """True for a file at the top, or right inside a folder such as `docs/`, that is not one that every project has."""
-    is_near = "/" not in name or (name.count("/") == 1 and name.lower().startswith(_NEAR_THE_TOP))
-    if not (is_near and name.endswith(".md")):
+    if name.count("/") > 1 or not name.endswith(".md") or not all(map(_is_a_general_folder, name.split("/")[:-1])):
         return False
     folders, words = _folders_and_words(name)
     return not (has_cue(folders + words, f"{_PUT_AWAY}, github") or has_cue(words, _STANDARD))
@@ -128,20 +145,33 @@ def is_near_the_top(name: str) -> bool:
 def is_named_for_lessons(name: str) -> bool:
     """True if a path says that the file holds lessons learned, and is no part of a course or an archive."""
     folders, words = _folders_and_words(name)
-    own = words if len(words.split()) < 5 else words.replace(" retro ", " ")
-    is_named = has_cue(own, _LESSON_NAMES) or has_cue(folders, _LESSON_FOLDERS) or is_a_log_of_faults(name)
+    each = words.split()
+    own = words if len(each) < 5 else f" {each[0]} {each[-1]} ".replace(" retro ", " ")  # not a mention in a sentence
+    is_in_their_folder = has_cue(folders, _LESSON_FOLDERS) or (
+        has_cue(folders, "lessons.") and (_is_an_agents_page(name) or has_cue(folders, _FAULT_NAMES))
+    )
     return (
-        is_named
+        (has_cue(own, _LESSON_NAMES) or is_in_their_folder or is_a_log_of_faults(name))
         and name.count("/") < 3 + ("solutions/" in name)
-        and not has_cue(folders + words, f"{_PUT_AWAY}, phases, references")
+        and not has_cue(folders + words, f"{_PUT_AWAY}, phases, references, format., formato., plantilla")
     )
 
 
+def is_named_for_faults(name: str) -> bool:
+    """True if a file's name says that it tells what went wrong and how it was put right."""
+    words = _folders_and_words(name)[1]
+    return len(words.split()) < 4 and has_cue(words, _FAULT_NAMES) and not has_cue(words, _LESSON_NAMES)
+
+
 def is_a_log_of_faults(name: str) -> bool:
-    """True for an agent's record of what went wrong and how it was put right. Elsewhere such a file is for users."""
-    folders, words = _folders_and_words(name)
-    is_named = len(words.split()) < 3 and has_cue(words, "bugs., troubleshooting, blockers., errors., incidents.")
-    return is_named and has_cue(folders + words, "claude, agent., memory, notes.")
+    """True for an agent's record of faults. Elsewhere such a file is for users, unless the rules point at it."""
+    return is_named_for_faults(name) and _is_an_agents_page(name)
+
+
+def _is_an_agents_page(name: str) -> bool:
+    """True for a file in a hidden folder, or with a word such as "claude" or "memory" in its path."""
+    is_hidden = name.startswith(".") and not name.startswith(".github/")
+    return is_hidden or has_cue("".join(_folders_and_words(name)), "claude, agent., ai., memory, notes.")
 
 
 def signs_in(text: str, *, is_rules: bool) -> Signs:
@@ -151,11 +181,12 @@ def signs_in(text: str, *, is_rules: bool) -> Signs:
     titles = [section.title for section in page.sections]
     labels = [match[1] for line in prose[:400] if (match := _LABEL.match(line))]
     opening = [line for line in prose if line.strip()][:_OPENING_LINES]
-    points_at: dict[str, bool] = {}
+    points_at: dict[str, int] = {}
     for line in (line for line in page.lines if is_rules and (".md" in line or ".txt" in line)):
         for named in _FILE_NAME.findall(line[:1000]):
             around = spaced(line[:1000].replace(named, " "))
-            points_at[named.lower()] = points_at.get(named.lower(), False) or has_cue(around, _RESUMING)
+            pointer = Pointer.KEEP_UP if has_cue(around, _KEEP_UP) else Pointer(has_cue(around, _READ_FIRST))
+            points_at[named.lower()] = max(points_at.get(named.lower(), Pointer.MENTION), pointer)
     section = status_section(page)
     return Signs(
         hints=sorted({hint for title in (*titles, *labels) if (hint := hint_of(title))}),
@@ -224,6 +255,11 @@ def _says_it_is_out_of_use(page: Markdown, opening: list[str]) -> bool:
         return True
     found = ((line, _OUT_OF_USE.search(line)) for line in opening)
     return any(match and (line[0] == "#" or _ABOUT_THIS_FILE.search(line[: match.start()])) for line, match in found)
+
+
+@lru_cache(maxsize=1024)
+def _is_a_general_folder(folder: str) -> bool:
+    return folder.startswith(".") or has_cue(spaced(folder), _GENERAL_FOLDERS)
 
 
 def _folders_and_words(name: str) -> tuple[str, str]:

@@ -9,14 +9,17 @@ from typing import NamedTuple
 from lamina.core.text.heading_hints import Hint
 from lamina.core.text.words import counted
 from lamina.core.workspace.ages import Past, last_changed
-from lamina.core.workspace.evidence import Signs, is_a_hand_off, is_a_template, status_name_weight
+from lamina.core.workspace.evidence import FAINT_NAME, Pointer, Signs, is_a_hand_off, is_a_template, status_name_weight
 
 PLAUSIBLE = 2.9
 """The least weight, age aside, at which a file is taken for the status."""
 _SECTION = 4.5
 _LAST_RESORT = 1.5
+_KEPT_UP = 3
+"""So many commits show that a file is kept up."""
 _CLEAR_LEAD = 1.0
 _DAYS_APART = 7
+_POINTED_AT: dict[int, float] = {Pointer.MENTION: 1.0, Pointer.READ_FIRST: 1.4, Pointer.KEEP_UP: 2.5}
 _OF_WORK = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE)
 _CONTENT = {Hint.NEXT: (1.5, "next steps"), Hint.STATE: (1.0, "a state"), Hint.PROBLEMS: (0.3, "open problems")}
 
@@ -50,16 +53,20 @@ def weigh(
     names = (name for name in candidates if not is_a_template(name))
     found = [_weighed(root, name, candidates, rules, pasts.get(name), name in usual) for name in names]
     if not any(each.is_plausible for each in found):  # a doubtful one is asked about, which is better than a rival
-        found = [each._replace(is_plausible=_is_better_than_none(each, candidates[each.name])) for each in found]
+        found = [each._replace(is_plausible=_is_better_than_none(each, candidates[each.name], pasts)) for each in found]
     newest = max((each.day for each in found if each.is_plausible), default=date.min)
     aged = [_aged(each, (newest - each.day).days) for each in found]
-    return sorted(aged, key=lambda each: (not each.is_plausible, -each.weight, -each.day.toordinal(), each.name))
+    # Of a dated or numbered series that is otherwise alike, the last is the live one.
+    is_a_series = all(any(map(str.isdigit, each.name)) for each in aged if each.is_plausible)
+    aged.sort(key=lambda each: each.name, reverse=is_a_series)
+    return sorted(aged, key=lambda each: (not each.is_plausible, -each.weight, -each.day.toordinal()))
 
 
-def _is_better_than_none(each: Considered, signs: Signs) -> bool:
-    """True for a file in an agent's own folder that has something of a status's name, and a state or next steps."""
-    is_named = each.name.startswith(".") and status_name_weight(each.name) > 0 and not signs.is_an_index
-    return is_named and each.weight >= _LAST_RESORT and (each.has_steps or Hint.STATE in signs.hints)
+def _is_better_than_none(each: Considered, signs: Signs, pasts: Mapping[str, Past]) -> bool:
+    """True for a file with something of a status's name and a state or next steps, which an agent or git keeps up."""
+    is_kept_up = each.name.startswith(".") or pasts.get(each.name, Past()).commits >= _KEPT_UP
+    is_named = status_name_weight(each.name) > 0 and not signs.is_an_index
+    return is_kept_up and is_named and each.weight >= _LAST_RESORT and (each.has_steps or Hint.STATE in signs.hints)
 
 
 def companion_of(considered: Sequence[Considered]) -> Considered | None:
@@ -95,16 +102,16 @@ def _weighed(
     reasons = [(_SECTION, "has a section on the state of the work")]
     if not is_section:
         reasons = [
-            (named or _without_a_telling_name(signs), "its name" * (named > 1)),
+            (named if named > FAINT_NAME else _without_a_telling_name(signs) + (named > 0), "its name" * (named > 1)),
             *_from_its_text(signs),
             *_from_other_files(name, candidates, rules),
         ]
         if past and past.commits > 1:
-            reasons.append((min(2.0, 0.5 * log2(past.commits)), f"changed in {counted(past.commits, 'commit')}"))
+            reasons.append((min(3.0, 0.6 * log2(past.commits)), f"changed in {counted(past.commits, 'commit')}"))
     weight = sum(points for points, _ in reasons)
     day = last_changed(root / name, past, date.fromisoformat(signs.stated) if signs.stated else None)
     commit = past.commit if past and not past.is_edited else ""
-    is_an_agents = named > 1 or name.startswith(".") or is_a_hand_off(name)
+    is_an_agents = named > 1 or name.startswith((".", "tasks/")) or is_a_hand_off(name)
     has_lessons = Hint.LESSONS in signs.hints if is_an_agents else named > 0 and signs.has_lessons
     # A file called "memory" is knowledge unless it tells of work. Any other may do so in words that are not known here.
     tells_of_work = signs.open_items or signs.has_a_status_title or any(each in signs.hints for each in _OF_WORK)
@@ -127,7 +134,7 @@ def _weighed(
 def _without_a_telling_name(signs: Signs) -> float:
     """Weigh a file whose name says nothing, so that only a clear title or outline makes up for it."""
     has_the_outline = Hint.NEXT in signs.hints and Hint.STATE in signs.hints and signs.share >= 0.25
-    return 0.5 if signs.has_a_status_title else -1.0 if has_the_outline else -2.0
+    return 0.0 if signs.has_a_status_title else -1.0 if has_the_outline else -2.0
 
 
 def _from_its_text(signs: Signs) -> list[tuple[float, str]]:
@@ -136,7 +143,7 @@ def _from_its_text(signs: Signs) -> list[tuple[float, str]]:
         has.append((0.2 if Hint.NEXT in signs.hints else 1.5, counted(signs.open_items, "open item")))
     reasons = [(sum(points for points, _ in has), "has " + ", ".join(what for _, what in has))] if has else []
     if has and signs.share < 0.12 and signs.open_items < 3 and not signs.has_a_status_title:
-        reasons.append((-1.5, "is mostly about something else"))
+        reasons.append((-max(1.5, 0.9 * reasons[0][0]), "is mostly about something else"))  # a long text has every word
     if signs.has_a_status_title:
         reasons.append((0.7, "its title"))
     if signs.is_an_index:
@@ -158,9 +165,9 @@ def _from_other_files(
         return own == written or (own.endswith(f"/{written}") and written not in map(str.lower, candidates))
 
     pointers = [
-        (2.5 if to_resume else 1.0, f"{source} points at it")
+        (_POINTED_AT[pointer], f"{source} points at it")
         for source, signs in rules.items()
-        for written, to_resume in signs.points_at.items()
+        for written, pointer in signs.points_at.items()
         if is_meant(written)
     ]
     successors = [other for other, signs in candidates.items() if other != name and any(map(is_meant, signs.replaces))]

@@ -10,7 +10,14 @@ from pathlib import Path
 from lamina.core.text.markdown import Markdown
 from lamina.core.workspace.ages import pasts_of
 from lamina.core.workspace.decode_cache import decode_cached
-from lamina.core.workspace.evidence import Signs, is_named_for_lessons, is_near_the_top, signs_in, status_name_weight
+from lamina.core.workspace.evidence import (
+    Signs,
+    is_named_for_faults,
+    is_named_for_lessons,
+    is_near_the_top,
+    signs_in,
+    status_name_weight,
+)
 from lamina.core.workspace.file_cache import FileCache, digest_of, state_of
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.status_choice import Considered, weigh
@@ -36,9 +43,11 @@ class Unlisted:
     def __init__(self, workspace: Workspace, cache: FileCache) -> None:
         self._workspace, self._cache = workspace, cache
 
-    def layers(self, names: Collection[str]) -> Iterator[tuple[str, Layer]]:
+    def layers(self, names: Collection[str], rules: Collection[str]) -> Iterator[tuple[str, Layer]]:
         """Yield the Markdown files that hold lessons or are notes, each with its layer."""
         lessons = self._cache.get("lessons", digest_of(*names), lambda: list(filter(is_named_for_lessons, names)))
+        of_faults = {each for name in rules for each in self._signs(name).points_at if is_named_for_faults(each)}
+        lessons = [*lessons, *(name for name in names if name.lower() in of_faults)]
         yield from ((name, Layer.LEARNINGS) for name in lessons if name.endswith(".md"))
         root = os.fspath(self._workspace.root)
         nearest = [name for name in names if name.endswith(".md")][:_MOST_HEADERS]
@@ -54,7 +63,7 @@ class Unlisted:
             best = sorted(weights, key=lambda name: (weights[name], name), reverse=True)[:_MOST_CANDIDATES]
             return [*best, *islice(filter(is_near_the_top, names), 2 * _MOST_CANDIDATES)]
 
-        named = {written for name in rules for written, to_resume in self._signs(name).points_at.items() if to_resume}
+        named = {written for name in rules for written, pointer in self._signs(name).points_at.items() if pointer}
         pointed_at = [name for name in names if name.lower() in named and not name.lower().endswith("readme.md")]
         return list(dict.fromkeys([*self._cache.get("statuses", digest_of(*names), by_name), *pointed_at[:8]]))
 

@@ -3,7 +3,7 @@
 import pytest
 
 from lamina.core import clock
-from lamina.core.layers.lessons.reading import lessons
+from lamina.core.layers.lessons.reading import labelled_rule, lessons, listed_lessons
 
 STAMPS = ("[{}] | ", "{} — ", "**{}**: ", "[{}] ", "{}: ")
 FAULT = "**Cause:** the relay stuck\n\n**Fix:** replace it\n"
@@ -99,3 +99,70 @@ def test_a_blocker_is_a_lesson_once_it_has_a_cause_and_a_fix(project):
 )
 def test_a_section_of_lessons_counts_in_the_agents_pages_unless_they_are_candidates(project, name, title, found):
     assert texts(project, name, f"# {title}\n\n## Lessons learned\n\n- Vent it\n") == found
+
+
+def test_headings_that_each_say_something_are_the_lessons_and_their_lists_the_details(project):
+    said = [f"The {part} cracks when it cools too fast" for part in ("door", "shelf", "glaze")]
+    text = "".join(f"## {each}\n- **Seen** twice in March\n- **Hold** it for an hour\n\n" for each in said)
+    assert titles(project, "LESSONS.md", f"# Lessons\n\n{text}") == said
+
+
+@pytest.mark.parametrize(("name", "title"), [("LESSONS.md", "Cold kiln"), ("CLAUDE.md", "Relay gotchas")])
+def test_a_list_that_ends_in_a_fix_is_one_lesson(project, name, title):
+    text = f"# Kiln\n\n## {title}\n\n- It stayed cold\n- The relay had stuck\n- **Fix**: replace it\n"
+    assert titles(project, name, text) == [title]
+
+
+def test_a_topic_whose_fields_come_round_again_holds_a_lesson_for_each_title(project):
+    text = "".join(f"**The {part} cracked**\nIt cooled fast.\n**Rule**: wait\n\n" for part in ("door", "shelf"))
+    assert titles(project, "LESSONS.md", f"## Cooling\n\n{text}") == ["**The door cracked**", "**The shelf cracked**"]
+
+
+def test_an_item_that_was_slipped_in_with_a_letter_is_whole(project):
+    text = "1. Vent it\n\n1b. Wait\n    - an hour\n\n2. Sweep\n"
+    assert len(found := texts(project, "LESSONS.md", text)) == 3
+    assert "an hour" in found[1]
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["- Add a lesson after each slip\n- Read this file daily\n- Be brief\n", "- [ ] Sweep\n- [ ] Lock up\n"],
+)
+def test_a_checklist_or_a_list_on_keeping_lessons_holds_none(project, other):
+    text = f"# Lessons\n\n## Habits\n\n{other}\n## Firing\n\n- Vent it\n- Wait\n"
+    assert texts(project, "LESSONS.md", text) == ["Vent it", "Wait"]
+
+
+@pytest.mark.parametrize("above", ["## Severities\n\nHigh stops a firing.\n\n", "## Index\n\n| ID |\n|--|\n\n#"])
+def test_what_stands_above_numbered_entries_is_no_lesson_and_hides_none(project, above):
+    mark = "###" if above.endswith("#") else "##"
+    entries = "".join(f"{mark} K-0{number} Relay\n\n{FAULT}\n" for number in (1, 2, 3))
+    found = titles(project, "LESSONS.md", f"# Lessons\n\n{above.rstrip('#')}{entries}")
+    assert found == ["K-01 Relay", "K-02 Relay", "K-03 Relay"]
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [(".claude/rules/lessons.md", 2), (".ai/lessons/kiln.md", 2), ("LESSONS_FORMAT.md", 0), ("lessons/kiln.md", 0)],
+)
+def test_a_file_is_named_for_lessons_in_any_layer_but_not_in_a_course(project, name, count):
+    assert len(texts(project, name, f"# Kiln\n\n## Relay\n\n{FAULT}\n## Door\n\n{FAULT}")) == count
+
+
+@pytest.mark.parametrize(("rules", "found"), [("See docs/TROUBLESHOOTING.md", ["Piec", "Drzwi"]), ("Be brief", [])])
+def test_a_log_of_faults_counts_in_any_language_once_the_rules_name_it(project, rules, found):
+    project.write("CLAUDE.md", rules)
+    text = "".join(f"## {each}\n\n**Objaw**: zimno\n\n**Naprawa**: grzej\n\n" for each in ("Piec", "Drzwi"))
+    assert titles(project, "docs/TROUBLESHOOTING.md", f"# Usterki\n\n{text}") == found
+
+
+def test_a_journals_lessons_are_listed_with_their_day_unless_a_wrap_up_has_kept_them(project):
+    project.write("journal/2026-03-01.md", "# Door\n\n## Shipped\n\n- A door\n\n## Lessons learned\n\n- Vent it\n")
+    project.wrap()
+    told = [each for each in listed_lessons(project.memory) if not each.is_raw]
+    assert [(each.text, str(each.date)) for each in told] == [("Vent it", "2026-03-01")]
+
+
+def test_a_lessons_rule_is_read_from_its_label(project):
+    project.write("LESSONS.md", "## The door cracked\n\nIt cooled fast.\n\n**Rule going forward:** wait\nan hour.\n")
+    assert list(map(labelled_rule, lessons(project.memory))) == ["wait an hour."]

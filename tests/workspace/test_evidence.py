@@ -248,3 +248,29 @@ def test_a_file_of_knowledge_is_no_status_however_the_rules_point_at_it(project)
 def test_a_journal_may_lie_among_the_notes(project):
     project.write(".claude/memory/journal.md", "## 2026-03-01\n\n- Hung the door\n")
     assert project.layers() == {".claude/memory/journal.md": "journal"}
+
+
+@pytest.mark.parametrize(("commits", "used"), [(1, None), (4, "docs/FiringChecklist.md")])
+def test_a_list_that_git_shows_being_kept_up_gets_no_rival(project, commits, used):
+    for number in range(commits):
+        commit(project, "docs/FiringChecklist.md", f"# Firing\n\n- [x] Door{'!' * number}\n- [ ] Order cones\n")
+    assert status(project) == used
+
+
+def test_the_file_that_the_rules_have_updated_beats_the_one_that_they_have_read_first(project):
+    project.write("CLAUDE.md", "Read CONTEXT.md first.\n\nUpdate NOTES.md as you go.\n")
+    for name in ("CONTEXT.md", "NOTES.md"):
+        project.write(name, LIVE)
+    assert status(project) == "NOTES.md"
+
+
+@pytest.mark.parametrize("name", ["tracks/door-hinge/work/plan.md", ".claude/agent-memory/reviewer/MEMORY.md"])
+def test_the_plan_of_one_part_or_a_subagents_memory_is_no_status(project, name):
+    project.write(name, LIVE)
+    assert status(project) is None
+
+
+def test_the_last_of_a_days_hand_offs_is_the_status(project):
+    for number in (1, 2):
+        project.write(f"docs/handoffs/2026-03-01-{number}.md", LIVE)
+    assert status(project) == "docs/handoffs/2026-03-01-2.md"

@@ -23,9 +23,9 @@ from lamina.core.workspace.homes import Homes
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_CACHE, _MOST_BYTES = "lesson-blocks-1", 600_000
+_CACHE, _MOST_BYTES = "lesson-blocks-2", 600_000
 _ENTRY = regex(r"([ipctqr])(\d+)-(\d+)")
-_MARKER = regex(r"^(\s*)(?:•|(\d{1,3})(?=[.)]\s))")
+_MARKER = regex(r"^(\s*)(?:•|(\d{1,3}[a-z]?)(?=[.)]\s))")
 STAMP = regex(
     r"(\*\*|)[\[(]?(?:\d{4}[-/.]\d\d[-/.]\d\d|\d\d[/.]\d\d[/.]\d{4})(?P<time>[ T]\d\d:\d\d)?[\])]?:?\1"
     r"(?: *[|:：—–·-]+ *|(?<=[\])*:]) +)(?=\S)"
@@ -113,7 +113,7 @@ def _parted_at_dates(page: Markdown, form: Form, start: int, stop: int) -> Itera
 
 
 def _for_the_parser(page: Markdown, index: int) -> str:
-    """Blank what is no content, and let `•` or any number start an item, as it does for a person."""
+    """Blank what is no content, and let `•` or any number, even `5b.`, start an item, as it does for a person."""
     if page.kinds[index] not in (Kind.TEXT, Kind.FENCE, Kind.CODE) or index in page.long_lines:
         return ""
     line = page.lines[index].replace("\xa0", " ").replace("\r", " ")

@@ -8,9 +8,11 @@ from itertools import chain, groupby
 
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.lessons.blocks import STAMP
 from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
-from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first, label_of, parts_named_in
+from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first
+from lamina.core.layers.lessons.wording import label_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates.parse import find_date
@@ -18,12 +20,18 @@ from lamina.core.text.heading_hints import Hint, has_cue, hint_of, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fold, keywords, plain
-from lamina.core.workspace.evidence import is_a_log_of_faults, is_named_for_lessons
+from lamina.core.workspace.evidence import is_a_log_of_faults, is_named_for_faults, is_named_for_lessons
 from lamina.core.workspace.layer import Layer
 
 _FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
 _NUMBER_OR_DATE = regex(r"^\d+[.)]\s*|\((?=[^()]*?\d{4})[^()]*\)$|^\[?\d{4}-\d\d-\d\d\]?\W*")
 _RULE_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
+# The rule runs on over wrapped lines, up to a blank line, a list item, code or the next label.
+_RULE_LABEL = regex(
+    r"(?im)^[ \t*-]*(?:\w+ )?(?:rule|regla|regra|règle|regel)(?: \w+){0,2}\**[ ]?[:：][ *]*"
+    r"(\S.*(?:\n(?![ \t]*(?:$|[-*+#|>]|```|\d+\.|[A-Z][\w ]{0,20}:)).*)*)"
+)
+_BREAKS_OFF = regex(r"\n.*[.!] [^.!?`]*\w$")
 _CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
 _COLLECTIONS = (
     "lessons, learnings, corrections, lecciones, aprendizajes, memory, log., gotchas, pitfalls, mistakes, errors"
@@ -44,6 +52,12 @@ def lessons(memory: Memory) -> list[Lesson]:
         _in_a_learnings_file(doc, form) if doc in whole else _in_sections_of(doc) for doc in others if doc.is_current
     )
     return [*raw_lessons(memory), *chain.from_iterable(found)]
+
+
+@once
+def listed_lessons(memory: Memory) -> list[Lesson]:
+    """Return the lessons that a person is shown: those that are kept as such, and then those that the journal tells."""
+    return [*lessons(memory), *_in_the_journal(memory)]
 
 
 @once
@@ -76,9 +90,17 @@ def grows_at_the_top(own: Sequence[Lesson]) -> bool:
     return is_newest_first([lesson.date for lesson in own if lesson.date and not lesson.is_archived])
 
 
+def _in_the_journal(memory: Memory) -> Iterator[Lesson]:
+    """Yield the lessons of the entries that no wrap-up wrote. A wrap-up puts its own in the learnings."""
+    for entry in entries(memory):
+        found = _in_sections_of(entry.document) if not entry.stamp and entry.document.is_current else ()
+        own = (each for each in found if entry.start < each.line <= entry.stop)
+        yield from (each._replace(date=each.date or entry.date) for each in own)
+
+
 def _is_all_lessons(document: Document) -> bool:
-    """True for a page of the notes or the facts that is named for lessons, as `memory/gotchas.md` is."""
-    is_a_page = document.layer in (Layer.NOTES, Layer.FACTS) and not document.describes_its_folder
+    """True for a page of the notes, the facts or the rules that is named for lessons, as `memory/gotchas.md` is."""
+    is_a_page = document.layer in (Layer.NOTES, Layer.FACTS, Layer.RULES) and not document.describes_its_folder
     is_named = is_named_for_lessons(document.path.name) or is_a_log_of_faults(document.name)
     is_in_their_folder = is_named_for_lessons(f"{document.path.parent.name}/_")
     if not (is_a_page and is_named):
@@ -129,19 +151,15 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
     """Parse one file's lessons, in whichever shape it keeps them."""
     page, marked = document.page, list(_marked(document))
     is_tagged = any(lesson.shape is LessonShape.TAGGED for lesson in marked)
-    if is_tagged or (marked and (not page.main_sections or "category" in page.meta)):
+    if is_tagged or (marked and page.headers and (not page.main_sections or "category" in page.meta)):
         return marked
     finder, is_collection = LessonFinder(page, form), has_cue(spaced(document.path.stem), _COLLECTIONS)
     is_one = "id" in page.meta or (finder.is_one_lesson() and (not is_collection or not form))
     # Where most files are one lesson each, so is any other whose title is a sentence.
     is_one |= len(form) > 1 and count_words(document.title) > 3 and not is_collection
-    if is_a_log_of_faults(document.name):  # its other sections are a manual
-        spans = finder.in_the_whole_text()
-        told = [each for each in spans if len(parts_named_in(page, each.start, each.stop)) > 1]
-        may_be_open = has_cue(spaced(document.path.stem), "blockers.")
-        groups = {(each.under, each.shape) for each in told}
-        alike = [span for span in spans if (span.under, span.shape) in groups]
-        return [_lesson_at(document, span) for span in (told if may_be_open else alike)]
+    if is_named_for_faults(document.name):
+        may_be_open = has_cue(spaced(document.path.stem), "blockers., known")
+        return [_lesson_at(document, span) for span in finder.in_a_log_of_faults(may_be_open=may_be_open)]
     is_a_review = has_cue(spaced(document.path.stem), "retro")
     if spans := finder.in_sections_on_lessons() if is_a_review else [] if is_one else finder.in_the_whole_text():
         return [_lesson_at(document, span) for span in spans]
@@ -190,6 +208,12 @@ def _lesson_at(document: Document, span: Span) -> Lesson:
     return Lesson(
         rule, text, document, span.start + 1, span.stop, span.shape, document.path.stem, day, corrects, span.is_archived
     )
+
+
+def labelled_rule(lesson: Lesson) -> str:
+    """Return the text after a label such as `Rule:` or `Rule going forward:`, if the lesson has just one, and whole."""
+    found = [" ".join(each.split()) for each in _RULE_LABEL.findall(lesson.text) if not _BREAKS_OFF.search(each)]
+    return found[0] if len(found) == 1 else ""
 
 
 def _stated_rule(lines: Sequence[str]) -> str:

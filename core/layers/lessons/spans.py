@@ -11,35 +11,20 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
+from lamina.core.layers.lessons import wording
 from lamina.core.layers.lessons.blocks import STAMP, Block, Blocks, Form
 from lamina.core.layers.lessons.model import LessonShape
+from lamina.core.layers.lessons.wording import LONGEST_GROUP_TITLE, is_numbered, label_of, names_a_part
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
+from lamina.core.text.heading_hints import Hint, hint_of, is_about_experience, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
-from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
 
-_PARTS = """context, observation, problem, symptom, cause, root cause, solution, fix., evidence, rationale, why.,
-    rule., what happened, what went wrong, when to use, how to apply, proposed change, lesson., learning., takeaway.,
-    prevent, mistake., issue., trigger., impact., resolution, wrong., correct, result., sintoma, causa, soluc, regla,
-    regra, regle, leccion, licao, ursache, losung, причина, решение, 现象, 問題, 问题, 原因, 根因, 解决, 症状, 対策,
-    증상, 원인, 해결"""
-_ABOUT_THE_FILE = """summary, overview, introduction, purpose, conclusion, format., index., contents., legend.,
-    usage., instructions, how to use, como usar, 使い方, 活用, 사용법, about., see also, related., references.,
-    resumen, indice, formato, 概要, 概述, 总结, 索引, 格式, 개요, 요약, zusammenfassung, resume., resumo,
-    quick reference, cheat sheet, 速查"""
-_LABEL = regex(
-    r"[\s>]*+(?:[-*+]\s++)?[^\w\n`*\[]{0,4}(?:\*\*([^*\n]{1,40}?)(?:[:：]\*\*|\*\* ?[:：])|([^:：*`\n]{1,30})[:：])"
-)
-_OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
-_PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
-_BLANK_FORM = regex(r"(?m)^\*\*[^*\n]{1,40}\*\*")
-"""Code that has bold labels shows how an entry is to be written."""
-_FORM_CAPTION = "format., formato., template., plantilla., vorlage., формат., шаблон., 格式, 模板, 形式, 형식"
-_NO_LESSONS_YET = regex(r"(?i)\W*(?:no|add) .{0,30}(?:yet|here).{0,30}\W*")
+_OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _MAY_GROUP_LESSONS = (Hint.LESSONS, Hint.DONE, Hint.PROBLEMS, Hint.SOLVED, Hint.DECISIONS)
-_LONGEST_GROUP_TITLE = 4
+_MOST_POINTS = 8
+"""One lesson is not told in more list items than this."""
 _PARAGRAPHS = (Form.PARAGRAPH, Form.DATED_LINE)
 _PROSE = (*_PARAGRAPHS, Form.QUOTE)
 _SHAPES = {Form.ITEM: LessonShape.BULLET, Form.DATED_LINE: LessonShape.LINE}
@@ -63,20 +48,6 @@ class Span(NamedTuple):
     """A heading above it says that it is a lesson."""
 
 
-def label_of(line: str) -> str:
-    """Return the `spaced` words of a label that starts the line, as in `**Fix**: …`, or an empty string."""
-    match = _LABEL.match(line[:80])
-    label = (match[1] or match[2]) if match else ""
-    return spaced(re.split(r"[(（]", label)[0]) if count_words(label) <= _LONGEST_GROUP_TITLE else ""
-
-
-def parts_named_in(page: Markdown, start: int, stop: int) -> set[str]:
-    """Return the labels and headings in these lines that name a part of a lesson, such as Cause or Fix."""
-    labels = (label_of(page.lines[at]) for at in range(start, stop) if page.kinds[at] is Kind.TEXT)
-    names = (*labels, *(spaced(each.title) for each in page.sections_in(start + 1, stop)))
-    return {name for name in names if has_cue(name, _PARTS)}
-
-
 class LessonFinder:
     """Splits one text. `shared_headings` are those that many files of its folder have."""
 
@@ -91,7 +62,7 @@ class LessonFinder:
     def is_one_lesson(self) -> bool:
         """True if the text's main sections are the parts of a single lesson."""
         main = self._page.main_sections
-        return sum(map(self._is_a_part, main)) > max(1, len(main) // 3) and not any(map(self._is_numbered, main))
+        return sum(map(self._is_a_part, main)) > max(1, len(main) // 3) and not any(map(is_numbered, main))
 
     def in_the_whole_text(self) -> list[Span]:
         """Return the lessons of a text that holds nothing else. A list above its first lesson is about the file."""
@@ -115,18 +86,45 @@ class LessonFinder:
                 section.start >= stop
                 and not is_the_title
                 and (hint := hint_of(section.title)) in (Hint.LESSONS, Hint.GUIDE)
-                and (hint is Hint.GUIDE or _announces_lessons(section.title))
+                and (hint is Hint.GUIDE or wording.announces_lessons(section.title))
             ):
                 stop = section.stop
-                found += (
-                    self._in_a_group(section)
-                    if hint is Hint.LESSONS and (not only_learned or self._is_on_what_was_learned(section))
-                    else ()
-                )
+                if hint is Hint.LESSONS and (not only_learned or self._is_on_what_was_learned(section)):
+                    found += [self._whole(section)] if self._announces_only_one(section) else self._in_a_group(section)
         return found
 
+    def _announces_only_one(self, section: Section) -> bool:
+        """True for a heading such as "Gotcha: the relay sticks" over prose, or for one over a single story."""
+        items = self._content(section.body, section.stop)
+        if not items or section.own_stop < section.stop or self._holds_many(items):
+            return False
+        return self._is_a_story(items) or (wording.has_a_subject(section.title) and items[0].form is not Form.ITEM)
+
+    def in_a_log_of_faults(self, *, may_be_open: bool) -> list[Span]:
+        """Return the entries that tell a fault in parts, and those beside them. The rest of such a text is a manual.
+
+        Where faults `may_be_open`, an entry counts only if it gives the fix.
+        """
+        parts = {span: self._parts_in(span.start, span.stop) for span in self.in_the_whole_text()}
+        if may_be_open:
+            return [span for span, names in parts.items() if any(wording.names_a_fix(name) for name in names)]
+        told = [span for span, names in parts.items() if len(names) > 1]
+        recurring = self._recurring_labels  # which are its parts in any language
+        told = told or [span for span in parts if len(self._labels_in(span.start, span.stop) & recurring) > 1]
+        groups = {(span.under, span.shape) for span in told}
+        return [span for span in parts if (span.under, span.shape) in groups]
+
+    def _parts_in(self, start: int, stop: int) -> set[str]:
+        """Return the labels and headings in these lines that name a part of a lesson, such as Cause or Fix."""
+        titles = (spaced(each.title) for each in self._page.sections_in(start + 1, stop))
+        return {name for name in (*self._labels_in(start, stop), *titles) if names_a_part(name)}
+
+    def _labels_in(self, start: int, stop: int) -> set[str]:
+        lines = (self._page.lines[at] for at in range(start, stop) if self._page.kinds[at] is Kind.TEXT)
+        return {label for line in lines for label in wording.labels_in(line)}
+
     def _is_on_what_was_learned(self, section: Section) -> bool:
-        is_main = section in self._page.main_sections and count_words(section.title) <= _LONGEST_GROUP_TITLE
+        is_main = section in self._page.main_sections and count_words(section.title) <= LONGEST_GROUP_TITLE
         return is_main and is_about_experience(section.title)
 
     def _in_siblings(self, sections: Sequence[Section], *, on_one_subject: bool = False) -> list[Span]:
@@ -138,13 +136,25 @@ class LessonFinder:
         sections = [each for each in sections if each.own_stop < each.stop or not self._is_blank(each)]
         verdicts = [(on_one_subject and self._is_a_short_point(each)) or self._is_one(each) for each in sections]
         usually = sum(verdict is True for verdict in verdicts) > sum(verdict is False for verdict in verdicts)
-        are_numbered = all(self._is_numbered(each) for each, is_one in zip(sections, verdicts, strict=True) if is_one)
+        are_numbered = all(is_numbered(each) for each, is_one in zip(sections, verdicts, strict=True) if is_one)
+        statements = sum(map(wording.is_a_statement, sections))
+        usually |= statements > 2 and statements * 3 > len(sections) * 2
+        entries = [each for each, is_one in zip(sections, verdicts, strict=True) if is_one and is_numbered(each)]
+        first_entry = entries[0].start if len(entries) > 2 and len(entries) * 2 > len(sections) else 0
         for section, is_one in zip(sections, verdicts, strict=True):
             if is_one or (usually and (is_one is None or self._is_titled_as_one(section, are_numbered))):
-                stop = self._page.content_stop(section.body, section.stop)
-                yield Span(section.start, stop, LessonShape.HEADING, section.title, find_date(section.title))
+                if section.start >= first_entry or self._tells_something(section):
+                    yield self._whole(section)
             else:
                 yield from self._in_a_group(section)
+
+    def _tells_something(self, section: Section) -> bool:
+        """True if a section above a file's numbered entries is more than their preamble."""
+        return wording.is_a_statement(section) or bool(self._parts_in(section.start, section.stop))
+
+    def _whole(self, section: Section) -> Span:
+        stop = self._page.content_stop(section.body, section.stop)
+        return Span(section.start, stop, LessonShape.HEADING, section.title, find_date(section.title))
 
     def _is_a_short_point(self, section: Section) -> bool:
         """True for a heading of no known kind over one or two plain items, which need it to be understood."""
@@ -153,45 +163,48 @@ class LessonFinder:
         return is_plain and len(items) < 3 and hint_of(section.title) not in _MAY_GROUP_LESSONS
 
     def _is_blank(self, section: Section) -> bool:
-        return all(map(_is_filler, self._content(section.body, section.stop)))
+        return all(map(wording.is_filler, self._content(section.body, section.stop)))
 
     def _is_titled_as_one(self, section: Section, others_are_numbered: bool) -> bool:
         """True if a section that could be a group is titled as its neighbours are, which are one lesson each."""
         words = count_words(spaced(section.title))
-        is_specific = words > _LONGEST_GROUP_TITLE or (words > 1 and others_are_numbered and self._is_numbered(section))
-        holds_many = len(self._runs_of_fields(self._content(section.body, section.own_stop))) > 1
+        is_specific = words > LONGEST_GROUP_TITLE or (words > 1 and others_are_numbered and is_numbered(section))
+        holds_many = self._holds_many(self._content(section.body, section.own_stop))
         return (
             is_specific and not holds_many and not self._subsections(section) and not is_about_experience(section.title)
         )
 
     def _unless_about_the_file(self, section: Section) -> list[Section]:
-        """Return the section, or if it is about the file, only the dated entries that were added under it."""
+        """Return the section, or if it is about the file, only the entries with a date or an ID under it."""
         if not self._is_about_the_file(section):
             return [section]
-        return [each for each in self._subsections(section) if find_date(each.title)]
+        return [each for each in self._subsections(section) if find_date(each.title) or self._is_an_entry(each)]
+
+    def _is_an_entry(self, section: Section) -> bool:
+        lines = self._page.lines[section.start : section.stop]
+        return wording.has_an_id(section) and not any(map(wording.is_from_a_template, lines))
 
     def _is_about_the_file(self, section: Section) -> bool:
         own = self._content(section.body, section.own_stop)
-        undated = [block for block in own if not _is_dated(block)]
-        if len(undated) == 1 and own[0].form is Form.CODE and _BLANK_FORM.search(own[0].text):
+        undated = [block for block in own if not wording.is_dated(block)]
+        if len(undated) == 1 and wording.is_a_blank_form(own[0]):
             return True
         is_a_subject = count_words(spaced(section.title)) > 2 and hint_of(section.title) is None
-        if is_a_subject and not _PLACEHOLDER.search(section.title) and self._has_fields(section):
+        if is_a_subject and not wording.is_from_a_template(section.title) and self._has_fields(section):
             return False  # as "Peak memory usage" is not, with a cause and a fix under it
-        return _is_titled_for_the_file(section.title)
+        return wording.is_titled_for_the_file(section.title)
 
     def _added_under(self, section: Section) -> list[Span]:
         """Return the dated entries that were appended to a file whose last words were on its format."""
-        words = spaced(section.title)
-        if not has_cue(words, f"{_FORM_CAPTION}, how to, usage., instructions") or has_cue(words, "example"):
+        if not wording.is_on_the_format(section.title):
             return []
         spans = self._in_a_list(section.body, section.own_stop, paragraphs=False)
-        return [span for span in spans if span.opening and _is_dated(span.opening)]
+        return [each for each in spans if each.opening and (wording.is_dated(each.opening) or _is_a_dated_run(each))]
 
     def _in_a_group(self, section: Section) -> Iterator[Span]:
         inner = self._subsections(section)
         own = self._in_a_list(section.body, section.own_stop, paragraphs=not inner)
-        is_archived = hint_of(section.title) is Hint.ARCHIVE and count_words(section.title) <= _LONGEST_GROUP_TITLE
+        is_archived = hint_of(section.title) is Hint.ARCHIVE and count_words(section.title) <= LONGEST_GROUP_TITLE
         on_one_subject = bool(STAMP.match(section.title)) and not hint_of(section.title)
         for span in (*own, *self._in_siblings(inner, on_one_subject=on_one_subject)):
             yield span._replace(
@@ -206,66 +219,86 @@ class LessonFinder:
         title_words = count_words(spaced(section.title))
         if inner := self._subsections(section):
             parts = sum(self._is_a_part(each, by_name_only=title_words < 2) for each in inner)
-            is_a_story = self._is_numbered(section) and title_words > 2 and not any(map(self._is_numbered, inner))
+            is_a_story = is_numbered(section) and title_words > 2 and not any(map(is_numbered, inner))
             if parts * 2 < len(inner) and is_about_experience(section.title):
                 return False
             if parts * 2 >= len(inner) or (parts and (is_a_story or self._has_fields(section))):
                 return True
-            if self._is_numbered(section) and title_words > _LONGEST_GROUP_TITLE and self._has_fields(section):
+            if is_numbered(section) and title_words > LONGEST_GROUP_TITLE and self._has_fields(section):
                 return True  # it opens as a lesson does, and then counts its steps or causes
             return None if is_a_story else False
         items = self._content(section.body, section.stop)
-        if self._is_a_log(items) and not self._is_numbered(section):
+        if self._is_a_log(items) and not is_numbered(section):
             return False
         listed = [item for item in items if item.form is Form.ITEM]
-        is_generic = hint_of(section.title) in (Hint.LESSONS, Hint.ARCHIVE) and not self._is_numbered(section)
+        is_generic = hint_of(section.title) in (Hint.LESSONS, Hint.ARCHIVE) and not is_numbered(section)
+        if not is_generic and self._is_a_story(items):
+            return True
+        if title_words <= LONGEST_GROUP_TITLE and not is_numbered(section) and self._holds_many(items):
+            return False
+        if is_generic and title_words < 3:
+            return False
         if len(self._runs_of_fields(items)) > 1 or sum(map(self._has_a_bold_lead, items)) > max(1, len(items) * 0.6):
-            return (
-                None if self._is_numbered(section) and title_words > _LONGEST_GROUP_TITLE and len(items) < 5 else False
-            )
+            return None if is_numbered(section) and title_words > LONGEST_GROUP_TITLE and len(items) < 5 else False
         if self._has_fields(section):
             return True
         if len(listed) == len(items) > 1 and all(BULLET.match(each.text.partition("\n")[2]) for each in listed):
-            return None if self._is_numbered(section) else False  # each has details of its own
+            return None if is_numbered(section) else False  # each has details of its own
         if is_generic or not items or (not title_words and len(listed) == len(items)):
             return False
         if len(listed) * 2 <= len(items) or items[0].form is Form.CODE:
             forms = {item.form for item in items} - {Form.QUOTE}
-            return title_words > 0 and (forms != {Form.TABLE} or self._is_numbered(section))
+            return title_words > 0 and (forms != {Form.TABLE} or is_numbered(section))
         if len(listed) == 1 or items[0].form is not Form.ITEM or items[-1].form is not Form.ITEM:
-            return None if title_words <= _LONGEST_GROUP_TITLE and not self._is_numbered(section) else True
-        return False if title_words < _LONGEST_GROUP_TITLE else None
+            return None if title_words <= LONGEST_GROUP_TITLE and not is_numbered(section) else True
+        return False if title_words < LONGEST_GROUP_TITLE else None
+
+    def _is_a_story(self, items: Sequence[Block]) -> bool:
+        """True for a short list in which an item such as "Fix:" goes on from those above it."""
+        labels = [label_of(item.text) for item in items]
+        parts = [label for label in labels[1:] if count_words(label) < 3 and names_a_part(label)]
+        is_a_list = len(items) <= _MOST_POINTS and all(item.form is Form.ITEM for item in items)
+        return is_a_list and bool(parts) and all(labels.count(part) == 1 for part in parts)
+
+    def _holds_many(self, items: Sequence[Block]) -> bool:
+        """True if the parts of a lesson come round again: in runs of fields, or under several bold titles."""
+        prose = [item for item in items if item.form is Form.PARAGRAPH]
+        labels = Counter(label_of(line) for item in prose for line in item.text.split("\n"))
+        repeats = max((count for label, count in labels.items() if self._is_a_field(label)), default=0)
+        return len(self._runs_of_fields(items)) > 1 or min(repeats, sum(map(self._has_a_bold_lead, prose))) > 1
 
     def _is_a_log(self, items: Sequence[Block]) -> bool:
         """True if most blocks start with a date, and no field such as Fix makes them the history of one lesson."""
-        others = [item for item in items if not _is_dated(item)]
-        has_a_field = any(has_cue(label_of(item.text), _PARTS) for item in others)
+        others = [item for item in items if not wording.is_dated(item)]
+        has_a_field = any(names_a_part(label_of(item.text)) for item in others)
         return len(items) - len(others) > max(1, len(others)) and not has_a_field
 
     def _in_a_list(self, start: int, stop: int, *, paragraphs: bool) -> Iterator[Span]:
         """Yield a lesson for each list item, bold paragraph, run of fields or table row, with what belongs to it."""
-        blocks = _without_the_form(self._blocks.within(start, stop))
-        blocks = [block for block in blocks if block.form is Form.RULE or not _is_filler(block)]
+        blocks = wording.without_the_form(self._blocks.within(start, stop))
+        blocks = [block for block in blocks if block.form is Form.RULE or not wording.is_filler(block)]
         items = [block for block in blocks if block.form is not Form.RULE]
+        if self._are_instructions(items):
+            return
         prose, runs = [item for item in items if item.form in _PARAGRAPHS], self._runs_of_fields(items)
-        bold = [item for item in prose if self._has_a_bold_lead(item) and not _is_a_caption(item)]
+        bold = [item for item in prose if self._has_a_bold_lead(item) and not wording.is_a_caption(item)]
         tables = [item for item in items if item.form is Form.TABLE]
         firsts = runs or (bold if len(bold) > 1 else [item for item in items if item.form is Form.ITEM])
-        dated = [item for item in items if _is_dated(item)]
+        dated = [item for item in items if wording.is_dated(item)]
         if any(item.form is Form.DATED_LINE for item in dated) and len(dated) > len({*firsts} - {*dated}):
             firsts = [*dated, *(item for item in firsts if item.start < dated[0].start)]  # later items are details
-        if not firsts and paragraphs:
-            for table in tables:
+        if not firsts:
+            for table in (each for each in tables if paragraphs or wording.has_dated_rows(each)):
                 columns = "\n".join(self._page.lines[table.start : table.start + 2])
                 yield from (Span(at, at + 1, LessonShape.ROW, columns) for at in range(table.start + 2, table.stop))
-            firsts = [] if tables else list(filter(_is_prose, prose))
+            firsts = list(filter(wording.is_prose, prose)) if paragraphs and not tables else []
         starts = {item.start for item in firsts}
         span: Span | None = None
         for block in blocks:
             if (
                 block.start in starts
                 or block.form is Form.RULE
-                or (_is_a_caption(block) and not runs and len(bold) < 2)
+                or (wording.is_a_caption(block) and not runs and len(bold) < 2)
             ):
                 yield from filter(None, [span])
                 shape = _SHAPES.get(block.form, LessonShape.PARAGRAPH)
@@ -277,6 +310,13 @@ class LessonFinder:
             elif span:
                 span = span._replace(stop=block.stop)
         yield from filter(None, [span])
+
+    def _are_instructions(self, items: Sequence[Block]) -> bool:
+        """True for a checklist, or for a short list that is mostly on how lessons are kept."""
+        listed = [item for item in items if item.form is Form.ITEM]
+        boxes = sum(bool(_OPEN_BOX.match(self._page.lines[item.start])) for item in listed)
+        on_keeping = sum(map(wording.is_on_keeping_lessons, listed))
+        return boxes == len(items) or on_keeping * 2 > max(2, len(items))
 
     def _content(self, start: int, stop: int) -> list[Block]:
         return [block for block in self._blocks.within(start, stop) if block.form is not Form.RULE]
@@ -301,22 +341,18 @@ class LessonFinder:
         return is_a_form or any(self._is_a_field(label_of(line)) for line in lines)
 
     def _is_a_field(self, label: str) -> bool:
-        return label in self._recurring_labels or has_cue(label, _PARTS)
+        return label in self._recurring_labels or names_a_part(label)
 
     def _has_a_bold_lead(self, item: Block) -> bool:
         return bool(re.match(r"[^\w*`]{0,6}\*\*", item.text)) and not self._is_a_field(label_of(item.text))
 
     def _is_a_part(self, section: Section, by_name_only: bool = False) -> bool:
         words = spaced(re.split(r"[(（:：]", section.title)[0])
-        if count_words(words) > _LONGEST_GROUP_TITLE or self._is_numbered(section):
+        if count_words(words) > LONGEST_GROUP_TITLE or is_numbered(section):
             return False
-        if words != spaced(section.title) and len(parts_named_in(self._page, section.body, section.own_stop)) > 1:
+        if words != spaced(section.title) and len(self._parts_in(section.body, section.own_stop)) > 1:
             return False  # as "Issue: the relay sticks" is, it has a subject and parts of its own
-        return has_cue(words, _PARTS) or (not by_name_only and words in self._recurring_titles)
-
-    @staticmethod
-    def _is_numbered(section: Section) -> bool:
-        return bool(_OWN_NUMBER.match(section.title))
+        return names_a_part(words) or (not by_name_only and words in self._recurring_titles)
 
     def _subsections(self, section: Section) -> list[Section]:
         top: list[Section] = []
@@ -326,65 +362,13 @@ class LessonFinder:
         return top
 
 
-def _announces_lessons(title: str) -> bool:
-    """False where a long title only mentions them, as that of a step in a plan or a manual may."""
-    lead = re.split(r"[(（:：—–]| - ", title, maxsplit=1)[0]
-    return count_words(spaced(lead if hint_of(lead) is Hint.LESSONS else title)) <= 2 * _LONGEST_GROUP_TITLE
-
-
-def _is_titled_for_the_file(title: str) -> bool:
-    lead = re.split(r"[(（]", title)[0]
-    is_short = count_words(lead) <= 3 and not find_date(title)
-    is_meta = is_short and (has_cue(spaced(lead), _ABOUT_THE_FILE) or hint_of(title) is Hint.NEXT)
-    is_a_guide = hint_of(title) is Hint.GUIDE and count_words(spaced(lead)) <= _LONGEST_GROUP_TITLE + 1
-    return is_meta or (is_a_guide and not _OWN_NUMBER.match(title)) or bool(_PLACEHOLDER.search(title))
-
-
 def _may_stand_among_headed(span: Span) -> bool:
     is_dated = span.day or (span.opening and find_date(span.opening.text[:40]))
     return bool(is_dated) or span.is_announced or hint_of(span.under) in _MAY_GROUP_LESSONS
 
 
-def _is_filler(item: Block) -> bool:
-    """True for a placeholder, or a closing line such as "Last updated"."""
-    is_a_footer = item.form is not Form.ITEM and bool(re.match(r"(?i)\W*(?:last updated|updated)\b", item.text))
-    is_a_gap = item.form is Form.PARAGRAPH and bool(re.fullmatch(r"[*_]?\[[^\]]*\][*_]?|[*_]\([^)]*\)[*_]", item.text))
-    return (
-        is_a_footer
-        or is_a_gap
-        or is_a_placeholder(item.text)
-        or bool(_NO_LESSONS_YET.fullmatch(item.text[:100]))
-        or bool(_PLACEHOLDER.search(item.text[:20]))
-    )
-
-
-def _is_dated(block: Block) -> bool:
-    """True for a line or a list item that starts with its date."""
-    return block.form in _SHAPES and bool(STAMP.match(block.text))
-
-
-def _without_the_form(blocks: Sequence[Block]) -> list[Block]:
-    """Leave out a line such as "Format:", and the undated item right below it, which shows that format."""
-    form: set[Block] = set()
-    for caption, shown in pairwise(blocks):
-        last = caption.text.rpartition("\n")[2].rstrip("*_ ")
-        is_short = caption.form is Form.PARAGRAPH and last.endswith((":", "：")) and count_words(last) < 4
-        if is_short and has_cue(spaced(last), _FORM_CAPTION) and shown.form is Form.ITEM and not _is_dated(shown):
-            form |= {caption, shown}
-    return [block for block in blocks if block not in form]
-
-
-def _is_a_caption(item: Block) -> bool:
-    """True for a line that only names the list below it, as `**Backend:**` does."""
-    return (
-        item.form is not Form.ITEM
-        and bool(re.fullmatch(r"\*\*[^*\n]+\*\*[:：]?", item.text))
-        and count_words(item.text) < 5
-    )
-
-
-def _is_prose(item: Block) -> bool:
-    return count_words(item.text) > 5 and not (item.text[0] == item.text[-1] in "*_") and ".md" not in item.text[-80:]
+def _is_a_dated_run(span: Span) -> bool:
+    return span.is_a_run and bool(span.opening and find_date(span.opening.text[:40]))
 
 
 def _are_dated(page: Markdown, spans: Sequence[Span]) -> bool:
