@@ -17,6 +17,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of, first_line, title_repeats_the_text
 from lamina.core.layers.notes.places import notes
 from lamina.core.layers.superseded import without_superseded
+from lamina.core.pace import checkpoint, paced
 from lamina.core.recall.model import DECISION, FACT, GLOBAL_LESSON, LESSON, LONGEST_QUOTED, NOTE, Recallable
 from lamina.core.recall.phrases import is_among, phrases
 from lamina.core.text.display import printable
@@ -46,9 +47,8 @@ class _Piece(NamedTuple):
 
 def recallables(memory: Memory) -> list[Recallable]:
     """Return everything that Claude may be given, once each: no restricted or superseded text, and no credential."""
-    pieces = chain(_lessons(memory), _global_lessons(memory), _facts(memory), _notes(memory), _decisions(memory))
     found, seen = [], set[str]()
-    for each in _released(memory, pieces):
+    for each in paced([*_of_the_project(memory), *global_lessons(memory)]):
         if seen.isdisjoint(keys := (each.key, fingerprint(each.text))):
             found.append(each)
             seen.update(keys)
@@ -69,6 +69,11 @@ def is_in_the_rules(memory: Memory, recallable: Recallable) -> bool:
 
 
 @once
+def _of_the_project(memory: Memory) -> list[Recallable]:
+    return list(_released(memory, chain(_lessons(memory), _facts(memory), _notes(memory), _decisions(memory))))
+
+
+@once
 def _phrases_of_the_rules(memory: Memory) -> set[int]:
     loaded = filter(None, map(memory.find, loaded_by_claude_code(memory)))
     return {each for document in loaded for each in phrases(document.page.text)}
@@ -77,6 +82,7 @@ def _phrases_of_the_rules(memory: Memory) -> set[int]:
 def _released(memory: Memory, pieces: Iterator[_Piece]) -> Iterator[Recallable]:
     """Yield the pieces as Claude may have them."""
     for piece in pieces:
+        checkpoint()
         document = piece.document
         if not document.is_current or memory.for_claude(document, "") is None:
             continue

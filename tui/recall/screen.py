@@ -80,9 +80,10 @@ class RecallScreen(ListScreen[Listed]):
         return found.place, [text_line(" · ".join(filter(None, about)), "muted"), text_line(""), *text]
 
     def on_lazy_view_chosen(self) -> None:
-        if (current := self.rows.value) and self.services.current_memory().has(current.recallable.name):
+        current, memory = self.rows.value, self.services.memory
+        if current and memory and memory.has(current.recallable.name):
             self.app.push_screen(ReaderScreen(current.recallable.name, current.recallable.line))
-        else:
+        else:  # a global lesson, which is in no file of the project
             self.action_edit()
 
     def action_silence(self) -> None:
