@@ -13,6 +13,7 @@ from lamina.core.connect.api import (
     connection,
     current_choices,
     desktop_entry,
+    has_status_line,
     plan_connect,
     record,
 )
@@ -28,8 +29,13 @@ from lamina.core.layers.memory import Memory
 @click.option(
     "--observe/--no-observe", default=None, help="Note each tool call, to learn instincts from.  [default: observe]"
 )
+@click.option(
+    "--statusline/--no-statusline",
+    default=None,
+    help="Show the window's share and what waits in Claude Code's status line, after your own.",
+)
 @writes
-def command(approval: Approval, shared: bool | None, observe: bool | None) -> None:
+def command(approval: Approval, shared: bool | None, observe: bool | None, statusline: bool | None) -> None:
     """Connect this project to Claude Code. The first time, this installs Lamina's plugin for you.
 
     It is safe to repeat, and keeps the choices made before.
@@ -41,10 +47,12 @@ def command(approval: Approval, shared: bool | None, observe: bool | None) -> No
     known, desktop = current_choices(workspace), desktop_entry(workspace)
     choices = Choices(known.shared if shared is None else shared, known.observe if observe is None else observe)
     is_connected = switch_connection(
-        approval, choices, lambda memory: plan_connect(memory, choices), {"desktop": desktop}
+        approval, choices, lambda memory: plan_connect(memory, choices, statusline), {"desktop": desktop}
     )
     if is_connected:
         note("Connected, from Claude Code's next session on.")
+        if statusline is None and not has_status_line(workspace):
+            note("`lamina connect --statusline` shows the window's share and what waits in Claude Code's status line.")
     if not approval.as_json:
         note("For Claude Desktop, add this to claude_desktop_config.json:")
         say(json.dumps(desktop, indent=2, ensure_ascii=False))

@@ -8,12 +8,14 @@ from lamina.core.checks.gate import checked_change_set
 from lamina.core.connect import plugin
 from lamina.core.connect.project_wiring import hook_commands, stage_project_wiring
 from lamina.core.connect.state import CONNECTING, CONNECTION_TAG, DISCONNECTING, is_another_connected, originals
+from lamina.core.connect.status_line import stage_status_line
 from lamina.core.connect.wiring import SHARED_SETTINGS, Choices
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 
 
-def plan_connect(memory: Memory, choices: Choices) -> ChangeSet:
+def plan_connect(memory: Memory, choices: Choices, status_line: bool | None = None) -> ChangeSet:
+    """Plan to connect the project. `status_line` adds Lamina to the user's status line, or takes it out."""
     if memory.root / ".claude" == memory.workspace.homes.claude or memory.root == Path.home().resolve():
         raise UserError(
             f"{memory.root} holds your settings for every project, and Lamina connects one at a time.",
@@ -21,6 +23,7 @@ def plan_connect(memory: Memory, choices: Choices) -> ChangeSet:
         )
     staging = Staging(memory.workspace)
     stage_wiring(staging, choices)
+    stage_status_line(staging, status_line, originals(memory.workspace))
     staging.tags[CONNECTION_TAG] = ["on"]
     return checked_change_set(staging, memory, CONNECTING)
 
@@ -38,6 +41,7 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
     stage_project_wiring(staging, None, before)
     if not is_another_connected(workspace):
         plugin.stage_removal(staging, before)
+        stage_status_line(staging, False, before)
     if workspace.root / SHARED_SETTINGS not in before and hook_commands(workspace, SHARED_SETTINGS):
         staging.warn("setup", workspace.root / SHARED_SETTINGS, "keeps the team's hooks, which will do nothing for you")
     staging.tags[CONNECTION_TAG] = ["off"]

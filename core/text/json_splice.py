@@ -42,6 +42,12 @@ def with_value(text: str, route: Route, value: object, key: str | None = None) -
     return text[:start] + before + label + written.replace("\n", margin) + after + text[stop:]
 
 
+def with_other_value(text: str, route: Route, value: object) -> str:
+    """Replace the value at `route`, where it stands."""
+    start = _offset_of_value(text, route)
+    return text[:start] + json.dumps(value, ensure_ascii=False) + text[json.JSONDecoder().raw_decode(text, start)[1] :]
+
+
 def without_value(text: str, route: Route) -> str:
     """Remove the value at `route` from a JSON text."""
     opening = _offset_of_value(text, route[:-1])

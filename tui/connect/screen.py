@@ -17,6 +17,7 @@ from lamina.core.connect.api import (
     connection,
     current_choices,
     desktop_entry,
+    has_status_line,
     plan_connect,
     plan_disconnect,
     recent_hook_faults,
@@ -45,6 +46,7 @@ class _ConnectState(NamedTuple):
     pieces: list[WiringPart]
     remarks: list[str]
     waiting: Inbox
+    has_status_line: bool = False
 
 
 class ConnectScreen(Base[None]):
@@ -64,7 +66,7 @@ class ConnectScreen(Base[None]):
             return action == "back" or bool(state and state.waiting.drafts)
         if action == "connect":
             return not state.is_connected or any(piece.problem for piece in state.pieces)
-        return state.is_connected or action != "disconnect"
+        return state.is_connected or action not in ("disconnect", "status_line")
 
     def bar_commands(self) -> list[Command]:
         if self._state and self._state.is_connected:
@@ -101,6 +103,13 @@ class ConnectScreen(Base[None]):
         """Put the hooks in the team's settings, or take them out."""
         if self._state:
             self._change_choices(self._state, self._state.choices._replace(shared=not self._state.choices.shared))
+
+    def action_status_line(self) -> None:
+        """Add Lamina to Claude Code's status line, or take it out."""
+        if (state := self._state) and state.is_connected:
+            self._propose_wiring(
+                state.choices, lambda memory: plan_connect(memory, state.choices, not state.has_status_line)
+            )
 
     def action_copy_desktop(self) -> None:
         services, advice = self.services, "Add it to claude_desktop_config.json, and restart Claude Desktop."
@@ -168,7 +177,9 @@ class ConnectScreen(Base[None]):
                 return _ConnectState(False, choices, wiring_to_write(choices), [], waiting)
             remarks = [fault.told for fault in recent_hook_faults(workspace)]
             remarks += [f"{name} {how}" for name, how in switched_off(workspace)]
-            return _ConnectState(True, current_choices(workspace), check_wiring(workspace), remarks, waiting)
+            return _ConnectState(
+                True, current_choices(workspace), check_wiring(workspace), remarks, waiting, has_status_line(workspace)
+            )
 
         in_background(self, read_connection_state, self._show_state, replacing="check")
 
@@ -194,6 +205,11 @@ def _connection_report_lines(state: _ConnectState) -> list[Text]:
     observing = ("noted", "masked, outside the project") if choices.observe else ("not noted", "")
     lines += [Text(), _setting_line(CONNECT.key("share"), "Hooks", *whose)]
     lines.append(_setting_line(CONNECT.key("observe"), "Tool calls", *observing))
+    if state.is_connected:
+        shown = "on" if state.has_status_line else "off"
+        lines.append(
+            _setting_line(CONNECT.key("status_line"), "Status line", shown, "the window's share, and what waits")
+        )
     held = [counted(len(waiting.proposals), "proposal")] if waiting.proposals else []
     if waiting.drafts:
         held.append(counted(len(waiting.drafts), "wrap-up draft"))
