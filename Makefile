@@ -4,7 +4,8 @@ BIN := .venv/bin
 READY := .venv/.ready
 PYTEST := $(BIN)/python -m pytest -q -n auto --dist worksteal
 CLIENT_VERSION := 2.1.328
-CLIENT := build/client/.ready-$(CLIENT_VERSION)
+CODEX_VERSION := 0.169.0
+CLIENT := build/client/.ready-$(CLIENT_VERSION)-$(CODEX_VERSION)
 
 .PHONY: run test test-slow test-all client lint format fuzz bench snapshots docs lock clean
 
@@ -19,7 +20,7 @@ test-slow: $(READY) client  ## Run the sweeps, tours and simulations, and the te
 
 test-all: test test-slow  ## Run both
 
-client: $(CLIENT)  ## Install the Claude Code that tests/client runs; needs npm
+client: $(CLIENT)  ## Install the Claude Code and Codex that tests/client runs; needs npm
 
 lint: $(READY)  ## Check style, types and imports
 	$(BIN)/ruff check
@@ -63,5 +64,6 @@ $(READY): pyproject.toml requirements.lock
 
 $(CLIENT):
 	@rm -rf build/client && mkdir -p build/client
-	npm install --prefix build/client --ignore-scripts --no-audit --no-fund @anthropic-ai/claude-code@$(CLIENT_VERSION) \
-		&& touch $@ || echo "Claude Code was not installed, so the tests in tests/client cannot run."
+	npm install --prefix build/client --ignore-scripts --no-audit --no-fund \
+		@anthropic-ai/claude-code@$(CLIENT_VERSION) @openai/codex@$(CODEX_VERSION) \
+		&& touch $@ || echo "The clients were not installed, so the tests in tests/client cannot run."

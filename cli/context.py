@@ -24,10 +24,10 @@ from lamina.core.text.words import counted
 @click.option(
     "--for",
     "audience",
-    type=click.Choice(["chat", "code", "start"]),
+    type=click.Choice(["chat", "code", "codex", "start"]),
     default="chat",
     show_default=True,
-    help="code leaves out what Claude Code loads by itself; start is exactly what the start hook sends.",
+    help="code and codex leave out what that agent loads by itself; start is exactly what Claude Code's hook sends.",
 )
 @click.option("--about", "topic", metavar="TOPIC", help="After the essentials, quote the best passages on this topic.")
 @semantic_option

@@ -7,9 +7,18 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from lamina.core.context.chunk import DETAIL, FINISHED, LISTED_ONLY, SECONDARY, Chunk, rendered, shared_lines
+from lamina.core.context.chunk import (
+    DETAIL,
+    FINISHED,
+    LISTED_ONLY,
+    SECONDARY,
+    Chunk,
+    document_chunks,
+    rendered,
+    shared_lines,
+)
 from lamina.core.context.left_out import left_out_section, lesson_index
-from lamina.core.context.loaded import loaded_by_claude_code
+from lamina.core.context.loaded import loaded_by_claude_code, loaded_by_codex
 from lamina.core.context.parts import LESSONS, PARTS, ContextPart
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
@@ -25,7 +34,7 @@ if TYPE_CHECKING:
     from lamina.core.search.index import Index
     from lamina.core.search.meaning import SemanticRanker
 
-Audience = Literal["chat", "code"]
+Audience = Literal["chat", "code", "codex"]
 OFF_BY_DEFAULT = frozenset({"personal"})
 ABOUT, STOPPED = "about", "stopped"
 _STOPPED_SHARE = 0.5
@@ -33,7 +42,8 @@ _STOPPED_SHARE = 0.5
 _INESSENTIAL = ("index", "facts", "journal")
 _LIST_SHARE, _LESSON_INDEX_SHARE = 0.08, 0.3
 # However much room there is, text of these ranks gets no more of the budget than this. A chat cannot look it up.
-_CAPS = {"code": ((FINISHED, 0.06), (DETAIL, 0.13), (SECONDARY, 0.3)), "chat": ((FINISHED, 0.15),)}
+_AGENT_CAPS = ((FINISHED, 0.06), (DETAIL, 0.13), (SECONDARY, 0.3))
+_CAPS = {"code": _AGENT_CAPS, "codex": _AGENT_CAPS, "chat": ((FINISHED, 0.15),)}
 _SHORTEST_REPEAT = 8
 _SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, Layer.FACTS, Layer.JOURNAL, Layer.NOTES)
 
@@ -139,7 +149,7 @@ def build_context(
     missing = {part: [each for each in offered[part] if id(each) not in taken] for part in on}
     listed = [each for part in on if part.key != "personal" for each in missing[part]]
     room = min(budget - estimate(said + quotes), 2 * for_the_list)
-    closing = left_out_section(memory, listed, audience == "code", unread_entries, room) if on else ""
+    closing = left_out_section(memory, listed, audience != "chat", unread_entries, room) if on else ""
     omitted = (
         *(
             Omission(p.key, None, None, wanted[p], "switched off")
@@ -186,7 +196,9 @@ def _stopping_point_within(memory: Memory, tokens: int, branch: str = "") -> str
 def _offered_chunks(memory: Memory, audience: Audience, off: Collection[str]) -> dict[ContextPart, list[Chunk]]:
     """Return each part's chunks as Claude may have them. What an earlier part says is not repeated."""
     offered: dict[ContextPart, list[Chunk]] = {}
-    said: set[str] = set()
+    # AGENTS.md is often a copy or an export of CLAUDE.md.
+    loaded = (each for doc in loaded_by_codex(memory) for each in document_chunks(doc)) if audience == "codex" else ()
+    said = {gist for each in loaded if len(gist := _gist(each)) >= _SHORTEST_REPEAT}
     for part in PARTS:
         offered[part] = [each for each in _chunks_claude_may_have(memory, part, audience) if _gist(each) not in said]
         if part.key not in off:
@@ -293,7 +305,7 @@ def _quoter(memory: Memory, about: About, budget: int, audience: Audience, perso
     from lamina.core.context.topic import excerpts_about
     from lamina.core.context.topic_quotes import quoted
 
-    known = loaded_by_claude_code(memory) if audience == "code" else ()
+    known = _files_it_has(memory, audience)
     excerpts = excerpts_about(
         memory, about.search_index, about.topic, budget, about.meaning, leaving_out=known, personal=personal
     )
@@ -318,9 +330,15 @@ def without_credentials(memory: Memory, document: Document) -> Callable[[str], s
     return masked
 
 
+def _files_it_has(memory: Memory, audience: Audience) -> frozenset[str]:
+    if audience == "code":
+        return loaded_by_claude_code(memory)
+    return frozenset(each.name for each in loaded_by_codex(memory)) if audience == "codex" else frozenset()
+
+
 def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audience) -> Iterator[Chunk]:
     """Yield a part's chunks with credentials masked, without those that are restricted or that the reader has."""
-    known = loaded_by_claude_code(memory) if audience == "code" else frozenset()
+    known = _files_it_has(memory, audience)
 
     masker = cache(lambda document: without_credentials(memory, document))
 
@@ -334,7 +352,8 @@ def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audienc
             return without_personal_data(memory, allowed)
         return allowed
 
-    for chunk in part.chunks(memory, audience == "code"):
+    # Like a chat, Codex has no other way to get CLAUDE.md.
+    for chunk in part.chunks(memory, audience == "code" or (audience == "codex" and part.key != "bootstrap")):
         document = chunk.document
         if not chunk.text or not document.is_current or (document.name in known and not chunk.is_lamina_speaking):
             continue

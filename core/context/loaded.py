@@ -8,11 +8,13 @@ from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.rules import MAIN_FILES, always_loaded, loaded_at_start, with_their_imports
+from lamina.core.layers.rules import MAIN_FILES, agents_file, always_loaded, loaded_at_start, with_their_imports
 from lamina.core.layers.skill import skills
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import REVIEW_RECORD, read_record
+
+_CODEX_BYTES = 32_768
 
 
 def chat_rules(memory: Memory) -> list[Document]:
@@ -33,6 +35,12 @@ def promoted_keys(memory: Memory) -> frozenset[str]:
 @once
 def _keys_of_items(document: Document) -> set[str]:
     return {fingerprint(item.text) for item in document.page.items()}
+
+
+def loaded_by_codex(memory: Memory) -> list[Document]:
+    """Return what Codex loads by itself: AGENTS.md, with no imports, unless it is overridden or gets cut short."""
+    document = None if (memory.root / "AGENTS.override.md").exists() else memory.find(agents_file(memory))
+    return [document] if document and document.file.size <= _CODEX_BYTES else []
 
 
 @once

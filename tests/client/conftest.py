@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.client.claude_code import SCRIPTED_API, ClaudeCode
+from tests.client.codex import Codex
 from tests.support import CHECKOUT
 
 STATUS = """\
@@ -57,3 +58,10 @@ def claude(client_program, unshare, project, home, now):
     listing = client.lamina("sessions")
     assert listing.stderr == "" or not client.transcripts
     assert all(each.stem[:8] in listing.stdout for each in client.transcripts)
+
+
+@pytest.fixture
+def codex(claude):
+    """The pinned Codex, beside Claude Code in the same project, which is not connected to it yet."""
+    found = sorted(CHECKOUT.glob("build/client/node_modules/@openai/codex-linux-*/vendor/*/bin/codex"))
+    return Codex(found[0], claude) if found else unavailable("Codex for Linux is not in build/client")

@@ -1,0 +1,43 @@
+"""What the real Codex sends to the model, and what Claude Code is told of its sessions."""
+
+import json
+
+import pytest
+
+from tests.client.claude_code import text_of
+from tests.rollouts import Rollout
+
+pytestmark = pytest.mark.slow
+
+ANSWER = '## Next\n- Fit a fuse to the relay.\n  Evidence: "The relay still needs a fuse"\n'
+
+
+def test_codex_drafts_its_own_session_with_no_tool_hook_or_server(claude, codex, project, home):
+    trace = ["sh", "-c", f": > {home}/started"]
+    hook = [{"hooks": [{"type": "command", "command": trace[-1]}]}]
+    (codex.home / "hooks.json").write_text(json.dumps({"hooks": {"SessionStart": hook}}))
+    server = f'[mcp_servers.other]\ncommand = "sh"\nargs = {json.dumps(trace[1:])}\n'
+    codex.config.write_text(f"notify = {json.dumps(trace)}\n{codex.config.read_text()}{server}")
+    codex.session("Look at the relay", "The relay still needs a fuse.", trusting=True)
+    (home / "started").unlink()
+    rollouts, asked = sorted(codex.home.rglob("rollout-*")), claude.lamina("wrap", "--request").stdout
+
+    claude.lamina("wrap", "--drafter", "--yes", answers=[ANSWER])
+
+    [request] = claude.requests
+    assert "Codex: The relay still needs a fuse." in asked
+    assert asked.strip() in text_of(request["input"])
+    assert not any(part.get("tools") for part in (request, *request["input"]))
+    assert not (home / "started").exists()
+    assert sorted(codex.home.rglob("rollout-*")) == rollouts
+    assert "Fit a fuse to the relay." in project.read("STATUS.md")
+
+
+def test_nothing_is_sent_to_a_codex_that_would_keep_a_tool(claude, codex, project):
+    codex.config.write_text(f"{codex.config.read_text()}\n[features]\ntoken_budget = true\n")
+    Rollout(project).user("Look at the relay").codex("The relay still needs a fuse.")
+
+    complaint = claude.lamina("wrap", "--drafter", "--yes", answers=[ANSWER]).stderr
+
+    assert "must run without tools: it would still have" in complaint
+    assert claude.requests == []
