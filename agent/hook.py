@@ -6,7 +6,15 @@ import time
 
 from lamina.agent.hooks import event_string, is_doctor_check
 from lamina.core import limits
-from lamina.core.workspace.connection import FAULTS_FOLDER, SILENCED, Connection, connection_at, write_small
+from lamina.core.workspace.connection import (
+    CLAUDE_CODE,
+    CODEX,
+    FAULTS_FOLDER,
+    SILENCED,
+    Connection,
+    connection_at,
+    write_small,
+)
 from lamina.core.workspace.quick_json import parse_json
 
 TYPE_CHECKING = False
@@ -22,8 +30,8 @@ _MODULES = {
     "PreCompact": "archive",
     "SessionEnd": "archive",
 }
-_FROM_THE_PLUGIN = "--plugin"
-_HARMLESS_FLAGS = ("-C", "--yes", "-y", "--json", _FROM_THE_PLUGIN)
+_FROM_THE_PLUGIN, _FROM_CODEX = "--plugin", "--codex"
+_HARMLESS_FLAGS = ("-C", "--yes", "-y", "--json", _FROM_THE_PLUGIN, _FROM_CODEX)
 
 
 def run(arguments: list[str]) -> None:
@@ -75,10 +83,13 @@ def _parse_event(content: bytes) -> "tuple[Event, str]":
 def _find_connection(event: "Event", arguments: list[str]) -> Connection | None:
     """Return the connected project that an event belongs to, even if Claude has left its folder, or None."""
     given = arguments[arguments.index("-C") + 1 :][:1] if "-C" in arguments else []
-    named = given or [event_string(event, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")]
+    # Codex can import Claude Code's hooks, which lack the flag.
+    is_a_rollout = os.path.basename(event_string(event, "transcript_path")).startswith("rollout-")
+    agent = CODEX if _FROM_CODEX in arguments or is_a_rollout else CLAUDE_CODE
+    named = given or [event_string(event, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "") * (agent == CLAUDE_CODE)]
     folders = [folder for folder in named if folder and "\0" not in folder] or ["."]
     for folder in folders:
-        if connection := connection_at(folder):
+        if connection := connection_at(folder, agent):
             return connection
     has_a_lesson = "[learn" in event_string(event, "last_assistant_message").lower()
     if event.get("hook_event_name") != "SessionStart" and not has_a_lesson:
@@ -89,7 +100,7 @@ def _find_connection(event: "Event", arguments: list[str]) -> Connection | None:
         return None
     from lamina.agent.hooks.relink import relink_project
 
-    return next(filter(None, map(relink_project, folders)), None)
+    return next(filter(None, (relink_project(folder, agent) for folder in folders)), None)
 
 
 def _is_ours_to_handle(connection: Connection, name: str, content: bytes, arguments: list[str]) -> bool:
@@ -98,8 +109,8 @@ def _is_ours_to_handle(connection: Connection, name: str, content: bytes, argume
         return True
     from lamina.agent.hooks.firing import claim, note_fired
 
-    is_first = claim(connection, content, "plugin" if _FROM_THE_PLUGIN in arguments else "settings")
-    note_fired(connection, name)
+    is_first = claim(connection, content, "user" if {_FROM_THE_PLUGIN, _FROM_CODEX} & {*arguments} else "settings")
+    note_fired(connection, name if connection.agent == CLAUDE_CODE else connection.agent)
     return is_first
 
 

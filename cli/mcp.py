@@ -14,6 +14,7 @@ from lamina.core.connect.api import connection, has_its_own_server
 from lamina.core.errors import UserError
 from lamina.core.projects.api import open_project
 from lamina.core.text.display import printable
+from lamina.core.workspace.connection import CODEX
 from lamina.core.workspace.workspace import Workspace
 
 _PORT = 8765
@@ -28,6 +29,7 @@ _PORT = 8765
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients reach it by.")
 @click.option("--new-token", is_flag=True, help="Replace the token, which locks out whoever has the old one.")
 @click.option("--plugin", "for_the_plugin", is_flag=True, help="Offer no tools unless the project is connected.")
+@click.option("--codex", "for_codex", is_flag=True, help="Offer no tools unless the project is connected to Codex.")
 @click.pass_obj
 def command(
     folder: Path,
@@ -37,6 +39,7 @@ def command(
     names: tuple[str, ...],
     new_token: bool,
     for_the_plugin: bool,
+    for_codex: bool,
 ) -> None:
     """Serve the memory to Claude over MCP, on stdin and stdout. It can write only to the inbox.
 
@@ -47,13 +50,15 @@ def command(
     """
     if not over_http and (host or port is not None or names or new_token):
         raise click.UsageError("--host, --port, --allow-host and --new-token need --http.")
-    project = os.environ.get("CLAUDE_PROJECT_DIR") if folder == Path() else None
+    project = os.environ.get("CLAUDE_PROJECT_DIR") if folder == Path() and not for_codex else None
     workspace = open_project(Path(project) if project else folder)
     gc.set_threshold(700, 10, 10)  # Python's own: unlike other commands, a server lives long and leaves garbage
     with suppress(KeyboardInterrupt):
         if over_http:
             _serve_http(workspace, host or "127.0.0.1", _PORT if port is None else port, names, new_token)
-        elif for_the_plugin and (connection(workspace) is None or has_its_own_server(workspace)):
+        elif (for_codex and connection(workspace, CODEX) is None) or (
+            for_the_plugin and (connection(workspace) is None or has_its_own_server(workspace))
+        ):
             serve_nothing()
         else:
             with _interrupt_put_off():

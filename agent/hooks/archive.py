@@ -34,16 +34,20 @@ def handle(event: "Event", connection: Connection) -> None:
 
         if has_work:
             archive_queued(workspace := Workspace.at(Path(connection.root)), only=session)
-            _prepare_the_next_start(workspace, session, transcript, is_compacting=name == "PreCompact")
+            _prepare_the_next_start(
+                workspace, session, transcript, connection.agent, is_compacting=name == "PreCompact"
+            )
 
 
-def _prepare_the_next_start(workspace: "Workspace", session: str, transcript: str, *, is_compacting: bool) -> None:
+def _prepare_the_next_start(
+    workspace: "Workspace", session: str, transcript: str, agent: str, *, is_compacting: bool
+) -> None:
     """Build the text that the next start will send, which leaves its parts in the cache."""
     from lamina.core.context.for_hook import RecentMemory, briefing, prepare_next_start
     from lamina.core.work.known_endings import KnownEndings
 
     if not is_compacting:
-        prepare_next_start(workspace)
+        prepare_next_start(workspace, agent)
         return
     with KnownEndings((memory := RecentMemory(workspace)).whole) as known:
-        briefing(memory, "", known.recap(session, transcript))
+        briefing(memory, "", known.recap(session, transcript), agent)

@@ -9,7 +9,7 @@ from lamina.core.projects.open import open_project
 from lamina.core.workspace.connection import Connection
 
 
-def relink_project(folder: str) -> Connection | None:
+def relink_project(folder: str, agent: str) -> Connection | None:
     """Return the connection of the project at this folder, if any, and leave a pointer for the next hook."""
     if not os.path.isdir(folder):
         return None
@@ -17,6 +17,6 @@ def relink_project(folder: str) -> Connection | None:
         workspace = open_project(Path(folder))
     except UserError:
         return None
-    if found := connection(workspace):
+    if found := connection(workspace, agent):
         put_up_signpost(workspace)
     return found

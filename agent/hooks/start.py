@@ -8,7 +8,7 @@ from pathlib import Path
 from lamina.agent.hooks import cache_folder, event_session_id, event_transcript_path, is_doctor_check
 from lamina.agent.hooks.deadline import deadline
 from lamina.core.recall.ledger import note_fork, note_start
-from lamina.core.workspace.connection import QUEUE_FOLDER, Connection
+from lamina.core.workspace.connection import CODEX, QUEUE_FOLDER, Connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def handle(event: "Event", connection: Connection) -> None:
 
 
 def _print_context(event: "Event", connection: Connection) -> None:
-    """Print the session's context for Claude Code, then copy any transcripts that are still queued."""
+    """Print the session's context for its agent, then copy any transcripts that are still queued."""
     if event.get("source") == "fork" and (session := event_session_id(event)):
         note_fork(cache_folder(connection), session)
     if event.get("source") in ("resume", "fork"):
@@ -46,16 +46,25 @@ def _print_context(event: "Event", connection: Connection) -> None:
         memory = RecentMemory(workspace)
     stopped, recap = _from_the_transcripts(event, memory)
     with deadline(_SECONDS):
-        text = briefing(memory, stopped, recap)
+        text = briefing(memory, stopped, recap, connection.agent)
     sys.stdout.buffer.write(hook_output(text).encode("utf-8", "replace") + b"\n")
     sys.stdout.buffer.flush()
     if (session := event_session_id(event)) and not is_doctor_check():
-        note_start(str(workspace.cache), session, text)
+        note_start(
+            str(workspace.cache), session, text + _loaded_by_codex(memory) if connection.agent == CODEX else text
+        )
     if not is_doctor_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
         from lamina.core.sessions.queue import archive_queued
 
         with suppress(TimeoutError), deadline(_CATCH_UP_SECONDS):
             archive_queued(workspace, once=True)
+
+
+def _loaded_by_codex(memory: "RecentMemory") -> str:
+    """Return the text that Codex has by itself, and that a prompt need not recall."""
+    from lamina.core.context.loaded import loaded_by_codex
+
+    return "".join(f"\n\n{each.page.text}" for each in loaded_by_codex(memory))
 
 
 def _finish_any_interrupted_write(workspace: "Workspace") -> None:

@@ -117,10 +117,14 @@ def _check_plugin(workspace: Workspace) -> WiringPart:
 
 def _check_hook(workspace: Workspace, hook: Hook) -> WiringPart:
     part = WiringPart(hook.event, hook.purpose, is_hook=True, problem=_try_hook(workspace, hook))
+    return part._replace(last_fired=last_fired(workspace, hook.event))
+
+
+def last_fired(workspace: Workspace, name: str) -> datetime | None:
+    """Return when a real session last ran this hook of Claude Code's, or any hook of this other agent's."""
     with suppress(OSError):
-        fired = (workspace.data / FIRED_FOLDER / hook.event).stat().st_mtime
-        return part._replace(last_fired=datetime.fromtimestamp(fired).astimezone())
-    return part
+        return datetime.fromtimestamp((workspace.data / FIRED_FOLDER / name).stat().st_mtime).astimezone()
+    return None
 
 
 def _try_hook(workspace: Workspace, hook: Hook) -> str:

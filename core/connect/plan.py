@@ -1,31 +1,24 @@
 """The change sets that connect and disconnect."""
 
-from pathlib import Path
-
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.connect import plugin
 from lamina.core.connect.project_wiring import hook_commands, stage_project_wiring
-from lamina.core.connect.state import CONNECTING, CONNECTION_TAG, DISCONNECTING, is_another_connected, originals
+from lamina.core.connect.state import connection_tag, is_another_connected, originals, title_of_step
 from lamina.core.connect.status_line import stage_status_line
-from lamina.core.connect.wiring import SHARED_SETTINGS, Choices
-from lamina.core.errors import UserError
+from lamina.core.connect.wiring import SHARED_SETTINGS, Choices, refuse_a_home_folder
 from lamina.core.layers.memory import Memory
 
 
 def plan_connect(memory: Memory, choices: Choices, status_line: bool | None = None) -> ChangeSet:
     """Plan to connect the project. `status_line` adds Lamina to the user's status line, or takes it out."""
-    if memory.root / ".claude" == memory.workspace.homes.claude or memory.root == Path.home().resolve():
-        raise UserError(
-            f"{memory.root} holds your settings for every project, and Lamina connects one at a time.",
-            hint="Run this in the project's folder.",
-        )
+    refuse_a_home_folder(memory.workspace)
     staging = Staging(memory.workspace)
     stage_wiring(staging, choices)
     stage_status_line(staging, status_line, originals(memory.workspace))
-    staging.tags[CONNECTION_TAG] = ["on"]
-    return checked_change_set(staging, memory, CONNECTING)
+    staging.tags[connection_tag()] = ["on"]
+    return checked_change_set(staging, memory, title_of_step(is_on=True))
 
 
 def stage_wiring(staging: Staging, choices: Choices) -> None:
@@ -44,5 +37,5 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
         stage_status_line(staging, False, before)
     if workspace.root / SHARED_SETTINGS not in before and hook_commands(workspace, SHARED_SETTINGS):
         staging.warn("setup", workspace.root / SHARED_SETTINGS, "keeps the team's hooks, which will do nothing for you")
-    staging.tags[CONNECTION_TAG] = ["off"]
-    return checked_change_set(staging, memory, DISCONNECTING)
+    staging.tags[connection_tag()] = ["off"]
+    return checked_change_set(staging, memory, title_of_step(is_on=False))

@@ -7,32 +7,54 @@ from pathlib import Path
 from lamina.core.changes.history import History
 from lamina.core.connect.wiring import Choices
 from lamina.core.errors import UserError
-from lamina.core.workspace.connection import CONNECTION_FILE, Connection, connection_of, signpost, stamp_of, write_small
+from lamina.core.sessions.agents import AGENTS
+from lamina.core.workspace.connection import (
+    CLAUDE_CODE,
+    CONNECTION_FILE,
+    Connection,
+    connection_of,
+    signpost,
+    stamp_of,
+    write_small,
+)
 from lamina.core.workspace.identity import cards
 from lamina.core.workspace.storage import Record, load_record
 from lamina.core.workspace.workspace import Workspace
 
-CONNECTION_TAG = "connection"
-CONNECTING, DISCONNECTING = "Connect to Claude Code", "Disconnect from Claude Code"
 Originals = dict[Path, bytes | None]
 
 
-def connection(workspace: Workspace) -> Connection | None:
-    """Return the project's connection to Claude Code, or None if it is not connected."""
-    return connection_of(str(workspace.checkout), str(workspace.data))
+def connection(workspace: Workspace, agent: str = CLAUDE_CODE) -> Connection | None:
+    """Return the project's connection to an agent, or None if it is not connected."""
+    return connection_of(str(workspace.checkout), str(workspace.data), agent)
 
 
-def current_choices(workspace: Workspace) -> Choices:
+def is_connected_at_all(workspace: Workspace) -> bool:
+    return any(connection(workspace, agent) for agent in AGENTS)
+
+
+def connection_tag(agent: str = CLAUDE_CODE) -> str:
+    """Return the tag of the changes that connect an agent or disconnect it."""
+    return "connection" if agent == CLAUDE_CODE else f"{agent}-connection"
+
+
+def title_of_step(agent: str = CLAUDE_CODE, *, is_on: bool) -> str:
+    return f"{'Connect to' if is_on else 'Disconnect from'} {AGENTS[agent].client}"
+
+
+def current_choices(workspace: Workspace, agent: str = CLAUDE_CODE) -> Choices:
     """Return the options that the project was connected with, or the defaults."""
-    known = connection(workspace)
+    known = connection(workspace, agent)
     return Choices(known.shared, known.observes) if known else Choices()
 
 
-def is_another_connected(workspace: Workspace) -> bool:
+def is_another_connected(workspace: Workspace, agent: str = CLAUDE_CODE) -> bool:
     """True if another project on this machine is connected, and is still there."""
     registry = workspace.data.parent
     others = {name: card["path"] for name, card in cards(registry).items() if name != workspace.id}
-    return any(connection_of(root, str(registry / name)) and os.path.isdir(root) for name, root in others.items())
+    return any(
+        connection_of(root, str(registry / name), agent) and os.path.isdir(root) for name, root in others.items()
+    )
 
 
 def put_up_signpost(workspace: Workspace) -> None:
@@ -45,21 +67,21 @@ def put_up_signpost(workspace: Workspace) -> None:
         write_small(signpost(str(workspace.homes.data), str(folder)), post)
 
 
-def originals(workspace: Workspace) -> Originals:
+def originals(workspace: Workspace, agent: str = CLAUDE_CODE) -> Originals:
     """Return each file that connecting changed, as it was before. None stands for a file that did not exist."""
     found: Originals = {}
-    for number in changes_since_disconnect(workspace):
+    for number in changes_since_disconnect(workspace, agent):
         with suppress(UserError):  # without the history, only empty leftovers are harder to tell
             found |= {change.path: change.before for change in History(workspace).change_set(number).changes}
     return found
 
 
-def changes_since_disconnect(workspace: Workspace) -> list[str]:
+def changes_since_disconnect(workspace: Workspace, agent: str = CLAUDE_CODE) -> list[str]:
     """Return the IDs of the connecting changes since the project was last disconnected, the newest first."""
     undone = {entry.id for entry in History(workspace).entries() if entry.undone}
     numbers = []
     for step in reversed(recorded_steps(workspace)):
-        if step.get("change") in undone:
+        if step.get("change") in undone or step.get("agent", CLAUDE_CODE) != agent:
             continue
         if not step.get("on"):
             break

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from lamina.core.errors import UserError
 from lamina.core.text.regex import regex
 from lamina.core.workspace.programs import installed
 from lamina.core.workspace.storage import Record
@@ -14,7 +15,7 @@ LOCAL_SETTINGS = ".claude/settings.local.json"
 SHARED_SETTINGS = ".claude/settings.json"
 MCP_FILE = ".mcp.json"
 SERVER = "lamina"
-_OUR_COMMAND = regex(r"""(?i)(?:^|[/\\]|-m )lamina(?:\.exe)?["']? hook(?: \|\| true)?$""")
+_OUR_COMMAND = regex(r"""(?i)(?:^|[/\\]|-m )lamina(?:\.exe)?["']? hook(?: \|\| true| --codex)?$""")
 
 
 class Choices(NamedTuple):
@@ -46,6 +47,14 @@ HOOKS = (
 def hooks_for(choices: Choices) -> list[Hook]:
     """Return the hooks that do something with these choices."""
     return [hook for hook in HOOKS if choices.observe or not hook.observes]
+
+
+def refuse_a_home_folder(workspace: Workspace) -> None:
+    if workspace.root / ".claude" == workspace.homes.claude or workspace.root == Path.home().resolve():
+        raise UserError(
+            f"{workspace.root} holds your settings for every project, and Lamina connects one at a time.",
+            hint="Run this in the project's folder.",
+        )
 
 
 def is_our_command(command: object) -> bool:

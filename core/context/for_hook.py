@@ -16,7 +16,7 @@ from lamina.core.work.stopping_point import ROOM, TITLE, stopping_point
 from lamina.core.workspace.ages import state_of_git
 from lamina.core.workspace.cache_names import BRIEFING_CACHE
 from lamina.core.workspace.config import START_PARTS
-from lamina.core.workspace.connection import connection_of, read_small
+from lamina.core.workspace.connection import CLAUDE_CODE, CODEX, connection_of, read_small
 from lamina.core.workspace.discovery import Discovery, discover
 from lamina.core.workspace.file_cache import digest_of
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -24,7 +24,7 @@ from lamina.core.workspace.storage import NewerFormat, save_record
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from lamina.core.context.build import Context
+    from lamina.core.context.build import Audience, Context
 
 # Written as facts: orders in a hook's output can trip Claude's defences against injection.
 _ABOUT_LAMINA = (
@@ -73,7 +73,7 @@ def hook_output(text: str) -> str:
     return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
 
 
-def briefing(memory: RecentMemory, stopped: str, recap: str = "") -> str:
+def briefing(memory: RecentMemory, stopped: str, recap: str = "", agent: str = CLAUDE_CODE) -> str:
     """Return the start text, within what Claude Code takes. What the memory gives to it is cached."""
     room = _room_beside(memory, stopped, recap)
     files = [(file.name, file.size, file.modified_ns, file.changed_ns) for file in memory.discovery.files]
@@ -86,11 +86,12 @@ def briefing(memory: RecentMemory, stopped: str, recap: str = "") -> str:
         memory.discovery.statuses,
         state_of_git(memory.root),
         room,
+        agent,
     ]
     path, key = memory.workspace.cache / BRIEFING_CACHE, digest_of(terms)
     cached = read_small(str(path))
     if cached.get("key") != key or not isinstance(text := cached.get("text"), str):
-        text = _fitted(memory, room).text
+        text = _fitted(memory, room, "codex" if agent == CODEX else "code").text
         with suppress(OSError, NewerFormat):
             save_record(path, {"key": key, "text": text}, durable=False)
     # The status's age is all that a new day changes.
@@ -98,9 +99,9 @@ def briefing(memory: RecentMemory, stopped: str, recap: str = "") -> str:
     return _joined(memory, text, stopped, recap)
 
 
-def prepare_next_start(workspace: Workspace) -> None:
+def prepare_next_start(workspace: Workspace, agent: str = CLAUDE_CODE) -> None:
     """Build what a new session will be sent, which leaves its parts in the cache."""
-    briefing(memory := RecentMemory(workspace), stopping_point_for_hook(memory))
+    briefing(memory := RecentMemory(workspace), stopping_point_for_hook(memory), agent=agent)
 
 
 def start_context(memory: RecentMemory) -> "Context":
@@ -138,7 +139,7 @@ def _room_beside(memory: Memory, stopped: str, recap: str) -> int:
     return (LIMIT - _size(_joined(memory, "", stopped, recap)) - 24) // _ROOM_STEP * _ROOM_STEP
 
 
-def _fitted(memory: RecentMemory, room: int) -> "Context":
+def _fitted(memory: RecentMemory, room: int, audience: "Audience" = "code") -> "Context":
     from lamina.core.context.build import OFF_BY_DEFAULT, build_context
 
     most = memory.workspace.config.start
@@ -146,7 +147,7 @@ def _fitted(memory: RecentMemory, room: int) -> "Context":
     budget = min(memory.workspace.config.budgets.context_tokens, int(room / _CHARACTERS_PER_TOKEN * 0.97))
     while True:
         context = build_context(
-            memory, max(1, budget), "code", off, unread_entries=memory.unread, stopped="", limits=most
+            memory, max(1, budget), audience, off, unread_entries=memory.unread, stopped="", limits=most
         )
         if (excess := _size(printable(context.text)) - _size("") - room) <= 0 or budget < 2:
             return context

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.connect import health, plugin
+from lamina.core.connect.codex import codex_problem
 from lamina.core.connect.plan import stage_wiring
 from lamina.core.connect.project_wiring import wired_in
 from lamina.core.connect.state import connection, current_choices
@@ -12,6 +13,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.draft import read_draft
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
+from lamina.core.workspace.connection import CODEX
 from lamina.core.workspace.storage import NewerFormat, load_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -21,6 +23,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
     yield from _inbox_findings(memory)
     workspace = memory.workspace
     yield from _newer_format_findings(workspace)
+    if connection(workspace, CODEX) and (problem := codex_problem(workspace)):
+        yield Finding("setup", Severity.WARNING, (workspace.homes.codex / "hooks.json").as_posix(), 1, problem)
     if connection(workspace) is None:
         if name := wired_in(workspace):
             message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or Connect in the app"

@@ -11,7 +11,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.gate import OverBudget, checked_change_set
 from lamina.core.checks.resolve import Resolution
-from lamina.core.connect.state import connection
+from lamina.core.connect.state import is_connected_at_all
 from lamina.core.drafting.answer import read_answer
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.inbox import (
@@ -120,7 +120,7 @@ def propose_review(workspace: Workspace, text: str) -> str:
 
 
 def _refuse_if_not_connected(workspace: Workspace) -> None:
-    if connection(workspace) is None:
+    if not is_connected_at_all(workspace):
         raise UserError(
             f"{workspace.root.name} is not connected, so nothing was saved.",
             hint="The user allows proposals by running `lamina connect` there.",

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from lamina.core.sessions import sources
+from lamina.core.sessions.codex_files import rollout_ids
 from lamina.core.sessions.copies import write_copy
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Summary
+from lamina.core.sessions.readers import session_id_of
 from lamina.core.workspace.connection import QUEUE_FOLDER
 from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -20,7 +22,8 @@ def archive_queued(workspace: Workspace, *, only: str = "*", once: bool = False)
         if once:
             save_record(job, request | {"tried": True}, durable=False)
         path = Path(request.get("path", ""))
-        if path.is_file() and job.stem not in sources.forgotten(workspace):
+        is_a_subagents = rollout_ids(path) and session_id_of(path) != job.stem
+        if path.is_file() and not is_a_subagents and job.stem not in sources.forgotten(workspace):
             modified_ns = path.stat().st_mtime_ns
             listed = Listed(Summary(job.stem), str(path), "", is_copy=False)
             if (session := Library(workspace).session(listed)).blocks:

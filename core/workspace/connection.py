@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 CARD = "workspace.json"
 ID_IN_GIT = "lamina.json"
 ID_IN_FOLDER = ".lamina/local/id.json"
+CLAUDE_CODE, CODEX = "claude-code", "codex"
+"""The agents. A project is connected to each apart."""
 CONNECTION_FILE = "connection.json"
 FAULTS_FOLDER = "hook-errors"
 FIRED_FOLDER = "hooks-fired"
@@ -30,20 +32,23 @@ _VERSION = 1
 class Connection:
     def __init__(self, root: str, data: str, choices: "dict[str, Any]") -> None:
         self.root, self.data = root, data
+        self.agent: str = choices.get("agent", CLAUDE_CODE)
         self.observes = bool(choices.get("observe", True))
         self.shared = bool(choices.get("shared"))
 
 
-def connection_of(root: str, data: str) -> Connection | None:
+def connection_of(root: str, data: str, agent: str = CLAUDE_CODE) -> Connection | None:
     """Return a project's connection, by the last connect or disconnect that was not undone. None if it is off."""
     for step in reversed(read_small(os.path.join(data, CONNECTION_FILE)).get("steps", [])):
+        if step.get("agent", CLAUDE_CODE) != agent:
+            continue
         change = read_small(os.path.join(data, "history", f"{step['change']}.json")) if step.get("change") else {}
         if change.get("undone_at") is None:
             return Connection(root, data, step) if step.get("on") else None
     return None
 
 
-def connection_at(folder: str) -> Connection | None:
+def connection_at(folder: str, agent: str = CLAUDE_CODE) -> Connection | None:
     """Return the connected project that this folder is in, by the signpost left when it was last seen.
 
     A signpost holds only while the files that showed whose folder it is are the very same.
@@ -52,7 +57,7 @@ def connection_at(folder: str) -> Connection | None:
     while True:
         post = read_small(signpost(home, folder))
         if post.get("path") == folder and all(stamp_of(path) == stamp for path, stamp in post["stamps"].items()):
-            return connection_of(folder, os.path.join(home, "workspaces", post["id"]))
+            return connection_of(folder, os.path.join(home, "workspaces", post["id"]), agent)
         if is_a_root(folder) or os.path.dirname(folder) == folder:
             return None
         folder = os.path.dirname(folder)

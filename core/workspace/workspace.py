@@ -160,6 +160,7 @@ class Workspace:
         claude = self.homes.claude
         is_theirs = any(path.is_relative_to(claude / name) for name in ("skills", "rules", "CLAUDE.md"))
         is_theirs = is_theirs or path in (self.homes.config_file, claude / "settings.json")
+        is_theirs = is_theirs or path in (self.homes.codex / "config.toml", self.homes.codex / "hooks.json")
         is_theirs = is_theirs or any(map(path.is_relative_to, self.carried_places.values()))
         return (is_theirs or path.suffix.lower() in PACKAGE_SUFFIXES) and not self.holds(path)
 

@@ -42,7 +42,7 @@ class Codex:
                 terminal.wait_for("Trust all and continue", SECONDS)
                 terminal.send("\x1b[B", then="\u203a 2. Trust all")
                 terminal.send("\r")
-            terminal.wait_for(answers[-1], SECONDS)
+            terminal.wait_for(answers[-1].splitlines()[0], SECONDS)
             terminal.wait_for("Worked for", SECONDS)
             terminal.send("/quit", then="exit Codex")
             terminal.send("\r")

@@ -41,3 +41,32 @@ def test_nothing_is_sent_to_a_codex_that_would_keep_a_tool(claude, codex, projec
 
     assert "must run without tools: it would still have" in complaint
     assert claude.requests == []
+
+
+def test_work_stops_in_one_agent_and_goes_on_in_the_other(claude, codex, project):
+    project.write("AGENTS.md", "Stack the shelves crosswise.\n")
+    project.write("STATUS.md", project.read("STATUS.md") + "".join(f"- Fire batch {n} ±\n" for n in range(900)))
+    claude.session(["Calibrate the probe", "The probe is done. The relay still needs a fuse."])
+    claude.lamina("connect", "--codex", "--yes")
+    context = claude.lamina("context", "--for", "codex").stdout
+    script = 'await tools.exec_command({cmd: "sh check.sh"}); text(await tools.mcp__lamina__search({query: "probe"}))'
+
+    first, second = codex.session(
+        "Carry on", ["exec", script], "The fuse is in.\n\n[LEARN] Relay: Use slow fuses", trusting=True
+    )
+
+    told = text_of(first["input"])
+    assert "Claude:\n> The probe is done. The relay still needs a fuse." in told
+    assert [told.count(each) for each in ("## About this memory", "glaze in Latin", "shelves crosswise")] == [1, 1, 1]
+    assert "Fire batch 100 ±" in told and "Fire batch 100 ±" in context
+    assert "The probe is done." in str(second["input"][-1]["output"])
+    assert "trust" not in claude.lamina("doctor").stdout
+
+    told = claude.next_context()
+    assert "Codex:\n> The fuse is in." in told
+    assert "Failed, and not seen to pass since: `sh check.sh`" in told
+    assert "Use slow fuses" in "".join(map(project.read, project.names(".claude/learnings/*.md")))
+
+    claude.lamina("disconnect", "--codex", "--yes")
+    assert not (codex.home / "hooks.json").exists()
+    assert "lamina" not in codex.config.read_text() and "hooks" not in codex.config.read_text()

@@ -1,4 +1,4 @@
-"""The screen that connects the project to Claude Code, disconnects it, and checks that each part works."""
+"""The screen that connects the project to Claude Code and Codex, disconnects it, and checks that each part works."""
 
 import json
 import shlex
@@ -11,15 +11,20 @@ from textual.app import ComposeResult
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.connect.api import (
+    WHAT_CODEX_GETS,
     Choices,
     WiringPart,
     check_wiring,
+    codex_problem,
     connection,
     current_choices,
     desktop_entry,
     has_status_line,
+    last_fired,
     plan_connect,
+    plan_connect_codex,
     plan_disconnect,
+    plan_disconnect_codex,
     recent_hook_faults,
     record,
     switched_off,
@@ -29,6 +34,7 @@ from lamina.core.layers.inbox import Inbox, inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.words import counted
+from lamina.core.workspace.connection import CLAUDE_CODE, CODEX
 from lamina.core.wrapup.api import plan_discard_drafts
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -46,6 +52,8 @@ class _ConnectState(NamedTuple):
     pieces: list[WiringPart]
     remarks: list[str]
     waiting: Inbox
+    codex: WiringPart | None
+    """None if it is not connected."""
     has_status_line: bool = False
 
 
@@ -58,7 +66,7 @@ class ConnectScreen(Base[None]):
         self._state: _ConnectState | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Connect", "this project, to Claude Code"), self._view, self.key_bar)
+        yield from (self.heading("Connect", "this project, to Claude Code and Codex"), self._view, self.key_bar)
 
     def offers(self, action: str) -> bool:
         state = self._state
@@ -111,6 +119,19 @@ class ConnectScreen(Base[None]):
                 state.choices, lambda memory: plan_connect(memory, state.choices, not state.has_status_line)
             )
 
+    def action_codex(self) -> None:
+        """Connect Codex, once the user has read what it will get, or disconnect it."""
+
+        def connect(yes: bool | None) -> None:
+            if yes:
+                self._propose_wiring(Choices(), plan_connect_codex, CODEX)
+
+        if self._state and self._state.codex:
+            self._propose_wiring(None, plan_disconnect_codex, CODEX)
+        elif self._state:
+            options = [Option("Connect Codex", True), Option("Cancel", False)]
+            self.services.push_screen(Picker("Share with Codex", options, intro=WHAT_CODEX_GETS), connect)
+
     def action_copy_desktop(self) -> None:
         services, advice = self.services, "Add it to claude_desktop_config.json, and restart Claude Desktop."
         entry = json.dumps(desktop_entry(services.workspace), indent=2, ensure_ascii=False)
@@ -138,7 +159,9 @@ class ConnectScreen(Base[None]):
     def _connect_with(self, choices: Choices) -> None:
         self._propose_wiring(choices, lambda memory: plan_connect(memory, choices))
 
-    def _propose_wiring(self, choices: Choices | None, plan: Callable[[Memory], ChangeSet]) -> None:
+    def _propose_wiring(
+        self, choices: Choices | None, plan: Callable[[Memory], ChangeSet], agent: str = CLAUDE_CODE
+    ) -> None:
         """Preview the plan and record the choices once it is approved. No choices means disconnecting."""
         services = self.services
 
@@ -146,12 +169,14 @@ class ConnectScreen(Base[None]):
             if yes:
                 self._show_waiting_message()
                 in_background(
-                    services.app, lambda: record(services.workspace, choices), lambda _: self._test_connection()
+                    services.app, lambda: record(services.workspace, choices, agent), lambda _: self._test_connection()
                 )
 
         def ask_for_approval(change_set: ChangeSet) -> None:
             if change_set.changes:
                 services.propose(plan, record_if_approved)
+            elif agent == CODEX and choices:
+                record_if_approved()
             elif self._state and self._state.is_connected and choices:
                 record_if_approved()
                 if choices == self._state.choices:
@@ -172,20 +197,33 @@ class ConnectScreen(Base[None]):
 
         def read_connection_state() -> _ConnectState:
             workspace, waiting = services.workspace, inbox(services.fresh_memory())
+            codex = None
+            if connection(workspace, CODEX):
+                codex = WiringPart(
+                    "Codex", "", problem=codex_problem(workspace), last_fired=last_fired(workspace, CODEX)
+                )
             if connection(workspace) is None:
                 choices = before.choices if before else Choices()
-                return _ConnectState(False, choices, wiring_to_write(choices), [], waiting)
+                return _ConnectState(False, choices, wiring_to_write(choices), [], waiting, codex)
             remarks = [fault.told for fault in recent_hook_faults(workspace)]
             remarks += [f"{name} {how}" for name, how in switched_off(workspace)]
             return _ConnectState(
-                True, current_choices(workspace), check_wiring(workspace), remarks, waiting, has_status_line(workspace)
+                True,
+                current_choices(workspace),
+                check_wiring(workspace),
+                remarks,
+                waiting,
+                codex,
+                has_status_line(workspace),
             )
 
         in_background(self, read_connection_state, self._show_state, replacing="check")
 
     def _show_state(self, state: _ConnectState) -> None:
         self._state = state
-        self._view.border_title = paint.title("Connected" if state.is_connected else "Not connected")
+        self._view.border_title = paint.title(
+            f"{'Connected' if state.is_connected else 'Not connected'} to Claude Code"
+        )
         self._view.set_items([DiffLine(line) for line in _connection_report_lines(state)])
         self.key_bar.refresh()
 
@@ -210,6 +248,11 @@ def _connection_report_lines(state: _ConnectState) -> list[Text]:
         lines.append(
             _setting_line(CONNECT.key("status_line"), "Status line", shown, "the window's share, and what waits")
         )
+    if codex := state.codex:
+        lines.append(_setting_line(CONNECT.key("codex"), "Codex", "connected", _last_fired(codex).plain))
+        lines += [paint.text((f"  {codex.problem}.", "warning"))] if codex.problem else []
+    else:
+        lines.append(_setting_line(CONNECT.key("codex"), "Codex", "not connected", "it gets nothing from here"))
     held = [counted(len(waiting.proposals), "proposal")] if waiting.proposals else []
     if waiting.drafts:
         held.append(counted(len(waiting.drafts), "wrap-up draft"))
@@ -217,7 +260,7 @@ def _connection_report_lines(state: _ConnectState) -> list[Text]:
     lines.append(
         _setting_line(" ", "Inbox", ", ".join(held) or "empty", f"for {' and '.join(places)}" if places else "")
     )
-    advice = "Claude Code takes up a change in its next session."
+    advice = "An agent takes up a change in its next session."
     return [*lines, Text(), paint.muted(advice)]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lamina.core.changes.history import History
 from lamina.core.checks.budget import Level
 from lamina.core.checks.rules_cost import rules_at_start
-from lamina.core.connect.state import connection
+from lamina.core.connect.state import is_connected_at_all
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise, exercise_record
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
@@ -108,7 +108,7 @@ def _steps_for_a_new_project(memory: Memory, library: Library) -> Iterator[NextS
         yield NextStep("doctor", f"trims the rules: {meter.used:,} tokens at every start.")
     if not entries(memory) and workspace.config.preset != "tutor" and has_a_past(memory, library):
         yield NextStep("rebuild", "recovers a journal from git and past sessions.")
-    if connection(workspace) is None:
+    if not is_connected_at_all(workspace):
         if workspace.homes.claude_project(memory.root).is_dir():
             yield NextStep("connect", "connects Claude Code, to start it with this memory.")
         elif not entries(memory):
