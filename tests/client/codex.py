@@ -33,10 +33,10 @@ class Codex:
         self.config = self.home / "config.toml"
         self.config.write_text(CONFIG.format(port=PORT, root=claude.project.root))
 
-    def session(self, prompt, *answers, trusting=False):
+    def session(self, prompt, *answers, trusting=False, settings=()):
         """Hold a person's session of one turn, and return its requests. `exec` always marks its own as scripted."""
         claude = self._claude
-        command = claude._beside_the_api(["codex", "--no-daemon", prompt], answers)
+        command = claude._beside_the_api(["codex", "--no-daemon", *(f"-c{each}" for each in settings), prompt], answers)
         with Terminal(command, size=(160, 60), env=claude.environment, cwd=claude.project.root) as terminal:
             if trusting:
                 terminal.wait_for("Trust all and continue", SECONDS)

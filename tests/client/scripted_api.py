@@ -71,8 +71,11 @@ class Messages(BaseHTTPRequestHandler):
         if not (events_for := EVENTS.get(self.path.partition("?")[0])):
             self.send_error(404)
             return
-        print(json.dumps(request), file=self.server.log, flush=True)
-        answers = self.server.answers
+        if "format" in request.get("text", {}):  # Codex asks for a title, at the same time as for its first answer
+            answers = ['{"title": "Kiln work"}']
+        else:
+            print(json.dumps(request), file=self.server.log, flush=True)
+            answers = self.server.answers
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
         if isinstance(answer, int):
             error = {"type": "error", "error": {"type": "authentication_error", "message": "invalid x-api-key"}}

@@ -52,7 +52,11 @@ def test_work_stops_in_one_agent_and_goes_on_in_the_other(claude, codex, project
     script = 'await tools.exec_command({cmd: "sh check.sh"}); text(await tools.mcp__lamina__search({query: "probe"}))'
 
     first, second = codex.session(
-        "Carry on", ["exec", script], "The fuse is in.\n\n[LEARN] Relay: Use slow fuses", trusting=True
+        "Carry on",
+        ["exec", script],
+        "The fuse is in.\n\n[LEARN] Relay: Use slow fuses",
+        trusting=True,
+        settings=["mcp_servers.lamina.required=true"],  # or it does not wait for the server
     )
 
     told = text_of(first["input"])
