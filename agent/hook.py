@@ -96,7 +96,7 @@ def _find_connection(event: "Event", arguments: list[str]) -> Connection | None:
         return None
     from lamina.core.workspace.connection_traces import may_be_connected
 
-    if not (folders := list(filter(may_be_connected, dict.fromkeys(folders)))):
+    if not (folders := [each for each in dict.fromkeys(folders) if may_be_connected(each, agent)]):
         return None
     from lamina.agent.hooks.relink import relink_project
 

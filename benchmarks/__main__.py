@@ -36,7 +36,7 @@ def main():
     for name in chosen:
         with tempfile.TemporaryDirectory() as folder:
             scratch = Path(folder).resolve()
-            for variable in ("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME"):
+            for variable in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "LAMINA_HOME"):
                 os.environ[variable] = str(scratch / variable.lower())
             module = import_module(f"benchmarks.{name}")
             print(f"\n{module.__doc__.splitlines()[0]}", flush=True)

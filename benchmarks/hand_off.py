@@ -77,7 +77,9 @@ if __name__ == "__main__":
     totals = Counter()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
-        os.environ |= {variable: str(scratch / variable) for variable in ("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME")}
+        os.environ |= {
+            variable: str(scratch / variable) for variable in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "LAMINA_HOME")
+        }
         for each in sorted(Path(sys.argv[1]).glob("*/")):
             write_out(each, scratch, totals)
     print(dict(sorted(totals.items())))

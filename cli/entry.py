@@ -38,7 +38,7 @@ def _start(arguments: list[str]) -> None:
         from lamina.agent import statusline
 
         statusline.run(*arguments[2:])
-    elif arguments == ["mcp", "--plugin"] and _is_surely_not_connected():
+    elif arguments in (["mcp", "--plugin"], ["mcp", "--codex"]) and _is_surely_not_connected(arguments[1]):
         from lamina.agent.idle_server import serve_nothing
 
         serve_nothing()
@@ -50,10 +50,13 @@ def _start(arguments: list[str]) -> None:
         run()
 
 
-def _is_surely_not_connected() -> bool:
+def _is_surely_not_connected(flag: str) -> bool:
+    from lamina.core.workspace.connection import CLAUDE_CODE, CODEX
     from lamina.core.workspace.connection_traces import may_be_connected
 
-    return not may_be_connected(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
+    if flag == "--codex":
+        return not may_be_connected(".", CODEX)
+    return not may_be_connected(os.environ.get("CLAUDE_PROJECT_DIR") or ".", CLAUDE_CODE)
 
 
 def _arguments_of_a_hook(arguments: list[str]) -> list[str] | None:

@@ -67,7 +67,7 @@ def main() -> int:
     failed = False
     for name in given.names or TARGETS:
         with tempfile.TemporaryDirectory() as scratch:
-            os.environ |= dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME"), scratch)
+            os.environ |= dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "LAMINA_HOME"), scratch)
             # Forked, because libFuzzer runs once in a process, and instrumenting the code again is slow.
             child = multiprocessing.get_context("fork").Process(target=fuzz, args=(name, given.seconds))
             child.start()

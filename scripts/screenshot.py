@@ -30,5 +30,5 @@ async def picture(scratch):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ.pop("NO_COLOR", None)
-        os.environ |= {name: f"{folder}/{name}" for name in ("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME")}
+        os.environ |= {name: f"{folder}/{name}" for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "LAMINA_HOME")}
         (DOCS / "home.svg").write_text(asyncio.run(picture(Path(folder).resolve())), encoding="utf-8")

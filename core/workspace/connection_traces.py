@@ -7,8 +7,8 @@ from lamina.core.workspace.connection import CARD, ID_IN_FOLDER, ID_IN_GIT, conn
 _SMALL_FILE = 10_000
 
 
-def may_be_connected(folder: str) -> bool:
-    """True if a connected project has the path or the ID of this folder, or of one above it.
+def may_be_connected(folder: str, agent: str) -> bool:
+    """True if a project that is connected to the agent has the path or the ID of this folder, or of one above it.
 
     That is no proof, since a copy has the ID too. But without it, opening the project is not worth its time.
     """
@@ -23,7 +23,7 @@ def may_be_connected(folder: str) -> bool:
     registry = os.path.join(data_home(), "workspaces")
     for name in os.listdir(registry) if os.path.isdir(registry) else ():
         card = read_small(os.path.join(data := os.path.join(registry, name), CARD))
-        if (card.get("id") in ids or card.get("path") in places) and connection_of(folder, data):
+        if (card.get("id") in ids or card.get("path") in places) and connection_of(folder, data, agent):
             return True
     return False
 

@@ -93,6 +93,15 @@ def test_only_a_project_that_is_connected_to_codex_gives_it_anything(project, co
     assert fire(project, codex, "SessionStart") == "" and connection(project.workspace)
 
 
+@pytest.mark.slow
+def test_a_new_worktree_is_connected_too(project, codex, tmp_path):
+    project.commit("Start")
+    project.run("connect", "--codex", "--yes")
+    project.git("worktree", "add", "--quiet", str(tmp_path / "side"))
+
+    assert "Fit the door" in fire(Folder(tmp_path / "side"), codex, "SessionStart")
+
+
 def test_the_entries_go_with_the_last_project(project, codex, tmp_path):
     (other := other_project(tmp_path)).run("connect", "--codex", "--yes")
     project.run("connect", "--codex", "--yes")
