@@ -23,9 +23,7 @@ _FILLERS = word_set(
     "a an the we you our should must always please now do does el la los las un una se siempre ahora debe deben"
 )
 _IS = word_set("is are es son")
-_LINKING = frozenset(map(stem, STOP_WORDS)) | {"="}
-_USING = frozenset(map(stem, word_set("use uses need needs require requires run runs usa usamos")))
-_NUMBERING = frozenset(map(stem, word_set("number numero lesson leccion step paso phase fase")))
+_LINKING = frozenset(map(stem, STOP_WORDS)) | _IS | {"="}
 _NUMBERS = {
     word: str(number)
     for words in ("two three four five six seven eight nine ten", "dos tres cuatro cinco seis siete ocho nueve diez")
@@ -95,19 +93,22 @@ def slots(text: str) -> Iterator[Slot]:
     # "Never use port 80" and "Never use port 443" both hold.
     for at, token in enumerate(tokens if _NOT not in words else ()):
         frame = (*words[:at], "", *words[at + 1 :])
-        if token.is_a_number and not _is_a_label(words, at):
+        if token.is_a_number and not _is_a_label(tokens, at):
             yield Slot(frame, "another number", token.text)
         elif token.is_a_name and at == len(tokens) - 1 and words[at - 1] in _IS:
             yield Slot(frame, "another value", token.text)
 
 
-def _is_a_label(words: tuple[str, ...], at: int) -> bool:
-    """True if a number may only say which thing is meant, as in "Phase 2 is done" or "Notes from worker 3"."""
-    if at < 2 or not _IS.isdisjoint(words[at:]) or words[at - 1] in _NUMBERING:
+def _is_a_label(tokens: tuple[_Token, ...], at: int) -> bool:
+    """True if a number may only say which thing is meant, as in "Phase 2 is done" or "Notes from worker 3".
+
+    A label is in the subject, or is a small whole number with a noun before it and no unit after it.
+    """
+    if at < 2 or any(each.text in _IS for each in tokens[at:]):
         return True
-    has_a_unit = at + 1 < len(words) and words[at + 1] not in _LINKING
-    is_set = words[at - 1] in _IS or words[at - 1] in _LINKING or not _USING.isdisjoint(words[:at])
-    return not (has_a_unit or is_set or (len(words[at]) > 2 and at > 2))
+    before, number, after = tokens[at - 1], tokens[at].text, tokens[at + 1 : at + 2]
+    is_small = number.isdigit() and len(number) <= (1 if before.is_a_name else 3)  # after a name, 18 is a version
+    return is_small and before.text not in _LINKING and all(each.text in _LINKING for each in after)
 
 
 @lru_cache(maxsize=20_000)

@@ -15,7 +15,8 @@ from lamina.core.layers.status.current import current_status, log_sections
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.pace import paced
 from lamina.core.text.headings import Topic, topic_of
-from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
+from lamina.core.text.markdown import BULLET, Markdown
+from lamina.core.text.paragraphs import is_prose, paragraphs
 from lamina.core.text.regex import regex
 from lamina.core.text.sentences import sentences
 from lamina.core.text.words import fold, plain
@@ -121,35 +122,20 @@ def statements_in(document: Document) -> tuple[Statement, ...]:
 
 def _prose_items(page: Markdown) -> Iterator[tuple[int, int, str, str]]:
     """Yield (start, stop, text, heading) for each paragraph, and each list item at any depth."""
-    skipped, lines = generated_lines(page) | superseded_lines(page), page.lines
     titles = {section.start: section for section in page.sections}
     path: list[tuple[int, str]] = []
-    index = 0
-    while index < len(lines):
-        start, line, index = index, lines[index], index + 1
-        if section := titles.get(start):
+    for lines in paragraphs(page, generated_lines(page) | superseded_lines(page)):
+        if section := titles.get(lines.start):
             title = section.title if section.level > 1 else ""
             path = [*((depth, above) for depth, above in path if depth < section.level), (section.level, title)]
-        if not _is_prose(page, start) or start in skipped:
+        if not is_prose(page, lines.start):
             continue
-        while (
-            index < len(lines)
-            and _is_prose(page, index)
-            and index not in skipped
-            and not BULLET.match(lines[index])
-            and lines[index][:2] != "**"
-        ):
-            index += 1
-        bullet = BULLET.match(line)
-        text = " ".join([line[bullet.end() if bullet else 0 :], *lines[start + 1 : index]]).strip().lstrip("> ")
+        first, *rest = page.lines[lines.start : lines.stop]
+        bullet = BULLET.match(first)
+        text = " ".join([first[bullet.end() if bullet else 0 :], *rest]).strip().lstrip("> ")
         depth = 11 + len(bullet[1]) if bullet else 10
         path = [each for each in path if each[0] < depth]
         if text and not text.startswith("@") and not (bullet and bullet[3]):
-            yield start, index, text, " / ".join(above for _, above in path[-2:] if above)
+            yield lines.start, lines.stop, text, " / ".join(above for _, above in path[-2:] if above)
         if bullet or text.rstrip("*").endswith(":"):
             path.append((depth, plain(text[:80])))
-
-
-def _is_prose(page: Markdown, index: int) -> bool:
-    line = page.lines[index].strip()
-    return page.kinds[index] is Kind.TEXT and bool(line) and line[0] != "|" and not RULE.match(line)

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lamina.core.doctor.passages import Passage, passages, tells_of_today
+from lamina.core.doctor.claims import Claim, claims, tells_of_today
 from lamina.core.doctor.project_files import project_files
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -140,19 +140,19 @@ def _links(memory: Memory, document: Document) -> Iterator[Mention]:
 
 
 def _names_in_text(document: Document) -> Iterator[Mention]:
-    for passage in passages(document):
-        if passage.language is None:
-            names = [match["code"] or match["run"] or match["bare"] for match in _NAMED.finditer(passage.text)]
+    for claim in claims(document):
+        if claim.language is None:
+            names = [match["code"] or match["run"] or match["bare"] for match in _NAMED.finditer(claim.text)]
         else:
-            names = [match[1]] if (match := _RUN.match(passage.text)) else []
+            names = [match[1]] if (match := _RUN.match(claim.text)) else []
         for name in (name for name in names if name and not _PLACEHOLDER.search(name)):
-            is_only_listed = not any(map(str.isalpha, passage.words))
-            place = document, passage.line_of(name)
-            yield Mention(*place, name, posixpath.normpath(name), None, _is_a_plan(passage), is_only_listed)
+            is_only_listed = not any(map(str.isalpha, claim.words))
+            place = document, claim.line_of(name)
+            yield Mention(*place, name, posixpath.normpath(name), None, _is_a_plan(claim), is_only_listed)
 
 
-def _is_a_plan(passage: Passage) -> bool:
-    """True if the files that a passage names may be still to come, as they may in a status outside its State."""
-    if passage.document.layer is Layer.STATUS and topic_of(passage.heading) is not Topic.STATE:
+def _is_a_plan(claim: Claim) -> bool:
+    """True if the files that a claim names may be still to come, as they may in a status outside its State."""
+    if claim.document.layer is Layer.STATUS and topic_of(claim.heading) is not Topic.STATE:
         return True
-    return passage.language is None and bool(_TO_BE_MADE.search(passage.words))
+    return claim.language is None and bool(_TO_BE_MADE.search(claim.words))

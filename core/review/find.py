@@ -14,7 +14,7 @@ from lamina.core.review.candidates.instinct_clusters import from_instincts
 from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.review.candidates.targets import target_for
 from lamina.core.review.candidates.verdicts import reviewed
-from lamina.core.review.judging.candidates import from_a_model, said_elsewhere
+from lamina.core.review.judging.candidates import from_a_model
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 
@@ -27,8 +27,7 @@ def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_a
     `unwritten` are the lessons of a journal entry about to be written. Instincts may be `max_age` seconds old.
     """
     habitual = from_instincts(memory, max_age)
-    judged = from_a_model(memory)
-    taken = {each.key for candidate in judged for each in candidate.covers} | said_elsewhere(memory)
+    judged, taken = from_a_model(memory)
     learned = _find(memory, unwritten) if unwritten else _written(memory)
     learned = [each for each in learned if not all(covered.key in taken for covered in each.covers)]
     return [*candidates_from_inbox(memory), *judged, *learned, *habitual]

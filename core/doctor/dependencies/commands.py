@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
+from lamina.core.doctor.claims import Claim
 from lamina.core.doctor.dependencies.manifests import name_key, pins_by_name
 from lamina.core.doctor.dependencies.mismatch import Mismatch
 from lamina.core.doctor.dependencies.runners import PACKAGE_MANAGERS, package_managers, scripts_of
-from lamina.core.doctor.passages import Passage
 from lamina.core.layers.memory import Memory
 from lamina.core.text.regex import regex
 from lamina.core.text.words import word_set
@@ -33,25 +33,23 @@ _BUILT_IN = word_set(
 )
 
 
-def command_mismatches(memory: Memory, passage: Passage) -> Iterator[Mismatch]:
-    """Yield a mismatch for each command in a passage that would fail."""
-    for match in _commands_in(passage):
-        if match["tool"] and not passage.may_be_a_warning:
-            yield from _other_manager(memory, passage, match)
+def command_mismatches(memory: Memory, claim: Claim) -> Iterator[Mismatch]:
+    """Yield a mismatch for each command in a claim that would fail."""
+    for match in _commands_in(claim):
+        if match["tool"] and not claim.may_be_a_warning:
+            yield from _other_manager(memory, claim, match)
         if not match["tool"] or _runs_a_script(memory, match):
-            yield from _missing_script(memory, passage, match)
+            yield from _missing_script(memory, claim, match)
 
 
-def _commands_in(passage: Passage) -> Iterator[re.Match[str]]:
-    if passage.language is None:
-        for span in _IN_PROSE.finditer(passage.text):
+def _commands_in(claim: Claim) -> Iterator[re.Match[str]]:
+    if claim.language is None:
+        for span in _IN_PROSE.finditer(claim.text):
             yield from _COMMAND.finditer(span[1] or span[2])
-    elif passage.language in _SHELLS:
-        yield from _COMMAND.finditer(passage.text)
-    elif passage.language in ("", "text"):  # which may as well hold prose, as in "make sure that…"
-        yield from (
-            each for each in _COMMAND.finditer(passage.text) if each["run"] or _ONLY_OPTIONS.match(each["rest"])
-        )
+    elif claim.language in _SHELLS:
+        yield from _COMMAND.finditer(claim.text)
+    elif claim.language in ("", "text"):  # which may as well hold prose, as in "make sure that…"
+        yield from (each for each in _COMMAND.finditer(claim.text) if each["run"] or _ONLY_OPTIONS.match(each["rest"]))
 
 
 def _runs_a_script(memory: Memory, match: re.Match[str]) -> bool:
@@ -64,14 +62,14 @@ def _runs_a_script(memory: Memory, match: re.Match[str]) -> bool:
     return not ((is_a_program and name not in ("test", "lint", "build")) or is_its_own or "." in name)
 
 
-def _missing_script(memory: Memory, passage: Passage, match: re.Match[str]) -> Iterator[Mismatch]:
+def _missing_script(memory: Memory, claim: Claim, match: re.Match[str]) -> Iterator[Mismatch]:
     runner, name, command = match["tool"] or match["other"].split()[0], match["name"], match["command"]
     scripts = scripts_of(memory, runner)
     if scripts is None or any(fnmatchcase(name, each) for each in scripts.names):
         return
     # A Makefile may be generated, so one in some other folder says nothing of this command.
     folders = (posixpath.dirname(source) for source in scripts.sources)
-    if runner == "make" and not any(passage.document.name.startswith(folder) for folder in folders):
+    if runner == "make" and not any(claim.document.name.startswith(folder) for folder in folders):
         return
     nearest = next(iter(get_close_matches(name, sorted(each for each in scripts.names if "*" not in each), 1, 0.8)), "")
     source = posixpath.basename(scripts.sources[0])
@@ -80,13 +78,13 @@ def _missing_script(memory: Memory, passage: Passage, match: re.Match[str]) -> I
     yield Mismatch(message, f"{runner} {name}", command, command.removesuffix(name) + nearest if nearest else "")
 
 
-def _other_manager(memory: Memory, passage: Passage, match: re.Match[str]) -> Iterator[Mismatch]:
+def _other_manager(memory: Memory, claim: Claim, match: re.Match[str]) -> Iterator[Mismatch]:
     """Yield a mismatch if a command installs with another package manager. Any of them can run a script."""
     tool, managers = match["tool"], package_managers(memory)
     installs = match["name"] in ("install", "ci") and not match["rest"].strip()
     if len(managers) != 1 or tool in managers:
         return
     ((used, source),) = managers.items()
-    if installs and used in PACKAGE_MANAGERS and not re.search(rf"\b{used}\b", passage.text):
+    if installs and used in PACKAGE_MANAGERS and not re.search(rf"\b{used}\b", claim.text):
         message = f"runs {tool}, but {source} shows that the project uses {used}"
         yield Mismatch(message, tool, match["command"], f"{used} install")

@@ -6,10 +6,10 @@ from functools import partial
 
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, Fix, Severity
+from lamina.core.doctor.claims import Claim, claims, tells_of_today
 from lamina.core.doctor.dependencies.commands import command_mismatches
 from lamina.core.doctor.dependencies.mismatch import Mismatch
 from lamina.core.doctor.dependencies.versions import version_mismatches
-from lamina.core.doctor.passages import Passage, passages, tells_of_today
 from lamina.core.doctor.places import places_of, with_words_replaced
 from lamina.core.errors import UserError
 from lamina.core.layers.agents_export import stage_export
@@ -26,27 +26,27 @@ def audit(memory: Memory) -> Iterator[Finding]:
     """Yield a finding for each script and version that the manifests contradict, and for a stale export."""
     standing = (doc for layer in (Layer.RULES, Layer.FACTS, Layer.NOTES) for doc in memory.own_documents(layer))
     documents = [*standing, *filter(None, [current_status(memory)])]
-    by_cause: dict[str, list[tuple[Passage, Mismatch]]] = defaultdict(list)
+    by_cause: dict[str, list[tuple[Claim, Mismatch]]] = defaultdict(list)
     for document in (doc for doc in documents if tells_of_today(memory, doc)):
-        for passage in passages(document):
-            for mismatch in (*command_mismatches(memory, passage), *version_mismatches(memory, passage)):
-                by_cause[mismatch.subject].append((passage, mismatch))
+        for claim in claims(document):
+            for mismatch in (*command_mismatches(memory, claim), *version_mismatches(memory, claim)):
+                by_cause[mismatch.subject].append((claim, mismatch))
     yield from map(_finding, by_cause.values())
     yield from _outdated_rules_export(memory)
 
 
-def _finding(found: Sequence[tuple[Passage, Mismatch]]) -> Finding:
-    passage, first = found[0]
+def _finding(found: Sequence[tuple[Claim, Mismatch]]) -> Finding:
+    claim, first = found[0]
     fixes = (Fix(f"Write “{first.new}” instead", partial(_stage_corrections, found)),) if first.new else ()
     related, others = places_of([(at.document, at.line_of(each.old)) for at, each in found])
-    place = passage.document.name, passage.line_of(first.old)
+    place = claim.document.name, claim.line_of(first.old)
     return Finding("drift", Severity.WARNING, *place, first.message + others, first.subject, related, fixes)
 
 
-def _stage_corrections(found: Sequence[tuple[Passage, Mismatch]], staging: Staging) -> None:
+def _stage_corrections(found: Sequence[tuple[Claim, Mismatch]], staging: Staging) -> None:
     lines: dict[tuple[Document, int], str] = {}
-    for passage, each in (pair for pair in found if pair[1].new):
-        document, line = passage.document, passage.line_of(each.old)
+    for claim, each in (pair for pair in found if pair[1].new):
+        document, line = claim.document, claim.line_of(each.old)
         text = lines.get((document, line), document.page.lines[line - 1])
         lines[document, line] = with_words_replaced(text, each.old, each.new)
     for (document, line), text in lines.items():

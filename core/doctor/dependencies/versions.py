@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from lamina.core.doctor.claims import Claim
 from lamina.core.doctor.dependencies.manifests import Pin, name_key, pins_by_name
 from lamina.core.doctor.dependencies.mismatch import Mismatch
-from lamina.core.doctor.passages import Passage
 from lamina.core.layers.caching import once
 from lamina.core.layers.memory import Memory
 from lamina.core.text.regex import regex
@@ -23,19 +23,19 @@ _STATED = regex(
 )
 
 
-def version_mismatches(memory: Memory, passage: Passage) -> Iterator[Mismatch]:
+def version_mismatches(memory: Memory, claim: Claim) -> Iterator[Mismatch]:
     """Yield a mismatch for each package whose stated version no manifest allows."""
-    if passage.language is not None or not pins_by_name(memory) or not re.search(r"\d", passage.text):
+    if claim.language is not None or not pins_by_name(memory) or not re.search(r"\d", claim.text):
         return
-    for match in _STATED.finditer(passage.text):
+    for match in _STATED.finditer(claim.text):
         name, pins = _package_named(memory, match["name"].split())
         stated, or_newer = match["version"], bool(match["open"] or match["floor"])
         if not pins or any(allows(pin.wanted, stated, or_newer=or_newer) for pin in pins):
             continue
-        says_since_when = or_newer and passage.text[: match.end("name") - len(name)].endswith("(")
+        says_since_when = or_newer and claim.text[: match.end("name") - len(name)].endswith("(")
         if _is_a_version(match, name, pins[0]) and not says_since_when and not _is_a_server(memory, name.lower()):
             package, wanted, source = pins[0]
-            old = passage.text[match.end("name") - len(name) : match.end("version")]
+            old = claim.text[match.end("name") - len(name) : match.end("version")]
             new = "" if wanted.startswith(("<", "!")) else old.removesuffix(stated) + lowest_in(wanted, stated)
             yield Mismatch(f"says {name} {stated}, but {source} asks for {wanted}", package, old, new)
 

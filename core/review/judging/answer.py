@@ -9,7 +9,7 @@ from lamina.core.drafting.verify import is_quoted_from, name_missing_from
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
-from lamina.core.review.judging.passages import Passage, all_passages
+from lamina.core.review.judging.passages import SentPassage, all_passages
 from lamina.core.review.judging.record import Kept, Kind, load_judged, save_judged
 from lamina.core.text.display import one_line
 from lamina.core.text.markdown import BULLET
@@ -94,7 +94,7 @@ def _claims(lines: list[str]) -> Iterator[Claim]:
             claim.lines.append(line.strip())
 
 
-def _doubt_about(claim: Claim, passages: dict[str, Passage]) -> str:
+def _doubt_about(claim: Claim, passages: dict[str, SentPassage]) -> str:
     """Say why a verdict cannot be kept, or return "" if it can."""
     text = " ".join(claim.lines).strip()
     said = f"“{shorten(text, 50)}”"
@@ -112,6 +112,6 @@ def _doubt_about(claim: Claim, passages: dict[str, Passage]) -> str:
     return f"{said} names {missing}, which its passages do not." if missing else ""
 
 
-def _as_kept(claim: Claim, passages: dict[str, Passage]) -> Kept:
+def _as_kept(claim: Claim, passages: dict[str, SentPassage]) -> Kept:
     cited = [(passages[name].evidence.path, name) for name in dict(claim.quotes)]
     return Kept(claim.kind, shorten(" ".join(claim.lines).strip(), 2 * LONGEST_RULE), cited)

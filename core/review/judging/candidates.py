@@ -10,11 +10,11 @@ from lamina.core.search.searched_layers import COMMIT_PREFIX, SESSION_PREFIX
 from lamina.core.workspace.layer import Layer
 
 
-def from_a_model(memory: Memory) -> list[Candidate]:
-    """Return a candidate for each rule that a model drew from text which is not permanent and not yet reviewed."""
-    verdicts, found = reviewed(memory), []
-    taken = {*verdicts.accepted, *said_elsewhere(memory)}
-    for judgement in sorted(filter(_offers_a_rule, judgements(memory)), key=lambda each: -len(each.passages)):
+def from_a_model(memory: Memory) -> tuple[list[Candidate], set[str]]:
+    """Return the rules that a model drew from unreviewed text, and the keys of all lessons that it has settled."""
+    verdicts, judged, found = reviewed(memory), judgements(memory), []
+    taken = {*verdicts.accepted, *_said_elsewhere(judged)}
+    for judgement in sorted(filter(_offers_a_rule, judged), key=lambda each: -len(each.passages)):
         evidence = tuple(each.evidence for each in judgement.passages)
         # One exchange or commit can teach several things, so a verdict on this rule does not settle it.
         covers = tuple(
@@ -27,13 +27,13 @@ def from_a_model(memory: Memory) -> list[Candidate]:
             rules, layer = (judgement.text,), Layer.SKILL if active_exercise(memory) else Layer.FACTS
             name = candidate_id("model", *sorted(keys))
             found.append(Candidate(name, "model", rules, target_for(memory, layer, rules, ""), evidence, "", covers))
-    return found
+    return found, taken
 
 
-def said_elsewhere(memory: Memory) -> set[str]:
+def _said_elsewhere(judged: list[Judgement]) -> set[str]:
     """Return the keys of the lessons that a model found a permanent layer to state, or later work to overturn."""
     keys = set()
-    for each in judgements(memory):
+    for each in judged:
         is_stated = each.kind is Kind.REPEAT and any(passage.is_permanent for passage in each.passages)
         if is_stated or each.kind is Kind.OVERTURNED:
             keys |= {passage.evidence.key for passage in each.passages[: None if is_stated else 1]}

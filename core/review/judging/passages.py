@@ -35,7 +35,7 @@ _LESSON_CHARACTERS, _CHARACTERS = 1_500, 600
 _MOST_PASSAGES, _RECENT_ENTRIES, _COMMITS, _SESSIONS, _EXCHANGES = 20_000, 5, 40, 40, 300
 
 
-class Passage(NamedTuple):
+class SentPassage(NamedTuple):
     """A lesson, a sentence of a permanent layer, a line of the journal, an exchange or a commit."""
 
     kind: str
@@ -57,7 +57,7 @@ class Passage(NamedTuple):
         return self.statement is not None and self.statement.document.layer in (Layer.RULES, Layer.FACTS, Layer.SKILL)
 
 
-def all_passages(memory: Memory, *, with_imported_chats: bool) -> list[Passage]:
+def all_passages(memory: Memory, *, with_imported_chats: bool) -> list[SentPassage]:
     """Return what Claude may read of the memory, the latest sessions and the latest commits."""
     listing = Library(memory.workspace).listing(limit=_SESSIONS)
     held = [each for each in listing if with_imported_chats or each.summary.origin == "claude-code"]
@@ -68,9 +68,9 @@ def all_passages(memory: Memory, *, with_imported_chats: bool) -> list[Passage]:
 
 
 @once
-def passages_at(memory: Memory, path: str) -> dict[str, Passage]:
+def passages_at(memory: Memory, path: str) -> dict[str, SentPassage]:
     """Return, by ID, what a file, a session or a commit says now. One that is gone or restricted says nothing."""
-    found: Iterable[Passage] = ()
+    found: Iterable[SentPassage] = ()
     if path.startswith(COMMIT_PREFIX):
         found = _of_commits(memory, path.removeprefix(COMMIT_PREFIX), 1)
     elif path.startswith(SESSION_PREFIX):
@@ -83,7 +83,7 @@ def passages_at(memory: Memory, path: str) -> dict[str, Passage]:
     return {each.id: each for each in found}
 
 
-def _of_a_file(memory: Memory, document: Document) -> list[Passage]:
+def _of_a_file(memory: Memory, document: Document) -> list[SentPassage]:
     if document.file.outside or document.layer not in _LAYERS or memory.for_claude(document, "") is None:
         return []
     if document.layer is Layer.JOURNAL:
@@ -95,7 +95,7 @@ def _of_a_file(memory: Memory, document: Document) -> list[Passage]:
     for lesson in (each for each in own if not each.is_closed):
         evidence = Evidence(document.name, lesson.line, lesson.rule, lesson.date, "", lesson.correction is not None)
         statement = Statement(document, lesson.rule, lesson.line - 1, lesson.line, lesson=lesson)
-        found.append(Passage("lesson", evidence, _shown(memory, lesson.text, _LESSON_CHARACTERS), "", statement))
+        found.append(SentPassage("lesson", evidence, _shown(memory, lesson.text, _LESSON_CHARACTERS), "", statement))
     # Text that was not read as a lesson goes too, so that a verdict does not depend on how a file is laid out.
     said = statements_of(memory, document.file)
     if document.layer is Layer.STATUS:
@@ -103,7 +103,7 @@ def _of_a_file(memory: Memory, document: Document) -> list[Passage]:
         said = tuple(each for each in said if is_live and hint_of(each.under) not in _PASSING)
     kind = "lesson" if document.layer is Layer.LEARNINGS else str(document.layer)
     return found + [
-        Passage(kind, Evidence(document.name, e.line, e.text), _shown(memory, e.text), e.under, e)
+        SentPassage(kind, Evidence(document.name, e.line, e.text), _shown(memory, e.text), e.under, e)
         for e in said
         if e.line not in lines
     ]
@@ -122,15 +122,15 @@ def _entries_by_file(memory: Memory) -> dict[Document, list[JournalEntry]]:
     return found
 
 
-def _of_an_entry(memory: Memory, entry: JournalEntry) -> Iterator[Passage]:
+def _of_an_entry(memory: Memory, entry: JournalEntry) -> Iterator[SentPassage]:
     """Yield an entry's lessons and decisions, and of a recent one also its work, which may have overturned a fact."""
     is_recent = any(entry is each for each in entries(memory)[-_RECENT_ENTRIES:])
     items = [*entry.items[Topic.DECISIONS], *(entry.items[Topic.SHIPPED] if is_recent else ())]
     others = (Evidence(entry.document.name, i.start + 1, i.text, entry.date, session_of(entry)) for i in items)
-    return (Passage("journal", each, _shown(memory, each.text)) for each in (*lessons_of(entry), *others))
+    return (SentPassage("journal", each, _shown(memory, each.text)) for each in (*lessons_of(entry), *others))
 
 
-def _of_sessions(memory: Memory, listing: list[Listed]) -> Iterator[Passage]:
+def _of_sessions(memory: Memory, listing: list[Listed]) -> Iterator[SentPassage]:
     """Yield each prompt of these sessions with the end of its reply, oldest first."""
     library = Library(memory.workspace)
     sessions = (library.session(each) for each in reversed(listing) if not each.summary.is_scripted)
@@ -139,17 +139,19 @@ def _of_sessions(memory: Memory, listing: list[Listed]) -> Iterator[Passage]:
         prompt, reply = _shown(memory, block.prompt), end_of(mask("".join(block.replies[-1:])), _CHARACTERS)
         day = block.last_moment.date() if block.last_moment else None
         evidence = Evidence(f"{SESSION_PREFIX}{each.session}", each.number, prompt, day, each.session)
-        yield Passage("session", evidence, f"User: {prompt} Claude: {' '.join(reply.split())}")
+        yield SentPassage("session", evidence, f"User: {prompt} Claude: {' '.join(reply.split())}")
 
 
-def _of_commits(memory: Memory, tip: str, most: int) -> list[Passage]:
+def _of_commits(memory: Memory, tip: str, most: int) -> list[SentPassage]:
     """Return the latest commits' subjects, except of those that changed a restricted file or repeat a line of one."""
     restricted, found = _restricted_names(memory), []
     for commit in git.commits(memory.root, limit=most, tip=tip):
         names = [*commit.files, *map(with_hashed_name, commit.files if restricted else ())]
         if restricted.isdisjoint(names) and not level_repeated_in(memory, commit.subject).is_restricted:
             text = _shown(memory, commit.subject)
-            found.append(Passage("commit", Evidence(f"{COMMIT_PREFIX}{commit.sha}", 1, text, commit.time.date()), text))
+            found.append(
+                SentPassage("commit", Evidence(f"{COMMIT_PREFIX}{commit.sha}", 1, text, commit.time.date()), text)
+            )
     return found
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from lamina.core.layers.memory import Memory
-from lamina.core.review.judging.passages import Passage, passages_at
+from lamina.core.review.judging.passages import SentPassage, passages_at
 from lamina.core.workspace.cache_names import JUDGED_CACHE
 from lamina.core.workspace.storage import load_as, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -44,7 +44,7 @@ class Judgement(NamedTuple):
 
     kind: Kind
     text: str
-    passages: list[Passage]
+    passages: list[SentPassage]
 
 
 def load_judged(workspace: Workspace) -> Judged:

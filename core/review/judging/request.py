@@ -9,7 +9,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.model import candidate_id
-from lamina.core.review.judging.passages import Passage, all_passages
+from lamina.core.review.judging.passages import SentPassage, all_passages
 from lamina.core.review.judging.record import load_judged, save_judged
 from lamina.core.search.searched_layers import COMMIT_PREFIX
 from lamina.core.text.display import printable
@@ -95,7 +95,7 @@ def requests_for_the_drafter(memory: Memory) -> Requests:
     return review_requests(memory, _MOST_AT_ONCE, with_imported_chats=bool(memory.workspace.user_config.drafter))
 
 
-def _batches(passages: Sequence[Passage], new: set[int]) -> Iterator[tuple[set[int], set[int]]]:
+def _batches(passages: Sequence[SentPassage], new: set[int]) -> Iterator[tuple[set[int], set[int]]]:
     """Yield the passages of each request, and the new ones among them that are there with their nearest.
 
     A small memory goes whole. In a large one, those with the closest match go first.
@@ -124,7 +124,7 @@ def _batches(passages: Sequence[Passage], new: set[int]) -> Iterator[tuple[set[i
         yield shown, covered
 
 
-def _material(passages: Sequence[Passage]) -> str:
+def _material(passages: Sequence[SentPassage]) -> str:
     """List the passages under their files and headings."""
     lines = []
     for source, own in groupby(passages, _source_of):
@@ -135,7 +135,7 @@ def _material(passages: Sequence[Passage]) -> str:
     return "\n".join(["<passages>", *lines, "</passages>", ""])
 
 
-def _source_of(passage: Passage) -> str:
+def _source_of(passage: SentPassage) -> str:
     return (
         f"{passage.kind.capitalize()}s"
         if passage.kind in ("session", "commit")

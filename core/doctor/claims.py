@@ -12,7 +12,8 @@ from lamina.core.layers.superseded import superseded_lines
 from lamina.core.pace import paced
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.headings import Topic, topic_of
-from lamina.core.text.markdown import BULLET, Kind, Markdown
+from lamina.core.text.markdown import BULLET, Kind
+from lamina.core.text.paragraphs import paragraphs
 from lamina.core.text.regex import regex
 from lamina.core.text.sentences import sentences
 from lamina.core.workspace.evidence import is_named_for_lessons
@@ -25,7 +26,7 @@ _CHECKABLE = regex(r"[`/\d]| run ")
 _HEDGE = regex(
     r"(?i)\b(?:e\.g|eg|examples?|such as|like|optional\w*"
     r"|(?:if|when|once|unless) (?:\w+ +){0,3}\s*(?:exists?|present|available|missing)"
-    r"|will|would|planned|future|todo|never|no|not|\w+n['’]t|avoid|instead|removed|deleted|renamed|moved|migrat(?:e|ed|ing)"
+    r"|will|would|may|planned|future|todo|never|no|not|\w+n['’]t|avoid|instead|removed|deleted|renamed|moved|migrat(?:e|ed|ing)"
     r"|upgrad\w+|replaced|formerly|previously|old|was|were|used to|legacy|deprecated"
     r"|ejemplos?|exemplos?|exemples?|beispiel\w*|si|nunca|não|pas|jamais|nicht|kein\w*|wenn|elimin\w+"
     r"|borrad\w+|supprim\w+|gelöscht"
@@ -36,12 +37,10 @@ _NOT_TODAY = regex(
     r"|ejemplos?|exemplos?|exemples?)\b|示例|计划|예시"
 )
 _TICK_BOX = regex(r"[-*+] \[[ xX]\]")
-_ENDED = regex(r"[.。|]\s*$")
 _LABEL = regex(r"[:：]\**\s*$")
-_OWN_LINE = regex(r"\s*(?:\||\*\*[^*]+(?::\*\*|\*\*:))")
 
 
-class Passage(NamedTuple):
+class Claim(NamedTuple):
     """A sentence, or a line of a code block without its comment."""
 
     document: Document
@@ -80,15 +79,15 @@ def tells_of_today(memory: Memory, document: Document) -> bool:
 
 
 @once
-def passages(document: Document) -> tuple[Passage, ...]:
+def claims(document: Document) -> tuple[Claim, ...]:
     """Return what a file asserts. Examples, plans, denials and talk of the past are left out."""
-    return tuple(each for each in _all_passages(document) if not _HEDGE.search(each.words))
+    return tuple(each for each in _all_claims(document) if not _HEDGE.search(each.words))
 
 
-def _all_passages(document: Document) -> Iterator[Passage]:
+def _all_claims(document: Document) -> Iterator[Claim]:
     page, heading, label, language = document.page, "", "", ""
     skipped = generated_lines(page) | superseded_lines(page) | _lines_about_another_time(document)
-    for lines in paced(_paragraphs(page)):
+    for lines in paced(paragraphs(page)):
         kind, text = page.kinds[lines[0]], " ".join(page.lines[index].strip() for index in lines)
         if kind is Kind.HEADING:
             heading, label = text.lstrip("# "), ""
@@ -99,25 +98,9 @@ def _all_passages(document: Document) -> Iterator[Passage]:
         if lines[0] in skipped or _NOT_TODAY.search(label):
             continue
         if kind is Kind.CODE:
-            yield Passage(document, lines, text.partition(" #")[0].strip()[:_LONGEST], heading, label, language)
+            yield Claim(document, lines, text.partition(" #")[0].strip()[:_LONGEST], heading, label, language)
         elif kind in (Kind.TEXT, Kind.HEADING) and _CHECKABLE.search(text) and not _TICK_BOX.match(text):
-            yield from (Passage(document, lines, each, heading, label) for each in sentences(text[:_LONGEST]))
-
-
-def _paragraphs(page: Markdown) -> list[range]:
-    """Return each line that is not blank, with the lines of prose that continue it."""
-    found: list[range] = []
-    for index in (index for index, line in enumerate(page.lines) if line.strip()):
-        if found and found[-1].stop == index and _continues(page, index):
-            found[-1] = range(found[-1].start, index + 1)
-        else:
-            found.append(range(index, index + 1))
-    return found
-
-
-def _continues(page: Markdown, index: int) -> bool:
-    line, is_prose = page.lines[index], page.kinds[index] is page.kinds[index - 1] is Kind.TEXT
-    return is_prose and not (BULLET.match(line) or _OWN_LINE.match(line) or _ENDED.search(page.lines[index - 1][-9:]))
+            yield from (Claim(document, lines, each, heading, label) for each in sentences(text[:_LONGEST]))
 
 
 def _lines_about_another_time(document: Document) -> set[int]:
