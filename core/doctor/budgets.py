@@ -69,6 +69,8 @@ def _cost_of_the_rules(memory: Memory) -> Iterator[Finding]:
     others = f" with the {counted(len(loaded) - 1, 'file')} loaded beside it" if loaded[1:] else ""
     message = f"costs {meter.used:,} tokens at every start{others}"
     message += f", over the budget of {meter.limit:,}" if is_over else ""
+    if (largest := max(loaded, key=lambda each: each.tokens)) is not loaded[0] and largest.tokens > meter.used / 3:
+        message += f"; {largest.document.name} takes {largest.tokens:,}"
     message += f"; {saving:,} could be read only when needed" if moves else ""
     fix = Fix(f"Trim {counted(len(moves), 'part')}, to save {saving:,} tokens", partial(stage_moves, moves))
     severity = Severity.ERROR if is_over else Severity.WARNING

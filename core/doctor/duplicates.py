@@ -153,7 +153,9 @@ def _is_a_needless_copy(kept: Statement, copy: Statement) -> bool:
     if copy.document is not kept.document:
         if copy.lesson and not kept.lesson:
             return False  # the context leaves out a lesson that is permanent
-        return not _has_a_scope(copy.document) and len(keywords(copy.text)) > 2
+        # Each file of a folder of rules covers its own subject in full, and shares a few lines with its neighbours.
+        are_neighbours = all(each.document.name.startswith(".claude/rules/") for each in (kept, copy))
+        return not (are_neighbours or _has_a_scope(copy.document)) and len(keywords(copy.text)) > 2
     return copy.under == kept.under  # under two headings, the same line is usually said of two things
 
 

@@ -44,6 +44,7 @@ _STARTED_WHEN_NEEDED = regex(r"(?i)/(?:todo|lessons)\.md$|^(?:\.|docs?/).*/$")
 _A_TOOLS_STATE = regex(r"\.[\w-]+/(?!settings)[^/]+\.(?:jsonl?|log|lock|db)$")
 _SITE_PAGE = regex(r"/[^.]*")
 _SKILL_FOLDER = regex(r".*?skills/[^/]+/")
+_READ_WITH_A_SKILL = regex(r"(?i)(?:^|/)(?:skill\.md$|referenc\w+/)")
 _OF_A_SKILL = ("references/", "referencias/", "scripts/", "assets/")
 
 
@@ -58,7 +59,7 @@ class Mention(NamedTuple):
     link: Link | None = None
     may_be_unmade: bool = False
     is_only_listed: bool = False
-    """Its line says nothing else."""
+    """Its line is a heading, or says nothing else."""
 
 
 def missing_mentions(memory: Memory) -> list[Mention]:
@@ -124,7 +125,8 @@ def _mentions(memory: Memory) -> Iterator[Mention]:
     for document in (*documents, *filter(None, [current_status(memory)])):
         if not document.is_current or document.sensitivity.is_restricted or is_own_index(document):
             continue
-        if "template" not in document.name.lower() and not memory.is_only_read(document):
+        is_a_skills_aside = document.layer is Layer.SKILL and not _READ_WITH_A_SKILL.search(document.name)
+        if "template" not in document.name.lower() and not (is_a_skills_aside or memory.is_only_read(document)):
             yield from _links(memory, document)
             yield from _names_in_text(document) if tells_of_today(memory, document) else ()
 
@@ -146,7 +148,7 @@ def _names_in_text(document: Document) -> Iterator[Mention]:
         else:
             names = [match[1]] if (match := _RUN.match(claim.text)) else []
         for name in (name for name in names if name and not _PLACEHOLDER.search(name)):
-            is_only_listed = not any(map(str.isalpha, claim.words))
+            is_only_listed = claim.text.startswith("#") or not any(map(str.isalpha, claim.words))
             place = document, claim.line_of(name)
             yield Mention(*place, name, posixpath.normpath(name), None, _is_a_plan(claim), is_only_listed)
 

@@ -24,7 +24,7 @@ _MANY = 6
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
-    """Yield a finding for each commit that took named files away, and for the named files that git never had."""
+    """Yield a finding for each commit that moved named files, and for each file that names ones which are gone."""
     files, missing = project_files(memory), missing_mentions(memory)
     elsewhere = [each for each in missing if not files.departure_of(each.name) and not _is_an_entry_of_an_index(each)]
     if len({each.name for each in elsewhere}) >= _MANY and files.has_only_memory:
@@ -33,9 +33,14 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield finding._replace(check="ghost", severity=Severity.NOTE, message=message, subject="most", fixes=())
         left_out = set(elsewhere)
         missing = [each for each in missing if each not in left_out]
-    yield from (
-        _finding(memory, sorted(group, key=lambda each: each.link is None)) for group in _by_cause(files, missing)
-    )
+    by_hand: dict[tuple[Document, bool], list[Mention]] = defaultdict(list)
+    for group in _by_cause(files, missing):
+        group.sort(key=lambda each: each.link is None)
+        if any(_fixes(memory, group)):
+            yield _finding(memory, group)
+        else:  # one reading of the file mends them all
+            by_hand[group[0].document, group[0].link is None] += group
+    yield from (_finding(memory, group) for group in by_hand.values())
 
 
 def _by_cause(files: ProjectFiles, missing: Sequence[Mention]) -> Iterable[list[Mention]]:
@@ -72,7 +77,8 @@ def _finding(memory: Memory, mentions: Sequence[Mention]) -> Finding:
 
 
 def _fate(files: ProjectFiles, names: Sequence[str]) -> str:
-    if (departure := files.departure_of(names[0])) is None:
+    departure, *others = map(files.departure_of, names)
+    if departure is None or any(each is None or each.sha != departure.sha for each in others):
         return "do not exist" if names[1:] else "does not exist"
     when = f" on {departure.day}" if departure.day else ""
     if names[1:]:

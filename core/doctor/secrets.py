@@ -17,6 +17,7 @@ from lamina.core.layers.personal import keep_out_of_git
 from lamina.core.layers.retiring import replace_lines
 from lamina.core.privacy.credentials import MASK
 from lamina.core.text.frontmatter import Header
+from lamina.core.text.regex import regex
 from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.checkout import checkout_top
@@ -24,6 +25,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import DISMISSED_RECORD, REVIEW_RECORD, read_record
 
 _SEVERAL = 3
+_WHERE_NO_CLIENT_LOOKS = regex(r"(?!plugins?/)(?:\w[^/]*/)+skills/")
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
@@ -42,7 +44,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
             finding = _finding_from_notice(notice)._replace(fixes=_quoting_fix(document, notice))
             if notice.check == "frontmatter":
                 by_problem[document.layer, notice.message].append(finding)
-            else:
+            elif notice.check != "sensitivity":  # which has a check of its own
                 yield finding
         yield from _credential_findings(memory, document)
     for alike in by_problem.values():
@@ -76,7 +78,7 @@ def _skills_without_a_description(documents: Sequence[Document]) -> Iterator[Fin
 
 
 def _lacks_a_description(skill: Document) -> bool:
-    is_main = skill.path.name.lower() == "skill.md"
+    is_main = skill.path.name.lower() == "skill.md" and not _WHERE_NO_CLIENT_LOOKS.match(skill.name)
     return is_main and not skill.page.meta.get("description") and not skill.notices and not skill.is_secret
 
 

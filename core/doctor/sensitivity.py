@@ -28,13 +28,13 @@ from lamina.core.text.header_edits import line_of
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 
-_OPEN_TAGS = (Sensitivity.PUBLIC, Sensitivity.INTERNAL)
+_TAGGED = (Layer.NOTES, Layer.FACTS, Layer.LEARNINGS)
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
     """Yield findings for untagged notes, misplaced files, and restricted text in an index or an export."""
-    for layer in (Layer.NOTES, Layer.FACTS, Layer.LEARNINGS):
-        for document in memory.documents(layer):
+    for layer in _TAGGED:
+        for document in (each for each in memory.documents(layer) if each.sensitivity is not Sensitivity.UNREADABLE):
             if (layer is not Layer.NOTES or is_a_page(document.file)) and (
                 fault := misplaced(memory.workspace, document)
             ):
@@ -44,7 +44,26 @@ def audit(memory: Memory) -> Iterator[Finding]:
         fix = Fix("Export the rules again, without them", partial(stage_export, memory=memory), automatic=True)
         message = f"has {counted(len(lines), 'line')} exported from rules that are restricted now"
         yield Finding("sensitivity", Severity.ERROR, agents_file(memory), min(lines) + 1, message, "export", (), (fix,))
+    yield from _unknown_tags(memory)
     yield from _untagged_notes(memory)
+
+
+def _unknown_tags(memory: Memory) -> Iterator[Finding]:
+    """Yield one finding for the files whose tag is none of Lamina's. It may be a slip, or the owner's own word."""
+    own = (each for each in memory.documents() if not each.file.outside or each.file.private)
+    current = (each for each in own if each.layer not in (Layer.ARCHIVE, Layer.EXERCISE))
+    if not (unknown := [each for each in current if each.sensitivity is Sensitivity.UNREADABLE]):
+        return
+    first, *others = unknown
+    message = "has an unknown sensitivity tag, so it counts as PRIVATE and Lamina keeps it from Claude"
+    message += f"; the same goes for {counted(len(others), 'other file')}" if others else ""
+    fixes = tuple(
+        Fix(_title_of_tagging_fix(memory, first, level), partial(_stage_retag, memory, first, level))
+        for level in (Sensitivity.PRIVATE, Sensitivity.INTERNAL, Sensitivity.PUBLIC)
+        if first.layer in _TAGGED
+    )
+    line, related = (line_of(first.page, "sensitivity") or 0) + 1, tuple(FindingPlace(e.name, 1) for e in others[:12])
+    yield Finding("sensitivity", Severity.WARNING, first.name, line, message, "unknown", related, fixes)
 
 
 def _untagged_notes(memory: Memory) -> Iterator[Finding]:
@@ -72,18 +91,12 @@ def _misplaced_file_finding(memory: Memory, document: Document, fault: Misplaced
         fix = Fix("Move it into the project", partial(_stage_retag, memory, document, level), automatic=True)
         message = f"is tagged {level.name}, but is kept outside the project, where it counts as PRIVATE"
         return Finding("sensitivity", Severity.WARNING, document.name, line, message, "outside", fixes=(fix,))
-    # Moving a file of many facts or lessons takes them all from Claude, and an unknown tag may be a slip.
-    is_clear = document.layer is Layer.NOTES and level is not Sensitivity.UNREADABLE
-    fixes = [Fix("Move it out of the project", partial(_stage_retag, memory, document, None), automatic=is_clear)]
-    if level is Sensitivity.UNREADABLE:
-        fixes += [
-            Fix(_title_of_tagging_fix(memory, document, each), partial(_stage_retag, memory, document, each))
-            for each in _OPEN_TAGS
-        ]
-    what = "has a tag that counts as PRIVATE" if level is Sensitivity.UNREADABLE else f"is tagged {level.name}"
-    message = f"{what}, but is inside the project, where Claude and git can reach it"
-    severity = Severity.WARNING if level is Sensitivity.UNREADABLE else Severity.ERROR
-    return Finding("sensitivity", severity, document.name, line, message, "inside", fixes=tuple(fixes))
+    # Moving a file of many facts or lessons takes them all from Claude.
+    fix = Fix(
+        "Move it out of the project", partial(_stage_retag, memory, document, None), document.layer is Layer.NOTES
+    )
+    message = f"is tagged {level.name}, but is inside the project, where Claude and git can reach it"
+    return Finding("sensitivity", Severity.ERROR, document.name, line, message, "inside", fixes=(fix,))
 
 
 def _still_listed(memory: Memory) -> Iterator[Finding]:

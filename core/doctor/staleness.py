@@ -16,19 +16,20 @@ from lamina.core.layers.sessions import has_entry
 from lamina.core.layers.status.current import Status, status_in_use
 from lamina.core.sessions.library import Library
 from lamina.core.text.dates.parse import parse_moment
+from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines
 from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.config import StatusMode
-from lamina.core.workspace.evidence import latest_stated_day
+from lamina.core.workspace.evidence import latest_stated_day, status_name_weight
 from lamina.core.wrapup.prefill import applied_wrap_ups
 from lamina.core.wrapup.rebuild import missing_days, stage_entries
 from lamina.core.wrapup.status import status_update
 
 _BEHIND = timedelta(days=7)
 _FAR_BEHIND = timedelta(days=28)
-_MANY_COMMITS = 10
+_MANY_COMMITS = 20
 _MANY_ENTRIES = 3
 _STILL_LIVE = timedelta(hours=2)
 _RECENT_SESSIONS = 200
@@ -44,13 +45,27 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 def _stale_status(memory: Memory) -> Iterator[Finding]:
     status = status_in_use(memory)
-    if status is None or (updated := _last_update(memory, status)) is None or not _work_since(memory, updated):
+    if status is None or not _tells_of_progress(status):
+        return
+    if (updated := _last_update(memory, status)) is None or not _work_since(memory, updated):
         return
     if work := _work_since(memory, updated := max([updated, *_wrapped_up_on(memory, status.document)])):
         is_left = status_update(memory).mode is StatusMode.LEAVE
         remedy = "wrap-ups leave it alone, so update it yourself" if is_left else "a wrap-up brings it up to date"
         message = f"{'has a status that dates' if status.is_section else 'dates'} from {updated}, and {work}; {remedy}"
         yield Finding("stale", Severity.WARNING, status.document.name, status.start + 1, message, str(updated))
+
+
+def _tells_of_progress(status: Status) -> bool:
+    """False for a page that only its name made the status, such as a glossary called CONTEXT.md. It does not age."""
+    page = status.document.page
+    return (
+        status.is_section
+        or status_name_weight(status.document.name) >= 2
+        or latest_stated_day(page) is not None
+        or any(topic_of(each.title) in (Topic.STATE, Topic.NEXT, Topic.SHIPPED) for each in page.sections)
+        or any(item.checked is not None for item in page.items())
+    )
 
 
 def _work_since(memory: Memory, day: date) -> str:
@@ -64,7 +79,10 @@ def _work_since(memory: Memory, day: date) -> str:
         if "[bot]" not in commit.author.name
         and any(not memory.has(name) and not name.startswith(".") for name in commit.files)
     ]
-    return f"there is a commit from {latest}" if (latest := _latest_if_behind(day, committed, _MANY_COMMITS)) else ""
+    if (latest := _latest_if_behind(day, committed, _MANY_COMMITS)) is None:
+        return ""
+    between = sum(each > day for each in committed) - 1
+    return f"there is a commit from {latest}" + (f", after {counted(between, 'other')}" if between else "")
 
 
 def _latest_if_behind(day: date, work: list[date], many: int) -> date | None:

@@ -141,3 +141,28 @@ def test_an_installed_skills_links_to_its_old_home_and_to_a_site_are_no_fault(pr
     project.write(".claude/skills/glaze/SKILL.md", f"---\nname: glaze\ndescription: Use for glazes\n---\n{links}")
     (finding,) = findings(project, "link")
     assert "cones.md" in finding["message"] and "REGISTRY" not in finding["message"]
+
+
+def test_files_that_are_gone_are_one_finding_for_the_page_that_names_them(project):
+    project.commit("The relay", "src/relay.py")
+    for name in ("door", "vent"):
+        project.commit(name, f"src/{name}.py")
+        project.git("rm", "-q", f"src/{name}.py")
+        project.git("commit", "-qm", "Drop it")
+    project.write("CLAUDE.md", "- `src/door.py` opens it\n- `src/vent.py` cools it\n- `src/fan.py` blows\n")
+    (finding,) = findings(project)
+    assert "src/door.py, src/vent.py, src/fan.py, which do not exist" in finding["message"]
+
+
+def test_only_what_is_read_with_a_skill_is_checked(project):
+    project.write(".claude/skills/glaze/SKILL.md", DESCRIBED)
+    for name in ("README.md", "references/mixing.md"):
+        project.write(f".claude/skills/glaze/{name}", "See [the cones](cones.md).\n")
+    assert places(project, "link") == [(".claude/skills/glaze/references/mixing.md", 1)]
+
+
+def test_a_pages_missing_scripts_are_one_finding(project):
+    project.write("Makefile", "image:\n\ttrue\n")
+    project.write("CLAUDE.md", "- Start it with `make fire`\n- Stop it with `make quench`\n")
+    (finding,) = findings(project)
+    assert finding["message"].endswith("has no such script; the same goes for make quench")

@@ -39,13 +39,22 @@ class TestStaleness:
         mend(project, "stale")
         assert (len(project.names("journal/*")), findings(project)) == (1, [])
 
-    @pytest.mark.parametrize(("days", "commits", "is_stale"), [(3, 12, False), (10, 2, False), (10, 12, True)])
+    @pytest.mark.parametrize(("days", "commits", "is_stale"), [(3, 20, False), (10, 12, False), (10, 20, True)])
     def test_a_week_counts_only_with_much_work_in_it(self, project, now, days, commits, is_stale):
         project.commit("Status", "STATUS.md")
         now.passes(days=days)
         for number in range(commits):
             project.commit("A step", f"src/step{number}.py")
         assert places(project, "stale") == [("STATUS.md", 1)] * is_stale
+
+    def test_a_glossary_does_not_age(self, project, now):
+        project.write("CONTEXT.md", "# Kiln\n\n## Language\n\n**Cone**: it bends at a known heat\n")
+        project.commit("The glossary")
+        project.git("add", ".")
+        project.git("commit", "-qm", "Words", "--allow-empty")
+        now.passes(days=60)
+        project.commit("The door", "src/door.py")
+        assert findings(project, "stale") == []
 
     def test_a_files_own_time_is_never_its_age(self, project, now):
         os.utime(project.write("STATUS.md", "# Status\n\n- The door sticks\n"), (0, 0))

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.doctor_support import findings
+from tests.doctor_support import findings, mend, places
 from tests.notes_support import INDEX, holding, note, remember
-from tests.support import KEY
+from tests.support import KEY, tagged
 
 
 class TestTagsAndPlaces:
@@ -84,3 +84,12 @@ class TestTagsAndPlaces:
 
         assert project.read("memory/a.md") == "---\nsensitivity: INTERNAL\n---\n\nFirst\n"
         assert findings(project, "sensitivity") == []
+
+
+def test_unknown_tags_are_one_finding_whose_fix_gives_a_known_one(project):
+    for name in ("door", "vent"):
+        project.write(f"memory/{name}.md", tagged("mixed", "It sticks", name.title()))
+    (finding,) = findings(project, "sensitivity")
+    assert finding["message"].endswith("keeps it from Claude; the same goes for 1 other file")
+    mend(project, "sensitivity", "2")
+    assert places(project, "sensitivity") == [("memory/vent.md", 2)]

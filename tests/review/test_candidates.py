@@ -129,7 +129,7 @@ def test_a_promotion_uses_the_files_and_layers_that_the_project_has(project):
 
 
 def test_a_stated_rule_is_offered_for_the_rules_unless_claude_loads_it_already(project):
-    rule = "never change `relay.py` without running the bench test on a cold kiln"
+    rule = "never commit to `relay.py` without running the bench test on a cold kiln"
     project.write("tasks/lessons.md", f"# Lessons\n\n## 2026-01-02: The relay burnt\n\n**Rule:** {rule}\n")
     project.write("CLAUDE.md", "# Kiln\n\n## Conventions\n\n- Be brief\n")
     assert [(each["reason"], each["text"]) for each in project.json("review")] == [("drift", f"N{rule[1:]}")]
@@ -218,12 +218,14 @@ def test_nothing_comes_from_the_personal_layer_a_restricted_file_or_a_closed_les
     assert reasons(project) == []
 
 
-def test_a_correction_that_only_a_journal_has_is_offered_for_a_month(project, now):
+def test_a_correction_that_only_a_journal_has_is_offered_for_a_month_of_entries(project, now):
     project.write("journal/2026-03-01-session-1.md", "# Session 1\n\n## Corrections\n\n- Use pathlib, not os.path\n")
     assert [(each["reason"], each["text"]) for each in project.json("review")] == [
         ("correction", "Use pathlib, not os.path")
     ]
     now.passes(days=40)
+    assert len(reasons(project)) == 1
+    project.write("journal/2026-04-10-session-1.md", "# Session 2\n\n## Shipped\n\n- The door\n")
     assert reasons(project) == []
 
 
@@ -250,8 +252,43 @@ def test_a_rule_for_all_projects_goes_to_the_users_own_file_through_the_same_gat
 
 
 def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newest_few(project):
-    story = "- Correction: batch {0} cracked.\n  - Standing rule: when in doubt, dry batch {0}\n    for a day.\n"
+    project.write("CLAUDE.md", "# Kiln\n")
+    story = "- Correction: batch {0} cracked a second time.\n  - Standing rule: when in doubt, dry batch {0}\n    for a day.\n"
     lessons = "".join(map(story.format, range(7)))
     project.write("LESSONS.md", f"# Lessons\n\n{lessons}- Correction: it broke.\n  - Sad\n")
     offered = [each["text"] for each in project.json("review")]
-    assert (len(offered), offered[0]) == (5, "When in doubt, dry batch 6 for a day.")
+    assert (len(offered), offered[0]) == (3, "When in doubt, dry batch 6 for a day.")
+
+
+@pytest.mark.parametrize(
+    ("lesson", "offered"),
+    [
+        ("- **Never deploy without Mia's express approval.** A build is fine.", "**Never deploy without Mia's express approval.** A build is fine."),
+        ("- 2026-01-02: Run the bench test before pushing", "Run the bench test before pushing"),
+        ("## 2026-01-02: Do not rename the shelves\n\n**Mistake:** The user had to undo it.", "Do not rename the shelves"),
+        ("## A burnt relay\n\nIt is the third time.\n\n**Lesson:** Cut the power first. The steps are:", "Cut the power first."),
+        ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** Never bridge the fuse. Context: a rush.", "Never bridge the fuse."),
+        ("## A burnt relay\n\n**Mistake:** It ran hot.\n**Rule:** Never bridge the fuse on the lower board", None),
+        ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** When wiring a fan, use blue cable", None),
+        ("## Wide tables\n\n**Mistake:** It broke.\n**Rule:** When adding a column, grep for it before committing", None),
+        ("## Never again\n\nIt is the third time.", None),
+        ("- Always update lessons.md before committing", None),
+        ("- Never push directly to trunk", None),
+    ],
+)  # fmt: skip
+def test_a_lesson_that_tells_a_story_needs_grounds_and_a_rule_that_the_rules_lack(project, lesson, offered):
+    project.write("CLAUDE.md", "# Kiln\n")
+    project.write("AGENTS.md", "- Pushing directly to trunk is forbidden\n")
+    project.write("tasks/lessons.md", f"# Lessons\n\n{lesson}\n")
+    assert [each["text"] for each in project.json("review")] == [offered] * bool(offered)
+
+
+def test_the_best_grounded_lessons_come_first_and_few_at_a_time(project):
+    project.write("AGENTS.md", "# Kiln\n")
+    lessons = [f"- Never push to {name}" for name in ("stable", "archive", "mirror", "vendor")]
+    lessons.insert(1, "- Never push to nightly. This happened again, and the user caught it.")
+    project.write("tasks/lessons.md", "# Lessons\n\n" + "\n".join(lessons) + "\n")
+    assert [each["text"].split()[3] for each in project.json("review")] == ["nightly.", "vendor", "mirror"]
+    project.run("review", "accept", project.json("review")[1]["id"], "--yes")
+    assert "- Never push to vendor" in project.read("AGENTS.md")
+    assert not (project.root / "CLAUDE.md").exists()

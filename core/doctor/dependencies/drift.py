@@ -10,7 +10,7 @@ from lamina.core.doctor.claims import Claim, claims, tells_of_today
 from lamina.core.doctor.dependencies.commands import command_mismatches
 from lamina.core.doctor.dependencies.mismatch import Mismatch
 from lamina.core.doctor.dependencies.versions import version_mismatches
-from lamina.core.doctor.places import places_of, with_words_replaced
+from lamina.core.doctor.places import first_few, places_of, with_words_replaced
 from lamina.core.errors import UserError
 from lamina.core.layers.agents_export import stage_export
 from lamina.core.layers.document import Document
@@ -31,7 +31,14 @@ def audit(memory: Memory) -> Iterator[Finding]:
         for claim in claims(document):
             for mismatch in (*command_mismatches(memory, claim), *version_mismatches(memory, claim)):
                 by_cause[mismatch.subject].append((claim, mismatch))
-    yield from map(_finding, by_cause.values())
+    by_hand: dict[Document, list[tuple[Claim, Mismatch]]] = defaultdict(list)
+    for found in by_cause.values():
+        claim, first = found[0]
+        if first.new:
+            yield _finding(found)
+        else:  # one reading of the file mends them all
+            by_hand[claim.document] += found
+    yield from map(_finding, by_hand.values())
     yield from _outdated_rules_export(memory)
 
 
@@ -40,7 +47,9 @@ def _finding(found: Sequence[tuple[Claim, Mismatch]]) -> Finding:
     fixes = (Fix(f"Write “{first.new}” instead", partial(_stage_corrections, found)),) if first.new else ()
     related, others = places_of([(at.document, at.line_of(each.old)) for at, each in found])
     place = claim.document.name, claim.line_of(first.old)
-    return Finding("drift", Severity.WARNING, *place, first.message + others, first.subject, related, fixes)
+    _, *rest = subjects = dict.fromkeys(each.subject for _, each in found)
+    message = first.message + (f"; the same goes for {first_few(rest)}" if rest else others)
+    return Finding("drift", Severity.WARNING, *place, message, " ".join(subjects), related, fixes)
 
 
 def _stage_corrections(found: Sequence[tuple[Claim, Mismatch]], staging: Staging) -> None:

@@ -77,8 +77,10 @@ def from_the_exercise(memory: Memory, unwritten: Sequence[Evidence]) -> Iterator
 def recent_corrections(memory: Memory) -> Iterator[Evidence]:
     """Yield the corrections that recent journal entries mark as such, and that the learnings lack."""
     captured = {lesson.key for lesson in raw_lessons(memory)}
+    # Counted from the last entry, so that a break in the work does not age a correction.
+    newest = min(clock.today(), max((entry.date for entry in entries(memory) if entry.date), default=clock.today()))
     for entry in reversed(entries(memory)):
-        is_recent = entry.date is not None and (clock.today() - entry.date).days <= CORRECTION_DAYS
+        is_recent = entry.date is not None and (newest - entry.date).days <= CORRECTION_DAYS
         if not is_recent or entry.document.sensitivity.is_restricted:
             continue
         page = entry.document.page

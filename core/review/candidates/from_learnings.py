@@ -6,14 +6,7 @@ from datetime import date
 from itertools import islice
 
 from lamina.core.checks.compare import differ, essence, slots
-from lamina.core.checks.lesson_form import (
-    LONGEST_RULE,
-    best_wording,
-    is_a_standing_order,
-    is_an_instruction,
-    stands_alone,
-    tidied,
-)
+from lamina.core.checks.lesson_form import LONGEST_RULE, best_wording
 from lamina.core.checks.shortlist import recurring
 from lamina.core.layers.caching import once
 from lamina.core.layers.exercise import active_exercise
@@ -21,27 +14,21 @@ from lamina.core.layers.lessons.model import Lesson, LessonShape
 from lamina.core.layers.lessons.reading import newest_distinct, raw_lessons
 from lamina.core.layers.lessons.writing import DEFAULT_CATEGORY
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.placement import RULE_TITLES, fitting_section, section_about
-from lamina.core.layers.rules import always_loaded, rules_path
-from lamina.core.review.candidates.from_journals import CORRECTION_DAYS, dated
+from lamina.core.layers.placement import section_about
+from lamina.core.layers.rules import always_loaded
+from lamina.core.review.candidates.from_journals import CORRECTION_DAYS
+from lamina.core.review.candidates.grounds import weight_of
 from lamina.core.review.candidates.model import Candidate, Evidence, Reason, candidate_id
-from lamina.core.review.candidates.targets import is_personal, target_for
-from lamina.core.text.markdown import Markdown
-from lamina.core.text.regex import regex
-from lamina.core.text.words import count_words, coverage, slug
+from lamina.core.review.candidates.stated_rule import is_labelled_a_correction, rule_in
+from lamina.core.review.candidates.targets import is_personal, main_rules, target_for
+from lamina.core.text.sentences import sentences
+from lamina.core.text.words import coverage, slug
 from lamina.core.workspace.layer import Layer
 
 _RULES_TO_RECUR = 3
 _RULES_AT_ONCE, _GAPS_AT_ONCE = 5, 3
-_SPECIFIC_WORDS = 10
 _MAY_BE_THERE = 0.5
 """A rule with this share of a lesson's keywords may well say the same."""
-# The rule runs on over wrapped lines, up to a blank line, a list item, code or the next label.
-_RULE_LABEL = regex(
-    r"(?im)^[ \t*-]*(?:\w+ )?(?:rule|regla|regra|règle|regel)(?: \w+){0,2}\**[ ]?[:：][ *]*"
-    r"(\S.*(?:\n(?![ \t]*(?:$|[-*+#|>]|```|\d+\.|[A-Z][\w ]{0,20}:)).*)*)"
-)
-_BREAKS_OFF = regex(r"\n.*[.!] [^.!?`]*\w$")
 _CAPTURED = (LessonShape.BLOCK, LessonShape.TAGGED)
 
 
@@ -75,7 +62,7 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
             waiting.pop(each.key, None)  # they are offered once these have been reviewed
     # Counted from the newest lesson, so that a break in the work does not age a correction.
     newest = max((each.date for each in standing if each.date), default=date.min)
-    corrections = [each for each in reversed(waiting.values()) if each.correction is not None]
+    corrections = [each for each in reversed(waiting.values()) if _is_a_plain_correction(each)]
     recent = [each for each in corrections if (newest - (each.date or newest)).days <= CORRECTION_DAYS]
     yield from (offer("correction", [each], [each]) for each in recent[:_RULES_AT_ONCE])
     for each in recent:
@@ -101,35 +88,6 @@ def evidence_of(lesson: Lesson) -> Evidence:
     return Evidence(lesson.document.name, lesson.line, lesson.rule, lesson.date, corrects=lesson.correction is not None)
 
 
-def rule_in(lesson: Lesson) -> str:
-    """Return the rule that a lesson states, ready to be promoted. It is empty for a heading, a story or a stump."""
-    is_only_its_title = lesson.rule not in " ".join(lesson.text.partition("\n")[2].split())
-    is_a_title = lesson.shape in (LessonShape.HEADING, LessonShape.FILE) and is_only_its_title
-    if lesson.shape is LessonShape.BLOCK:
-        rule = lesson.rule if len(lesson.rule) <= 2 * LONGEST_RULE else ""
-    elif labelled := _labelled_rule(lesson):
-        rule = labelled
-    else:
-        is_a_correction = _is_labelled_a_correction(lesson) and len(lesson.rule) <= LONGEST_RULE
-        is_whole = is_an_instruction(lesson.rule) or (is_a_correction and "\n" not in lesson.rule)
-        rule = lesson.rule if is_whole and not is_a_title else ""
-    return tidied(dated(evidence_of(lesson)._replace(text=rule))) if stands_alone(rule) else ""
-
-
-def _labelled_rule(lesson: Lesson) -> str:
-    """Return the text after a label such as `Rule:` or `Rule going forward:`, if the lesson has one short one."""
-    found = [" ".join(each.split()) for each in _RULE_LABEL.findall(lesson.text) if not _BREAKS_OFF.search(each)]
-    return found[0] if len(found) == 1 and len(found[0]) <= LONGEST_RULE else ""
-
-
-def _is_labelled_a_correction(lesson: Lesson) -> bool:
-    """True for one line with a label or tag of its own, and not only a place in a file of mistakes."""
-    if lesson.shape is LessonShape.TAGGED:
-        return lesson.correction is not None
-    opening = lesson.document.page.lines[lesson.line - 1][:40].lower()
-    return lesson.shape is LessonShape.BULLET and lesson.correction is not None and "corr" in opening.partition(":")[0]
-
-
 def _saying_one_thing(standing: list[Lesson]) -> Iterator[list[Lesson]]:
     """Yield each group of three lessons or more that are one lesson in nearly the same words."""
     short = [each for each in standing if len(each.rule) <= 2 * LONGEST_RULE and each.shape is not LessonShape.ROW]
@@ -147,20 +105,28 @@ def _recurring_categories(standing: list[Lesson]) -> list[list[Lesson]]:
     return [group for group in by_category.values() if len(group) >= _RULES_TO_RECUR]
 
 
+def _is_a_plain_correction(lesson: Lesson) -> bool:
+    """True for a correction that was captured as a rule. One that is told as a story needs grounds."""
+    return is_labelled_a_correction(lesson) or (lesson.shape in _CAPTURED and lesson.correction is not None)
+
+
 def _missing_from_the_rules(memory: Memory, waiting: list[Lesson]) -> list[Lesson]:
-    """Return the newest few instructions that the rules have a section for, and that Claude does not load anyway."""
-    rules, loaded = memory.at(rules_path(memory)), always_loaded(memory)
+    """Return the few lessons that the rules most lack: those with grounds, then captured ones that fit a section."""
+    if (rules := memory.at(main_rules(memory))) is None:
+        return []
+    loaded = always_loaded(memory)
+    pages = [each.page for each in {*memory.own_documents(Layer.RULES), *loaded}]
+    said = [item.text for page in pages for item in page.items() if len(item.text) < 2_000]
+    weights = {each.key: weight_of(each, rule_in(each)) for each in waiting}
 
-    def is_a_gap(page: Markdown, lesson: Lesson) -> bool:
+    def is_a_gap(lesson: Lesson) -> bool:
         rule = rule_in(lesson)
-        is_there = any(coverage(rule, item.text) >= _MAY_BE_THERE for item in page.items() if len(item.text) < 2_000)
-        if is_there or is_personal(memory, rule):
+        is_wanted = weights[lesson.key] > 0 or (
+            lesson.shape in _CAPTURED and section_about(rules.page, rule, lesson.category) is not None
+        )
+        if not is_wanted or lesson.document in loaded or is_personal(memory, rule):
             return False
-        if lesson.shape in _CAPTURED:
-            return section_about(page, rule, lesson.category) is not None
-        # Whether every session needs any other lesson is for a model to say.
-        is_firm = is_a_standing_order(rule) and count_words(rule) >= _SPECIFIC_WORDS
-        return is_firm and fitting_section(page, rule, "", RULE_TITLES) is not None
+        return all(coverage(part, text) < _MAY_BE_THERE for part in {rule, sentences(rule)[0]} for text in said)
 
-    gaps = (each for each in reversed(waiting) if rules and each.document not in loaded and is_a_gap(rules.page, each))
-    return list(islice(gaps, _GAPS_AT_ONCE))
+    best_first = sorted(waiting, key=lambda each: weights[each.key])[::-1]
+    return list(islice(filter(is_a_gap, best_first), _GAPS_AT_ONCE))

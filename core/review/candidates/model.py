@@ -80,7 +80,7 @@ class Candidate(NamedTuple):
             "exercise": "Learned during this exercise",
             "recurrence": f"{self.why} on one subject",
             "model": "A model worded this, and its quotations are verified",
-            "drift": "It fits a section of the rules, and is missing there",
+            "drift": "It is worded as a standing rule, and the rules lack it",
             "instinct": "Related instincts, each seen again and again"
             if self.rules[1:]
             else "An instinct, seen again and again",
