@@ -15,7 +15,8 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
 from lamina.core.layers.status.current import Status, status_in_use
 from lamina.core.sessions.library import Library
-from lamina.core.text.dates.parse import parse_moment
+from lamina.core.text.dates.parse import find_date, parse_moment
+from lamina.core.text.heading_hints import Hint, hint_of
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines
@@ -62,10 +63,14 @@ def _tells_of_progress(status: Status) -> bool:
     return (
         status.is_section
         or status_name_weight(status.document.name) >= 2
-        or latest_stated_day(page) is not None
-        or any(topic_of(each.title) in (Topic.STATE, Topic.NEXT, Topic.SHIPPED) for each in page.sections)
+        or any(map(find_date, page.lines))
+        or any(_is_about_progress(each.title) for each in page.sections if each.level > 1)
         or any(item.checked is not None for item in page.items())
     )
+
+
+def _is_about_progress(title: str) -> bool:
+    return topic_of(title) in (Topic.STATE, Topic.NEXT, Topic.SHIPPED) or hint_of(title) in (Hint.STATE, Hint.NEXT)
 
 
 def _work_since(memory: Memory, day: date) -> str:
@@ -109,8 +114,8 @@ def _last_update(memory: Memory, status: Status) -> date | None:
         return stated
     if name in git.uncommitted_files(memory.root, [name]):
         return None
-    # The commit that brought a file in says less of when it was written than its own date does.
-    return max(touches[0].day, stated or date.min) if touches[1:] else stated or touches[0].day
+    # A file may be older than the commit that brought it in. A day in it after its last commit is only planned.
+    return touches[0].day if touches[1:] else min(touches[0].day, stated or date.max)
 
 
 def _sessions_without_entries(memory: Memory) -> Iterator[Finding]:

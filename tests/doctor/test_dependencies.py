@@ -136,3 +136,10 @@ def test_a_manifest_is_never_read_through_a_link(project, tmp_path, link):
     (project.root / link).symlink_to(outside.parent / link)
 
     assert findings(project, "drift") == []
+
+
+def test_a_driver_in_an_address_is_a_package_and_no_server(project):
+    project.commit("postgresql+psycopg://localhost/kiln", "src/store.py")
+    project.write("requirements.txt", "psycopg>=3.1\n")
+    project.write("CLAUDE.md", "- We use Psycopg 2\n")
+    assert [each["check"] for each in findings(project)] == ["drift"]

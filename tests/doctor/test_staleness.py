@@ -47,6 +47,15 @@ class TestStaleness:
             project.commit("A step", f"src/step{number}.py")
         assert places(project, "stale") == [("STATUS.md", 1)] * is_stale
 
+    def test_a_planned_day_is_not_the_day_of_the_status(self, project, now):
+        project.commit("Start")
+        project.write("STATUS.md", "# Status\n\nThe firing is due on 2026-04-10\n")
+        project.git("add", ".")
+        project.git("commit", "-qm", "Plan")
+        now.passes(days=45)
+        project.commit("The door", "src/door.py")
+        assert "dates from 2026-03-04" in findings(project, "stale")[0]["message"]
+
     def test_a_glossary_does_not_age(self, project, now):
         project.write("CONTEXT.md", "# Kiln\n\n## Language\n\n**Cone**: it bends at a known heat\n")
         project.commit("The glossary")

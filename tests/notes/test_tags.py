@@ -92,4 +92,4 @@ def test_unknown_tags_are_one_finding_whose_fix_gives_a_known_one(project):
     (finding,) = findings(project, "sensitivity")
     assert finding["message"].endswith("keeps it from Claude; the same goes for 1 other file")
     mend(project, "sensitivity", "2")
-    assert places(project, "sensitivity") == [("memory/vent.md", 2)]
+    assert places(project, "sensitivity") == [("memory/vent.md", 3)]

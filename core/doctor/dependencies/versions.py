@@ -51,7 +51,9 @@ def _is_a_version(match: re.Match[str], name: str, pin: Pin) -> bool:
 @once
 def _is_a_server(memory: Memory, name: str) -> bool:
     """True if the project connects to something of this name. Its version is not that of its client package."""
-    return bool(git.found_in_code(memory.root, [f"{name}://", f"{name}+srv://", f"image: {name}:"]))
+    as_a_driver = f"+{name}://"  # as in `postgresql+psycopg://`
+    signs = [f"{name}://", f"{name}+srv://", f"image: {name}:"]
+    return bool(git.found_in_code(memory.root, signs)) and not git.found_in_code(memory.root, [as_a_driver])
 
 
 def _package_named(memory: Memory, words: list[str]) -> tuple[str, list[Pin]]:
