@@ -290,5 +290,4 @@ def test_the_best_grounded_lessons_come_first_and_few_at_a_time(project):
     project.write("tasks/lessons.md", "# Lessons\n\n" + "\n".join(lessons) + "\n")
     assert [each["text"].split()[3] for each in project.json("review")] == ["nightly.", "vendor", "mirror"]
     project.run("review", "accept", project.json("review")[1]["id"], "--yes")
-    assert "- Never push to vendor" in project.read("AGENTS.md")
-    assert not (project.root / "CLAUDE.md").exists()
+    assert "- Never push to vendor" in project.read("CLAUDE.md")

@@ -15,12 +15,12 @@ from lamina.core.layers.lessons.reading import newest_distinct, raw_lessons
 from lamina.core.layers.lessons.writing import DEFAULT_CATEGORY
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.placement import section_about
-from lamina.core.layers.rules import always_loaded
+from lamina.core.layers.rules import always_loaded, rules_path
 from lamina.core.review.candidates.from_journals import CORRECTION_DAYS
 from lamina.core.review.candidates.grounds import weight_of
 from lamina.core.review.candidates.model import Candidate, Evidence, Reason, candidate_id
 from lamina.core.review.candidates.stated_rule import is_labelled_a_correction, rule_in
-from lamina.core.review.candidates.targets import is_personal, main_rules, target_for
+from lamina.core.review.candidates.targets import is_personal, target_for
 from lamina.core.text.sentences import sentences
 from lamina.core.text.words import coverage, slug
 from lamina.core.workspace.layer import Layer
@@ -106,23 +106,22 @@ def _recurring_categories(standing: list[Lesson]) -> list[list[Lesson]]:
 
 
 def _is_a_plain_correction(lesson: Lesson) -> bool:
-    """True for a correction that was captured as a rule. One that is told as a story needs grounds."""
-    return is_labelled_a_correction(lesson) or (lesson.shape in _CAPTURED and lesson.correction is not None)
+    """True for a correction that was captured or filed as one. One that a story only mentions needs grounds."""
+    is_kept_as_one = lesson.shape in _CAPTURED or lesson.document.path.stem.lower().startswith("correc")
+    return is_labelled_a_correction(lesson) or (is_kept_as_one and lesson.correction is not None)
 
 
 def _missing_from_the_rules(memory: Memory, waiting: list[Lesson]) -> list[Lesson]:
     """Return the few lessons that the rules most lack: those with grounds, then captured ones that fit a section."""
-    if (rules := memory.at(main_rules(memory))) is None:
-        return []
-    loaded = always_loaded(memory)
+    rules, loaded = memory.at(rules_path(memory)), always_loaded(memory)
     pages = [each.page for each in {*memory.own_documents(Layer.RULES), *loaded}]
     said = [item.text for page in pages for item in page.items() if len(item.text) < 2_000]
     weights = {each.key: weight_of(each, rule_in(each)) for each in waiting}
 
     def is_a_gap(lesson: Lesson) -> bool:
         rule = rule_in(lesson)
-        is_wanted = weights[lesson.key] > 0 or (
-            lesson.shape in _CAPTURED and section_about(rules.page, rule, lesson.category) is not None
+        is_wanted = weights[lesson.key] or (
+            rules and lesson.shape in _CAPTURED and section_about(rules.page, rule, lesson.category)
         )
         if not is_wanted or lesson.document in loaded or is_personal(memory, rule):
             return False

@@ -9,7 +9,7 @@ from lamina.core.layers.caching import once
 from lamina.core.layers.facts import facts_path
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.personal import PERSONAL_FILE
-from lamina.core.layers.rules import agents_file, rules_path
+from lamina.core.layers.rules import rules_path
 from lamina.core.layers.skill import skill_path
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.personal_text import why_personal
@@ -28,20 +28,13 @@ def is_personal(memory: Memory, text: str) -> bool:
     return bool(why_personal(text) or find_credentials(text, memory.harmless))
 
 
-def main_rules(memory: Memory) -> Path:
-    """Return CLAUDE.md, unless the project keeps its rules in AGENTS.md alone."""
-    path, agents = rules_path(memory), memory.find(agents_file(memory))
-    is_chosen = memory.at(path) or memory.workspace.configured(Layer.RULES)
-    return agents.path if agents and not is_chosen and agents in memory.open_documents(Layer.RULES) else path
-
-
 def target_for(memory: Memory, layer: Layer, rules: Sequence[str], category: str) -> str:
     """Choose the file for these rules: in this layer, unless they are personal, or it is full or absent."""
     if any(is_personal(memory, rule) for rule in rules):
         return PERSONAL_FILE
     path = _in_the_rules(memory, rules, category) if layer is Layer.RULES else None
     if path is None and _promotes_to_the_rules(memory):
-        path = _in_the_rules(memory, rules, category) or main_rules(memory)
+        path = _in_the_rules(memory, rules, category) or rules_path(memory)
     path = skill_path(memory) if layer is Layer.SKILL else path or _in_the_facts(memory, rules, category)
     return memory.workspace.name_of(path)
 
@@ -49,7 +42,7 @@ def target_for(memory: Memory, layer: Layer, rules: Sequence[str], category: str
 def _promotes_to_the_rules(memory: Memory) -> bool:
     """True if the project has rules to add to and no facts, so that a promotion starts no new layer."""
     has_facts = memory.open_documents(Layer.FACTS) or memory.folders(Layer.FACTS)
-    has_rules = memory.at(main_rules(memory)) is not None
+    has_rules = memory.at(rules_path(memory)) is not None
     return has_rules and not has_facts and not memory.workspace.configured(Layer.FACTS)
 
 
@@ -60,7 +53,7 @@ def _in_the_facts(memory: Memory, rules: Sequence[str], category: str) -> Path:
 
 def _in_the_rules(memory: Memory, rules: Sequence[str], category: str) -> Path | None:
     """Return the subject's rules file, or else the main one, if these rules leave it clear of its budget."""
-    for path in filter(None, (_rules_by_subject(memory).get(slug(category)), main_rules(memory))):
+    for path in filter(None, (_rules_by_subject(memory).get(slug(category)), rules_path(memory))):
         document = memory.at(path)
         text = join_lines([*(document.page.lines if document else ()), *bullets(rules)])
         if (
