@@ -10,7 +10,10 @@ _ORDERS = regex(
     r"|siempre|nunca|jamas|usa|usar|evita|evitar|no (?:uses|usar)|sempre|toujours|ne jamais|immer|niemals) "
     r"|\b(?:must|should) (?:always|never)\b|必须|不要|禁止|务必"
 )
-_STANDING = regex(r"(?:never|always|dont|do not|nunca|siempre|sempre|toujours|ne jamais|immer|niemals) |禁止|必须")
+_STANDING = regex(
+    r"(?:never|always|dont|do not|nunca|siempre|sempre|toujours|ne jamais|immer|niemals) |禁止|必须"
+    r"|(?:all|every) [^.;,]+ must "
+)
 # It leans on the text before it, reports what was done once, or says that there is nothing.
 _NO_RULE = regex(
     r"^(?:it|its|this|that|these|those|they|also|but|and|so|see|same|nothing|none|n/a|no new|esto|eso|ver|nada"
@@ -40,8 +43,8 @@ def is_an_instruction(text: str) -> bool:
 
 
 def is_a_standing_order(text: str) -> bool:
-    """True for an instruction that starts with "never", "always" or "do not", and so has no condition."""
-    return is_an_instruction(text) and bool(_STANDING.match(_plain(text)))
+    """True for an instruction that has no condition, as one that starts with "never" or "always"."""
+    return stands_alone(text) and bool(_STANDING.match(_plain(text)))
 
 
 def best_wording(texts: list[str]) -> str:

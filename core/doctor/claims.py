@@ -27,7 +27,7 @@ _HEDGE = regex(
     r"(?i)\b(?:e\.g|eg|examples?|such as|like|optional\w*"
     r"|(?:if|when|once|unless) (?:\w+ +){0,3}\s*(?:exists?|present|available|missing)"
     r"|will|would|may|planned|future|todo|never|no|not|\w+n['’]t|avoid|instead|removed|deleted|renamed|moved|migrat(?:e|ed|ing)"
-    r"|upgrad\w+|replaced|formerly|previously|old|was|were|used to|legacy|deprecated"
+    r"|upgrad\w+|replaced|supersed\w+|formerly|previously|old|was|were|used to|legacy|deprecated"
     r"|ejemplos?|exemplos?|exemples?|beispiel\w*|si|nunca|não|pas|jamais|nicht|kein\w*|wenn|elimin\w+"
     r"|borrad\w+|supprim\w+|gelöscht"
     r"|не|нет|если|например)\b|~~|❌|✗|例|不|勿|禁止|如果|旧|删除|削除|廃止|ない|금지|삭제|예:"

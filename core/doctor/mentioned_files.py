@@ -92,7 +92,8 @@ def _should_exist(memory: Memory, mention: Mention) -> bool:
         is_standing = mention.document.layer in (Layer.RULES, Layer.FACTS) and not mention.may_be_unmade
         return is_standing and (files.had(name) or ("/" not in mention.written and bool(files.departure_of(name))))
     if files.departure_of(name):  # a status lists the files of finished work, which may have moved on since
-        return bool(mention.link) or not (mention.document.layer is Layer.STATUS and mention.is_only_listed)
+        is_a_record = mention.document.layer is Layer.STATUS and (mention.is_only_listed or mention.may_be_unmade)
+        return bool(mention.link) or not is_a_record
     if _BUILT.search(name) or files.is_in_a_submodule(name):
         return False
     if mention.link:

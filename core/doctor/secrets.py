@@ -105,22 +105,27 @@ def _quoting_fix(document: Document, notice: Notice) -> tuple[Fix, ...]:
 
 
 def _credential_findings(memory: Memory, document: Document) -> Iterator[Finding]:
+    """Yield a finding for each credential in a file, or one for them all if there are several."""
     found = live_credentials(document.page, memory.harmless)
-    for credential in () if not found or may_hold_credentials(memory, document.name) else found:
-        secret = document.page.text[credential.start : credential.stop]
-        fixes = (
-            () if document.file.outside else (Fix("Mask the credential", partial(_mask_credential, document, secret)),)
-        )
-        message = (
-            f"holds what looks like a credential ({credential.kind}); if it was ever shared, replace it at its issuer"
-        )
-        yield Finding(
-            "secret", Severity.ERROR, document.name, credential.line, message, credential.fingerprint, fixes=fixes
-        )
+    if not found or may_hold_credentials(memory, document.name):
+        return
+    for group in [found] if len(found) >= _SEVERAL else [[each] for each in found]:
+        first, *others = group
+        secrets = [document.page.text[each.start : each.stop] for each in group]
+        title = f"Mask the {len(group)} credentials" if others else "Mask the credential"
+        fixes = () if document.file.outside else (Fix(title, partial(_mask_credentials, document, secrets)),)
+        what = f"a credential ({first.kind})" + (f", and {len(others)} more" if others else "")
+        message = f"holds what looks like {what}; if it was ever shared, replace it at its issuer"
+        subject = " ".join(sorted({each.fingerprint for each in group}))
+        related = tuple(FindingPlace(document.name, each.line, each.kind) for each in others[:30])
+        yield Finding("secret", Severity.ERROR, document.name, first.line, message, subject, related, fixes)
 
 
-def _mask_credential(document: Document, secret: str, staging: Staging) -> None:
-    staging.write(document.path, staging.text(document.path).replace(secret, MASK))
+def _mask_credentials(document: Document, secrets: Sequence[str], staging: Staging) -> None:
+    text = staging.text(document.path)
+    for secret in sorted(secrets, key=len, reverse=True):  # one may be part of another
+        text = text.replace(secret, MASK)
+    staging.write(document.path, text)
 
 
 def _personal_files_open_to_git(memory: Memory) -> Iterator[Finding]:

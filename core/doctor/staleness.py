@@ -1,6 +1,6 @@
 """Reports what is out of date: the status, and a journal that lacks sessions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import islice
 
@@ -28,10 +28,9 @@ from lamina.core.wrapup.prefill import applied_wrap_ups
 from lamina.core.wrapup.rebuild import missing_days, stage_entries
 from lamina.core.wrapup.status import status_update
 
-_BEHIND = timedelta(days=7)
-_FAR_BEHIND = timedelta(days=28)
-_MANY_COMMITS = 20
-_MANY_ENTRIES = 3
+# A status is behind after this many days, with this much work in them.
+_BEHIND_COMMITS = ((7, 20), (28, 5), (56, 1))
+_BEHIND_ENTRIES = ((7, 3), (28, 1))
 _STILL_LIVE = timedelta(hours=2)
 _RECENT_SESSIONS = 200
 _RECENT_CHANGES = 200
@@ -76,7 +75,7 @@ def _is_about_progress(title: str) -> bool:
 def _work_since(memory: Memory, day: date) -> str:
     """Say what work has left a status of this day behind, or nothing if none has."""
     written = [each.date for each in entries(memory) if each.date and not each.is_aside]
-    if latest := _latest_if_behind(day, [each for each in written if each <= clock.today()], _MANY_ENTRIES):
+    if latest := _latest_if_behind(day, [each for each in written if each <= clock.today()], _BEHIND_ENTRIES):
         return f"there is a journal entry from {latest}"
     committed = [
         commit.authored.date()
@@ -84,16 +83,17 @@ def _work_since(memory: Memory, day: date) -> str:
         if "[bot]" not in commit.author.name
         and any(not memory.has(name) and not name.startswith(".") for name in commit.files)
     ]
-    if (latest := _latest_if_behind(day, committed, _MANY_COMMITS)) is None:
+    if (latest := _latest_if_behind(day, committed, _BEHIND_COMMITS)) is None:
         return ""
     between = sum(each > day for each in committed) - 1
     return f"there is a commit from {latest}" + (f", after {counted(between, 'other')}" if between else "")
 
 
-def _latest_if_behind(day: date, work: list[date], many: int) -> date | None:
-    """Return the last day of work, if that is four weeks after `day`, or one week with much work in it."""
+def _latest_if_behind(day: date, work: list[date], limits: Sequence[tuple[int, int]]) -> date | None:
+    """Return the last day of work, if the time and the work since `day` reach one of the limits."""
     later = [each for each in work if each > day]
-    return max(later) if later and max(later) - day >= (_BEHIND if len(later) >= many else _FAR_BEHIND) else None
+    is_behind = any(len(later) >= much and (max(later) - day).days >= days for days, much in limits)
+    return max(later) if is_behind else None
 
 
 def _wrapped_up_on(memory: Memory, status: Document) -> list[date]:

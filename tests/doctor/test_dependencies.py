@@ -143,3 +143,9 @@ def test_a_driver_in_an_address_is_a_package_and_no_server(project):
     project.write("requirements.txt", "psycopg>=3.1\n")
     project.write("CLAUDE.md", "- We use Psycopg 2\n")
     assert [each["check"] for each in findings(project)] == ["drift"]
+
+
+def test_a_pair_of_versions_is_not_given_to_the_last_name(project):
+    project.write("package.json", '{"dependencies": {"vite": "^6.1.0", "vue": "^3.5.0"}}')
+    project.write("CLAUDE.md", "- Built with Vite + Vue: 6.1 / 3.5\n")
+    assert findings(project) == []

@@ -77,6 +77,7 @@ class TestNames:
         [
             ("CLAUDE.md", "- The countdown is in `timer.py`\n", True),
             ("STATUS.md", "## State\n- The countdown is in `src/timer.py`\n", True),
+            ("STATUS.md", "## The second firing\n- We added `src/timer.py` for it\n", False),
             ("STATUS.md", "## Done\n- Tested `src/timer.py`\n", False),
             ("CLAUDE.md", "## 2026-01-05\n- Tested `src/timer.py`\n", False),
             ("LEARNINGS.md", "- `src/timer.py` drifts in the heat\n", False),

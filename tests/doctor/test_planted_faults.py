@@ -90,7 +90,7 @@ def test_a_broken_header(kiln):
 
 
 def test_an_old_status_whose_file_time_is_new(kiln, now):
-    now.passes(days=45)
+    now.passes(days=60)
     kiln.commit("The vent")
     os.utime(kiln.root / "STATUS.md", (now.moment.timestamp(),) * 2)
     assert found(kiln) == [("stale", "STATUS.md", 1)]

@@ -83,3 +83,12 @@ def test_skills_with_the_same_fault_are_one_finding(project, header, left):
     assert len(finding["related"]) == 2
     project.run("doctor", "--fix", "--yes")
     assert len(findings(project, "frontmatter")) == left
+
+
+def test_a_file_with_several_credentials_is_one_finding_that_masks_them_all(project):
+    keys = [KEY[:-1] + letter for letter in "QRS"]
+    project.write("CLAUDE.md", "".join(f"- Key: {each}\n" for each in keys))
+    (finding,) = findings(project, "secret")
+    assert [finding["line"], *(each["line"] for each in finding["related"])] == [1, 2, 3]
+    mend(project, "secret")
+    assert KEY[:-1] not in project.read("CLAUDE.md")

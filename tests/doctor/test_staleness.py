@@ -28,9 +28,9 @@ class TestStaleness:
 
     def test_an_undated_status_is_dated_by_git(self, project, now):
         project.commit("Status", "STATUS.md")
-        now.passes(days=30)
+        now.passes(days=60)
         project.commit("The door")
-        assert "a commit from 2026-04-03" in findings(project, "stale")[0]["message"]
+        assert "a commit from 2026-05-03" in findings(project, "stale")[0]["message"]
 
     def test_a_session_with_no_entry_once_it_is_over(self, project, now):
         Talk(project).user("Let's use SQLite for the firing logs").claude("Done.")
@@ -39,7 +39,10 @@ class TestStaleness:
         mend(project, "stale")
         assert (len(project.names("journal/*")), findings(project)) == (1, [])
 
-    @pytest.mark.parametrize(("days", "commits", "is_stale"), [(3, 20, False), (10, 12, False), (10, 20, True)])
+    @pytest.mark.parametrize(
+        ("days", "commits", "is_stale"),
+        [(3, 20, False), (10, 12, False), (10, 20, True), (30, 2, False), (30, 5, True)],
+    )
     def test_a_week_counts_only_with_much_work_in_it(self, project, now, days, commits, is_stale):
         project.commit("Status", "STATUS.md")
         now.passes(days=days)
@@ -52,7 +55,7 @@ class TestStaleness:
         project.write("STATUS.md", "# Status\n\nThe firing is due on 2026-04-10\n")
         project.git("add", ".")
         project.git("commit", "-qm", "Plan")
-        now.passes(days=45)
+        now.passes(days=60)
         project.commit("The door", "src/door.py")
         assert "dates from 2026-03-04" in findings(project, "stale")[0]["message"]
 
@@ -84,7 +87,7 @@ class TestStaleness:
             project.write("CLAUDE.md", f"## Style\n\n- {rule}\n\n{status}")
             project.git("add", ".")
             project.git("commit", "-qm", rule)
-            now.passes(days=40)
+            now.passes(days=60)
         assert places(project, "stale") == [("CLAUDE.md", 5)]
 
     def test_an_old_lesson_and_an_entry_edited_later_are_no_findings(self, project, now):

@@ -268,6 +268,8 @@ def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newes
         ("## 2026-01-02: Do not rename the shelves\n\n**Mistake:** The user had to undo it.", "Do not rename the shelves"),
         ("## A burnt relay\n\nIt is the third time.\n\n**Lesson:** Cut the power first. The steps are:", "Cut the power first."),
         ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** Never bridge the fuse. Context: a rush.", "Never bridge the fuse."),
+        ("## Labels\n\nThe user found it.\n\n**Rule:** All labels must be in Dutch", "All labels must be in Dutch"),
+        ("## Cones\n\n**Mistake:** Untested.\n**Rule:** After any wiring change, fire a cone", "After any wiring change, fire a cone"),
         ("## A burnt relay\n\n**Mistake:** It ran hot.\n**Rule:** Never bridge the fuse on the lower board", None),
         ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** When wiring a fan, use blue cable", None),
         ("## Wide tables\n\n**Mistake:** It broke.\n**Rule:** When adding a column, grep for it before committing", None),

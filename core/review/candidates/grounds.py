@@ -17,7 +17,8 @@ _AGAIN = regex(
 )
 _STEPPED_IN = regex(
     r"(?i)\b(?:user|owner|usuario) (?:\w+ly |me )?(?:had to|corrected|caught|flagged|pointed|objected|rejected|told"
-    r"|complained|corrigi[oó])\b|\b(?:prompted|corrected|caught|flagged) by (?:the )?user|\buser[ -]correction"
+    r"|found|noticed|required|reminded|insisted|complained|corrigi[oó])\b"
+    r"|\b(?:prompted|corrected|caught|flagged) by (?:the )?user|\buser[ -]correction"
     r"|^.{0,30}\] correction\b"
 )
 _A_MISTAKE = regex(r"(?im)^\W*mistake\**:")
@@ -27,6 +28,7 @@ _ANY_TASK = regex(
     r"|\b(?:before|after|without) (?:\w+ )?(?:commit|push|merg|deploy|asking|marking|declaring|claiming)"
     r"|\b(?:feature branch|force[- ]push|git (?:add|commit|push|reset|stash|checkout)|pull request|PRs?\b)"
     r"|\b(?:express|explicit|user'?s?) (?:permission|approval|confirmation)|\bunrequested|\buser (?:\w+ly )?asks\b"
+    r"|\b(?:before|after) (?:any|every|each) (?:\w+ ){0,3}(?:change|edit|task|session|feature)\b"
 )
 _A_LAST_CHECK = regex(r"(?i)\W*(?:(?:run|verify|check) .* )?before (?:\w+ )?(?:commit|push|claiming|marking)")
 _CONDITION = regex(r"(?i)\W*(?:when|whenever|if|for|in) [^,]+,")
