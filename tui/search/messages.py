@@ -61,7 +61,7 @@ def partial_match(asked: Asked, results: Results, hit: Hit) -> Text | None:
     """Return the line that says which words the selected hit lacks, if any."""
     if not (shortfall := results.shortfall(hit)):
         return None
-    advice = "" if asked.by_meaning else f" Try other words, or {SEARCH.key('meaning')} by meaning."
+    advice = "" if asked.by_meaning else f" Try other words, or {SEARCH.key('meaning')} to search by meaning."
     return paint.text((f"Partial match: {shortfall}.", "warning"), (advice, "muted"))
 
 
