@@ -1,15 +1,11 @@
-"""Measures what the memory costs at the start of a session, now and over time."""
+"""Measures what each layer of the memory costs, now and over time."""
 
-from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
 from lamina.core import clock
-from lamina.core.connect.state import connection
-from lamina.core.context.by_the_client import ClientPart, Source, client_parts
-from lamina.core.context.for_hook import RecentMemory, start_context
+from lamina.core.context.by_the_client import Source, client_parts
 from lamina.core.context.parts import PARTS
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import current_status
@@ -40,33 +36,6 @@ class Sample(NamedTuple):
     def ratio(self) -> float | None:
         """Words of journal for each word of status, or None without a status."""
         return self.journal_words / self.status_words if self.status_words else None
-
-
-class Charge(NamedTuple):
-    """One thing that Claude is given at every start."""
-
-    kind: str
-    tokens: int
-    name: str = ""
-    """The file, for one of the project's rules or an import."""
-
-
-def charges_at_start(memory: Memory) -> list[Charge]:
-    """Return what Claude Code loads by itself, and what Lamina's hook sends it if the project is connected."""
-    charges = [_charge_for(each) for each in client_parts(memory) if each.switched_on]
-    if connection(memory.workspace):
-        charges.append(Charge("Lamina's context", start_context(RecentMemory(memory.workspace)).tokens))
-    named = [each for each in charges if each.name]
-    summed = [Charge(*each) for each in by_kind(each for each in charges if not each.name)]
-    return sorted((each for each in (*named, *summed) if each.tokens), key=lambda each: -each.tokens)
-
-
-def by_kind(charges: Iterable[Charge]) -> list[tuple[str, int]]:
-    """Add up the charges of each kind, the largest first."""
-    totals: Counter[str] = Counter()
-    for charge in charges:
-        totals[charge.kind] += charge.tokens
-    return totals.most_common()
 
 
 def measure_memory_cost(memory: Memory) -> Sample:
@@ -112,9 +81,3 @@ def _load_samples(workspace: Workspace) -> list[Sample]:
         ]
     except (LookupError, TypeError, ValueError):
         return []
-
-
-def _charge_for(part: ClientPart) -> Charge:
-    if part.source is Source.RULES:
-        return Charge("imports" if part.importer else "rules", part.tokens, part.document.name)
-    return Charge(str(Source.PERSONAL if part.source is Source.AUTO_MEMORY else part.source), part.tokens)

@@ -51,13 +51,12 @@ def count_inbox(memory: Memory) -> Waiting:
 
 def header_figures(memory: Memory) -> Figures:
     """Work out the context's size, the warnings and the time of the last wrap-up."""
-    from lamina.core.context.api import RecentMemory, build_context, client_parts, reader_in_use, start_context
+    from lamina.core.context.api import build_context, charges_at_start, reader_in_use
     from lamina.core.sessions.library import Library
     from lamina.core.wrapup.last_session import last_wrap_up
 
     if reader_in_use(memory.workspace, Library(memory.workspace)) == "code":
-        tokens = start_context(RecentMemory(memory.workspace, memory)).tokens
-        tokens += sum(each.tokens for each in client_parts(memory) if each.switched_on)
+        tokens = sum(each.tokens for each in charges_at_start(memory))
     else:
         tokens = build_context(memory).tokens
     # The archive is left out: it is large, and nothing in it needs fixing.
