@@ -122,15 +122,14 @@ def build_context(
         raise UserError("The context's budget must be at least 1 token.")
     offered = _offered_chunks(memory, audience, off)
     chunks = {part: _within_the_caps(offered[part], budget, audience) for part in PARTS}
-    headings = {
-        part: _part_heading(memory, part, offered[part] if part.key == LESSONS else chunks[part]) for part in PARTS
-    }
-    wanted = {part: _wanted(memory, headings[part], chunks[part], offered[part], budget) for part in PARTS}
+    headings = {part: _part_heading(memory, part, chunks[part]) for part in PARTS}
+    wanted = {part: _cost(chunks[part]) + estimate(headings[part]) if chunks[part] else 0 for part in PARTS}
     on = [part for part in PARTS if part.key not in off and offered[part]]
     quote = _quoter(memory, about, budget, audience, "personal" not in off) if about else lambda tokens, said: ""
     on_topic = estimate(quote(budget, ""))
     for_topic = 0 if ABOUT in off else on_topic
-    opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions.\n\n"
+    # Claude Code knows which project it is in.
+    opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions.\n\n" * (audience == "chat")
     stopped = _stopping_point_within(memory, int(budget * _STOPPED_SHARE), branch) if stopped is None else stopped
     last_work = "" if STOPPED in off else stopped
     opening = (opening if (on or for_topic or last_work) and estimate(opening) * 8 <= budget else "") + last_work
@@ -143,11 +142,18 @@ def build_context(
     for_the_list = min(left // 3, max(30, int(left * _LIST_SHARE)))
     allowed = {part: min(wanted[part], (limits or {}).get(part.key, wanted[part])) for part in PARTS}
     for_the_parts = left - min(for_topic, left // 2) - for_the_list
-    texts, taken = _fill(memory, on, headings, chunks, offered, wanted, allowed, for_the_parts)
+    texts, taken = _fill(memory, on, headings, chunks, allowed, for_the_parts, audience)
     said = opening + "".join(texts.values())
     quotes = quote(budget - estimate(said) - for_the_list, said) if for_topic else ""
     missing = {part: [each for each in offered[part] if id(each) not in taken] for part in on}
-    listed = [each for part in on if part.key != "personal" for each in missing[part]]
+    index = "".join(text for part, text in texts.items() if part.key == "index")
+    listed = [
+        each
+        for part in on
+        if part.key != "personal"
+        for each in missing[part]
+        if not (part.key == "facts" and audience == "code" and f"]({each.document.path.name})" in index)
+    ]
     room = min(budget - estimate(said + quotes), 2 * for_the_list)
     closing = left_out_section(memory, listed, audience != "chat", unread_entries, room) if on else ""
     omitted = (
@@ -223,34 +229,26 @@ def _within_the_caps(chunks: list[Chunk], budget: int, audience: Audience) -> li
     return kept
 
 
-def _wanted(memory: Memory, heading: str, kept: list[Chunk], offered: list[Chunk], budget: int) -> int:
-    """Return what a part costs in full, with the index of the lessons that a cap keeps out."""
-    identities = set(map(id, kept))
-    capped = [each for each in offered if each.rank < LISTED_ONLY and id(each) not in identities]
-    index = estimate(lesson_index(memory, capped, budget)) if capped else 0
-    return _cost(kept) + estimate(heading) + index * 5 // 4 if kept or index else 0
-
-
 def _fill(
     memory: Memory,
     parts: list[ContextPart],
     headings: dict[ContextPart, str],
     chunks: dict[ContextPart, list[Chunk]],
-    offered: dict[ContextPart, list[Chunk]],
-    wanted: dict[ContextPart, int],
     allowed: dict[ContextPart, int],
     tokens: int,
+    audience: Audience,
 ) -> tuple[dict[ContextPart, str], set[int]]:
     """Share the tokens out. Return each part's text, and the identities of the chunks in it."""
     texts, taken = {}, set[int]()
     for position, part in enumerate(parts):
         room = _allowance(part, parts[position:], allowed, tokens) - estimate(headings[part])
-        is_tight = part.key == LESSONS and room < wanted[part] - estimate(headings[part])
-        whole = int(room * (1 - _LESSON_INDEX_SHARE)) if is_tight else room
+        # A chat cannot open the file, so it is given the titles of lessons that do not fit.
+        has_an_index = part.key == LESSONS and audience == "chat" and room < _cost(chunks[part])
+        whole = int(room * (1 - _LESSON_INDEX_SHARE)) if has_an_index else room
         chosen = _chosen(chunks[part], whole, in_order=part.key != LESSONS)
         body = rendered(each for each in chunks[part] if id(each) in chosen) + "\n"
-        if part.key == LESSONS:
-            others = [each for each in offered[part] if id(each) not in chosen and each.rank < LISTED_ONLY]
+        if has_an_index:
+            others = [each for each in chunks[part] if id(each) not in chosen]
             body += lesson_index(memory, others, room - estimate(body) - 1)
         texts[part] = f"{headings[part]}{body.strip(chr(10))}\n\n" if body.strip() else ""
         tokens -= estimate(texts[part])
@@ -366,7 +364,7 @@ def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audienc
 
 def _part_heading(memory: Memory, part: ContextPart, chunks: list[Chunk]) -> str:
     exercise = active_exercise(memory) if part.key == "exercise" else None
-    named = chunks[:1] if part.key == "status" else [each for each in chunks if each.rank < LISTED_ONLY]
+    named = chunks[:1] if part.key == "status" else chunks
     names = {chunk.document.name for chunk in named if not chunk.document.file.outside}
     detail = f": {exercise.title}" if exercise else f" ({names.pop()})" if len(names) == 1 else ""
     return mask(f"## {part.title}{detail}\n\n", memory.harmless)

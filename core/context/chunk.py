@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 from lamina.core import limits
 from lamina.core.layers.document import Document
+from lamina.core.layers.lessons.reading import lessons
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.markdown import BULLET, Item, Kind, Markdown, Section
+from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
 
 SECONDARY, DETAIL, BACKGROUND, FINISHED, LISTED_ONLY = 2.0, 3.0, 4.0, 5.0, 9.0
 """The ranks from which chunks get less and less of the budget, and then none."""
 _WORTH_SPLITTING = 160
+_EMPTY_TABLE = regex(r"\|[^\n]*+\n\|[ :|-]++")
 
 
 class Chunk(NamedTuple):
@@ -48,7 +52,7 @@ def item_chunks(document: Document, page: Markdown, start: int, stop: int, above
         elif is_long and len(above) < limits.LIST_DEPTH and (inner := _first_nested_item(page, item)):
             parent = "\n".join(page.lines[item.start : inner]).rstrip()
             yield from item_chunks(document, page, inner, item.stop, (*above, parent))
-        elif text.strip():
+        elif text.strip() and not _EMPTY_TABLE.fullmatch(text):
             yield Chunk(document, text, item.start + 1, above)
 
 
@@ -73,6 +77,12 @@ def document_chunks(document: Document, page: Markdown | None = None, above: tup
         if not chunks and path and path[-1].own_stop == path[-1].stop and len(path[-1].title.split()) > 3:
             chunks = [Chunk(document, headings[-1], path[-1].start + 1, (*above, *headings[:-1]))]
         yield from _with_labels_above(chunks)
+
+
+def without_its_lessons(memory: Memory, document: Document, chunks: Iterable[Chunk]) -> list[Chunk]:
+    """Leave out a document's lessons, which have a part of their own."""
+    lines = {line for each in lessons(memory) if each.document is document for line in range(each.line, each.stop + 1)}
+    return [chunk for chunk in chunks if chunk.line not in lines]
 
 
 def _with_labels_above(chunks: Sequence[Chunk]) -> Iterator[Chunk]:

@@ -27,14 +27,8 @@ if TYPE_CHECKING:
     from lamina.core.context.build import Audience, Context
 
 # Written as facts: orders in a hook's output can trip Claude's defences against injection.
-_ABOUT_LAMINA = (
-    "## About this memory\n\nLamina keeps it. "
-    "{}A line of a reply in the form `[LEARN] Category: rule` is saved as a lesson."
-)
-_ABOUT_THE_SERVER = (
-    "The `lamina` MCP server has `search` and `read` for the rest, past sessions included, and `propose` for anything "
-    "worth keeping, which the user then reviews. "
-)
+_ABOUT_LESSONS = "Lamina saves a reply's line `[LEARN] Category: rule` as a lesson."
+_ABOUT_THE_SERVER = " Its MCP server can `search` and `read` the rest and past sessions, and `propose` what to keep."
 # Beyond this, Claude Code hands Claude a preview and a path instead.
 LIMIT = 10_000
 _CHARACTERS_PER_TOKEN = 3.4
@@ -167,7 +161,7 @@ def _size(text: str) -> int:
 def _ending(workspace: Workspace) -> str:
     """Say what else the session can use, and where the memory is if that is another worktree."""
     is_connected = connection_of(str(workspace.checkout), str(workspace.data)) is not None
-    about = _ABOUT_LAMINA.format(_ABOUT_THE_SERVER if is_connected else "")
+    about = _ABOUT_LESSONS + _ABOUT_THE_SERVER * is_connected
     if workspace.checkout == workspace.root:
         return about
     where = f"The paths above are in {workspace.root}, which has the memory for all worktrees."

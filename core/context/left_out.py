@@ -7,6 +7,7 @@ from pathlib import Path
 from lamina.core import clock
 from lamina.core.context.chunk import Chunk
 from lamina.core.context.loaded import chat_rules
+from lamina.core.context.status import Need
 from lamina.core.layers.document import Document
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.lessons.model import LessonShape
@@ -22,6 +23,7 @@ from lamina.core.text.words import counted, plain, shorten
 from lamina.core.workspace.layer import Layer
 
 _TITLE = "## Not included\n\n"
+_KINDS: dict[int, str] = {Need.STATE: "more state", Need.DECISIONS: "decisions", Need.DONE: "finished work"}
 _HEADINGS_NAMED, _FILES_OF_A_FOLDER, _LESSONS_NAMED = 4, 3, 10
 
 
@@ -30,7 +32,7 @@ def left_out_section(memory: Memory, missing: Sequence[Chunk], for_code: bool, u
     by_file: dict[Document, list[Chunk]] = {}
     for chunk in missing:
         by_file.setdefault(chunk.document, []).append(chunk)
-    files = [(document.name, _what_is_missing(memory, document, chunks)) for document, chunks in by_file.items()]
+    files = [(doc.name, _what_is_missing(memory, doc, chunks, for_code)) for doc, chunks in by_file.items()]
     files += [each for each in _never_sent(memory, for_code) if each[0] not in dict(files)]
     journal = [f"- {line}" for line in _earlier_entries(memory, unread_entries)]
     files = [(name, what) for name, what in files if not any(line.startswith(f"- {name}:") for line in journal)]
@@ -73,8 +75,10 @@ def lesson_index(memory: Memory, missing: Sequence[Chunk], tokens: int) -> str:
 def _lines(files: Sequence[tuple[str, str]], most_of_a_folder: int) -> list[str]:
     """Return a line for each file, or one for a whole folder where that has more than so many."""
     folders: dict[str, list[tuple[str, str]]] = {}
+    with_a_count = [each for each in files if each[1][:1].isdigit()][:_FILES_OF_A_FOLDER]  # which are worth their line
     for name, what in files:
-        folders.setdefault("/".join(name.split("/")[:-1][:2]), []).append((name, what))
+        folder = "" if (name, what) in with_a_count else "/".join(name.split("/")[:-1][:2])
+        folders.setdefault(folder, []).append((name, what))
     lines = []
     for folder, own in folders.items():
         if folder and len(own) > max(most_of_a_folder, _FILES_OF_A_FOLDER):
@@ -86,15 +90,18 @@ def _lines(files: Sequence[tuple[str, str]], most_of_a_folder: int) -> list[str]
     return lines
 
 
-def _what_is_missing(memory: Memory, document: Document, chunks: Sequence[Chunk]) -> str:
-    """Describe the part of a file that is left out: by its number of lessons, its headings, or its title."""
+def _what_is_missing(memory: Memory, document: Document, chunks: Sequence[Chunk], for_code: bool) -> str:
+    """Describe the part of a file that is left out: by number and kind, or to a chat by its headings or title."""
     status, starts = status_in_use(memory), {each.line for each in lessons(memory) if each.document is document}
     count = sum(chunk.line in starts for chunk in chunks)
     if count == len(chunks) or (count and document.layer is not Layer.STATUS):
-        return f"{counted(count, 'lesson')} in full"
-    if document.layer is Layer.STATUS and status and document is not status.document:
+        return counted(count, "lesson")
+    is_whole = chunks[0].text == document.page.text
+    if document.layer is Layer.STATUS and status and document is not status.document and is_whole:
         day = next((each.day for each in memory.discovery.statuses if each.name == document.name), None)
         return "another status" + (f", from {days_ago(day, clock.today())}" if day else "")
+    if for_code:
+        return _kinds(chunks) if document.layer is Layer.STATUS and not is_whole else ""
     tops = (
         next((each for each in chunk.above if each[0] == "#" and document.name not in each), "") for chunk in chunks
     )
@@ -103,6 +110,14 @@ def _what_is_missing(memory: Memory, document: Document, chunks: Sequence[Chunk]
     if headings:
         return f"more under {'; '.join(headings[:_HEADINGS_NAMED])}{rest}"
     return f"from line {chunks[0].line}" if chunks[0].line > 1 else shorten(document.title, 60)
+
+
+def _kinds(chunks: Sequence[Chunk]) -> str:
+    """Say what kinds of thing these pieces of a status are."""
+    open_items = sum(each.need <= Need.PROBLEMS for each in chunks)
+    needs = sorted({each.need for each in chunks if each.need > Need.PROBLEMS})
+    kinds = dict.fromkeys(_KINDS.get(need, "background") for need in needs)
+    return ", ".join([*([counted(open_items, "open item")] if open_items else []), *kinds])
 
 
 def _never_sent(memory: Memory, for_code: bool) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
+from lamina.core.layers.lessons.model import Lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import MAIN_FILES, agents_file, always_loaded, loaded_at_start, with_their_imports
 from lamina.core.layers.skill import skills
@@ -30,6 +31,18 @@ def promoted_keys(memory: Memory) -> frozenset[str]:
     with suppress(UserError, TypeError):
         keys |= set(read_record(memory.workspace, REVIEW_RECORD).get("accepted", ()))
     return frozenset(keys)
+
+
+def is_in_the_rules(memory: Memory, lesson: Lesson) -> bool:
+    """True if Claude Code's own rules have a lesson word for word, or send it to the rules file that has it."""
+    rules, own = _loaded_rules(memory), lesson.document
+    is_pointed_at = own.layer is Layer.RULES and any(own.name in each.page.text for each in rules)
+    return is_pointed_at or any(lesson.key in _keys_of_items(each) for each in rules)
+
+
+@once
+def _loaded_rules(memory: Memory) -> list[Document]:
+    return [each for each in chat_rules(memory) if each.name in loaded_by_claude_code(memory)]
 
 
 @once

@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
 
-from lamina.core import clock
-from lamina.core.context.chunk import BACKGROUND, DETAIL, LISTED_ONLY, SECONDARY, Chunk, document_chunks
-from lamina.core.context.loaded import chat_rules, promoted_keys
-from lamina.core.context.status import Need, only_for_resuming, ordered_chunks
+from lamina.core.context.chunk import (
+    BACKGROUND,
+    DETAIL,
+    LISTED_ONLY,
+    SECONDARY,
+    Chunk,
+    document_chunks,
+    without_its_lessons,
+)
+from lamina.core.context.loaded import chat_rules, is_in_the_rules, promoted_keys
+from lamina.core.context.progress import last_entry_chunks, status_chunks
+from lamina.core.context.status import is_ticked
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.graph.memory_file import graph_files
-from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.lessons.model import Lesson
 from lamina.core.layers.lessons.reading import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
@@ -19,24 +25,23 @@ from lamina.core.layers.notes.cards import title_repeats_the_text
 from lamina.core.layers.notes.index import current_indexes
 from lamina.core.layers.notes.places import is_a_page, is_an_index, notes
 from lamina.core.layers.rules import project_md_document
-from lamina.core.layers.status.current import Status, status_documents, status_in_use
+from lamina.core.layers.status.current import status_in_use
 from lamina.core.layers.superseded import without_superseded
-from lamina.core.text.dates.parse import days_ago, find_date
 from lamina.core.text.editing import bullets
-from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines
 from lamina.core.text.tokens import estimate
-from lamina.core.text.words import counted, shorten
-from lamina.core.workspace.ages import commits_since
+from lamina.core.workspace.evidence import is_a_template
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import is_of_a_memory_bank
-from lamina.core.workspace.status_choice import companion_of
 
 LESSONS = "corrections"
-_STILL_CURRENT = timedelta(7)
-_SUBJECTS, _STEPS_OF_ANOTHER = 4, 6
-_SHORT_LESSON_TOKENS, _SHORT_NOTE_BYTES, _FEW_NOTES = 80, 800, 12
+_SHORT_TOKENS, _SHORT_NOTE_BYTES, _FEW_NOTES = 80, 800, 12
+# Claude Code gets so many tokens of so many of the newest lessons, and no long story.
+_LESSON_TOKENS, _NEWEST_LESSONS, _LONG_STORY = 360, 8, 280
+_PROSE_OF_AN_INDEX = 160
+_SUMMARY = regex(r"(?<=\.md\)) — .*")
 
 
 @dataclass(frozen=True)
@@ -60,68 +65,9 @@ def _project_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         elsewhere = range(status.start, status.stop) if status and status.document is document else ()
         yield from (
             each._replace(rank=SECONDARY * for_code)
-            for each in _without_its_lessons(memory, document, document_chunks(document))
+            for each in without_its_lessons(memory, document, document_chunks(document))
             if each.line - 1 not in elsewhere
         )
-
-
-def _status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
-    """Yield the status's age, then its text by need. From other live files come only the open items."""
-    if (status := status_in_use(memory)) is None:
-        return
-    document = status.document
-    own = list(_without_its_lessons(memory, document, iter(ordered_chunks(document, status.start, status.stop))))
-    yield from [Chunk(document, _age_of(memory, status), rank=0.5, is_lamina_speaking=True)] if own else ()
-    companion = memory.find(other.name) if (other := companion_of(memory.discovery.statuses)) else None
-    files = dict.fromkeys([*status_documents(memory), *([companion] if companion else [])])
-    has_steps = any(each.need == Need.NEXT for each in own)
-    others = [
-        chunk
-        for each in files
-        if each is not document and each.layer is not Layer.JOURNAL
-        for chunk in _beside(memory, status, each, each is companion, for_code and has_steps)
-    ]
-    urgent = next((at for at, each in enumerate(own) if each.need > Need.PROBLEMS), len(own))
-    steps, rest = ([each for each in others if (each.need <= Need.PROBLEMS) is wanted] for wanted in (True, False))
-    # What the last session left open goes first, however long the list that it was added to.
-    last = [
-        entry.items for entry in entries(memory)[-1:] if entry.stamp and not entry.document.sensitivity.is_restricted
-    ]
-    newest = tuple(item.text for items in last for item in (*items[Topic.NEXT], *items[Topic.UNCLEAR]))
-    own = [each._replace(rank=-1) if each.text.endswith(newest) and each.need < Need.DONE else each for each in own]
-    own = only_for_resuming(own) if for_code else own
-    rest = [each._replace(rank=LISTED_ONLY) if for_code else each for each in rest]
-    yield from (*own[:urgent], *steps, *own[urgent:], *rest)
-
-
-def _beside(memory: Memory, status: Status, other: Document, is_live: bool, briefly: bool) -> Iterator[Chunk]:
-    """Yield another status file. It is sent only if it is live, or as recent and beside it, as in a memory bank."""
-    day = next((each.day for each in memory.discovery.statuses if each.name == other.name), date.min)
-    is_beside = other.path.parent == status.document.path.parent and not find_date(other.name)
-    if not (is_live or is_beside) or day < status.day - _STILL_CURRENT:
-        yield Chunk(other, other.page.text, rank=LISTED_ONLY, need=Need.PAST)
-        return
-    chunks = _without_its_lessons(memory, other, iter(ordered_chunks(other, 0, len(other.page.lines))))
-    for position, chunk in enumerate(chunks):
-        rank = chunk.rank + 2.1 if chunk.rank <= Need.PROBLEMS else max(chunk.rank, Need.DONE)
-        is_spare = briefly and (position >= _STEPS_OF_ANOTHER or rank >= Need.DONE)
-        yield chunk._replace(
-            rank=LISTED_ONLY if is_spare else rank, above=_under(f"### From {other.name}", chunk.above)
-        )
-
-
-def _under(heading: str, above: tuple[str, ...]) -> tuple[str, ...]:
-    return heading, *(f"#{each}" if each.startswith("#") and not each.startswith("######") else each for each in above)
-
-
-def _age_of(memory: Memory, status: Status) -> str:
-    """Say when the status was last changed, and what has been committed since."""
-    text = f"Last updated {status.day} ({days_ago(status.day, clock.today())})."
-    count, subjects = commits_since(memory.workspace, status.commit, _SUBJECTS) if status.commit else (0, [])
-    latest = "".join(f"\n- {shorten(subject, 90)}" for subject in subjects)
-    return (
-        f"{text} {counted(count, 'commit')} since then{', the latest first' * (count > 1)}:{latest}" if count else text
-    )
 
 
 def _exercise_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -153,16 +99,20 @@ def _lesson_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         if _is_feedback(document) and document.is_current:
             summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
             yield Chunk(document, _as_list([f"{summary} ({document.name})"]))
-    has_had_a_story = False
+    # Without a status, the lessons are most of what there is to tell.
+    times = 1 if status_in_use(memory) else 2
+    room, places = _LESSON_TOKENS * times, _NEWEST_LESSONS * times
     for lesson in lessons_to_send(memory):
-        # One in an old report or a retired list is only pointed at.
-        is_aside = lesson.is_archived or (for_code and memory.is_only_read(lesson.document))
         text = _as_list([lesson.item])
-        # Short ones and the newest story get more room, but an old one never takes the place of a newer.
-        is_a_story = estimate(text) > _SHORT_LESSON_TOKENS
-        rank = 0 if lesson.correction is not None and not is_a_story else DETAIL if has_had_a_story else SECONDARY
-        has_had_a_story |= is_a_story and not is_aside
-        yield Chunk(lesson.document, text, lesson.line, rank=LISTED_ONLY if is_aside else rank * for_code)
+        tokens, rank = estimate(text), LISTED_ONLY
+        # One in an old report or a retired list is only pointed at.
+        is_aside = for_code and (memory.is_only_read(lesson.document) or is_in_the_rules(memory, lesson))
+        if not (lesson.is_archived or is_aside):
+            if not for_code or (lesson.correction is not None and tokens <= _SHORT_TOKENS):
+                rank = 0
+            elif (places := places - 1) >= 0 and tokens <= _LONG_STORY * times and (room := room - tokens) >= 0:
+                rank = SECONDARY
+        yield Chunk(lesson.document, text, lesson.line, rank=rank)
 
 
 def _fact_and_note_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -177,15 +127,18 @@ def _fact_and_note_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         is_long = document.file.size > 2 * memory.workspace.config.budgets.facts_bytes and not is_an_index(document)
         is_background = is_long or memory.is_only_read(document) or is_of_a_memory_bank(document.name)
         is_a_topic = document.layer is Layer.NOTES and document.path.name.lower() != "memory.md"
-        is_indexed = is_a_topic and (document.file.size > _SHORT_NOTE_BYTES or len(pages) > _FEW_NOTES)
-        if for_code and (is_background or is_indexed or document.name.startswith(".claude/agent-memory/")):
+        # Beside a status, a note without a header is mostly some tool's register.
+        is_a_register = not document.page.meta and status_in_use(memory)
+        is_indexed = is_a_topic and (document.file.size > _SHORT_NOTE_BYTES or len(pages) > _FEW_NOTES or is_a_register)
+        is_not_ours = document.name.startswith(".claude/agent-memory/") or is_a_template(document.name)
+        if for_code and (is_background or is_indexed or is_not_ours):
             yield Chunk(document, document.page.text, rank=LISTED_ONLY)
             continue
         has_a_title = document.page.sections or title_repeats_the_text(document.title, document.page)
         page = _without_restricted_entries(memory, document, document.page)
         chunks = document_chunks(document, page, () if has_a_title else (f"### {document.title}",))
         yield from (
-            each._replace(rank=BACKGROUND * is_background) for each in _without_its_lessons(memory, document, chunks)
+            each._replace(rank=BACKGROUND * is_background) for each in without_its_lessons(memory, document, chunks)
         )
     for document, contents in graph_files(memory).items():
         said = [f"{each.name}: {'; '.join(each.added)}" for each in contents.entities if each.added and not each.source]
@@ -198,9 +151,25 @@ def _index_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         unwritten = MemoryFile(Layer.NOTES, path, f"{memory.workspace.name_of(path.parent)}/", 0, 0, 0)
         document = memory.at(path) or Document(unwritten)
         chunks = list(document_chunks(document, _without_restricted_entries(memory, document, Markdown(text))))
-        # An index that nobody keeps has no order, so the start of a long one says little.
-        rank = SECONDARY if memory.at(path) else DETAIL if len(chunks) <= 2 * _FEW_NOTES else LISTED_ONLY
-        yield from (each._replace(rank=rank * for_code) for each in chunks)
+        if not for_code:
+            yield from chunks
+        elif memory.at(path):
+            yield from _entries_and_a_little_prose(chunks)
+        else:
+            # One that nobody keeps has no order, so the start of a long one says little. Nor do a note's first words.
+            rank = DETAIL if len(chunks) <= 2 * _FEW_NOTES else LISTED_ONLY
+            is_described = any("description" in each.page.meta for each in notes(memory))
+            for chunk in chunks:
+                yield chunk._replace(text=chunk.text if is_described else _SUMMARY.sub("", chunk.text), rank=rank)
+
+
+def _entries_and_a_little_prose(index: list[Chunk]) -> Iterator[Chunk]:
+    room = _PROSE_OF_AN_INDEX
+    for chunk in index:
+        first = chunk.text.partition("\n")[0]
+        is_an_entry = any(each in first for each in ("](", "[[", ".md"))
+        is_sent = is_an_entry or (not is_ticked(first) and (room := room - estimate(chunk.text)) >= 0)
+        yield chunk._replace(rank=SECONDARY if is_sent else LISTED_ONLY)
 
 
 def _without_restricted_entries(memory: Memory, document: Document, page: Markdown) -> Markdown:
@@ -216,26 +185,6 @@ def _without_restricted_entries(memory: Memory, document: Document, page: Markdo
     return Markdown(join_lines([line for line in page.lines if line not in lines])) if lines else page
 
 
-def _last_entry_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
-    """Yield the journal's last entry, unless the status is much newer."""
-    status = status_in_use(memory)
-    for entry in [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted][-1:]:
-        is_outdated = status and entry.date and entry.date < status.day - _STILL_CURRENT
-        heading = entry.heading.body if entry.heading else entry.start
-        chunks = ordered_chunks(entry.document, heading, entry.stop)
-        if for_code and not entry.stamp:
-            is_covered = status and entry.date and entry.date < status.day
-            chunks = [
-                each._replace(rank=LISTED_ONLY) if is_covered and each.need > Need.PROBLEMS else each
-                for each in only_for_resuming(chunks)
-            ]
-        for chunk in chunks:
-            # What the last session did is news, even though it is finished.
-            is_news = chunk.need <= Need.DONE and chunk.rank < LISTED_ONLY
-            rank = LISTED_ONLY if is_outdated else min(chunk.rank, BACKGROUND) if is_news else chunk.rank
-            yield chunk._replace(above=_under(f"### {entry.title}", chunk.above), rank=rank)
-
-
 def _personal_file_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     for document in memory.documents(Layer.PERSONAL):
         if document.path.name.lower() in ("claude.local.md", "claude.md", "memory.md"):
@@ -244,20 +193,14 @@ def _personal_file_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
 
 PARTS = (
     ContextPart("bootstrap", "Project", 14, _project_chunks),
-    ContextPart("status", "Status", 48, _status_chunks),
+    ContextPart("status", "Status", 48, status_chunks),
     ContextPart("exercise", "Exercise", 20, _exercise_chunks),
     ContextPart(LESSONS, "Corrections and lessons", 22, _lesson_chunks),
     ContextPart("index", "Index of notes", 8, _index_chunks),
     ContextPart("facts", "Facts and notes", 14, _fact_and_note_chunks),
-    ContextPart("journal", "Last journal entry", 10, _last_entry_chunks),
+    ContextPart("journal", "Last journal entry", 10, last_entry_chunks),
     ContextPart("personal", "Personal", 10, _personal_file_chunks),
 )
-
-
-def _without_its_lessons(memory: Memory, document: Document, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-    """Leave out a document's lessons, which have a part of their own."""
-    lines = {line for each in lessons(memory) if each.document is document for line in range(each.line, each.stop + 1)}
-    return (chunk for chunk in chunks if chunk.line not in lines)
 
 
 def _as_list(texts: list[str]) -> str:

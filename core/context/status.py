@@ -3,17 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import pairwise, takewhile, zip_longest
 
 from lamina.core import clock
-from lamina.core.context.chunk import BACKGROUND, DETAIL, FINISHED, LISTED_ONLY, Chunk, item_chunks, outline
+from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, Chunk, item_chunks, outline
 from lamina.core.layers.document import Document
 from lamina.core.layers.log_order import date_and_session_number, log_entries
 from lamina.core.layers.status.current import CARRIED_OVER
 from lamina.core.text.heading_hints import Hint, hint_of, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
-from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words
 from lamina.core.workspace.evidence import is_a_hand_off, is_about_its_file
 from lamina.core.workspace.layer import Layer
@@ -43,21 +42,26 @@ _LABEL = regex(r"[\s>|]*+(?:(?:[-*+]|\d+[.)])\s++)?[^\w\n`\[]{0,6}([^:：|*\n`]{
 _TICKED = regex(
     r"[\s|]*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[[xX]\]|~~|\**[✅✔✓☑])|\|.*\|\s*\**[✅✔✓]|.*✅[ *]{0,3}(?:已\w\w)?\**$"
 )
-_OPEN = regex(r"\s*+(?:[-*+]|\d+[.)])\s++(?:\[[ ~/>]\]|[⬜☐🔲⏳🚧])")
+_OPEN_MARKS = "⬜☐🔲⏳🚧"
+_OPEN = regex(rf"\s*+(?:[-*+]|\d+[.)])\s++(?:\[[ ~/>]\]|[{_OPEN_MARKS}])")
 _IS_A_GRADE = regex(r"(?i)priori\w*\s*$|优先级|優先度|우선순위")
 _IS_A_STAMP = regex(r"(?i)\W*(?:last updated|updated|actualizado)\W+\d{4}-\d\d-\d\d\W*")
 _DECORATED = regex(r"[\s=*\[─━═-]*+(\w.{3,100}?)[\s=*─━═-]*$")
 # So much of each section, and of each kind, goes before the rest of any.
 _FIRST_OF_A_SECTION, _FIRST_OF_A_KIND, _SET_BACK = 6, 16, 2.2
 _ENTRIES_FOR_A_NEXT_STEP = 3
-_SCATTERED_STEPS, _FIRST_OF_ANY_ANNOUNCED = 12, 3
-_HARDLY_ANYTHING = 100
-"""In tokens."""
+_FIRST_OF_ANY_ANNOUNCED = 3
 
 
 def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
     """Return these lines of a status or a journal entry as chunks, with the most needed first."""
     page = _with_entry_headings(document.page)
+    # Several bare lines in a row that open with `#` are a comment, and no headings.
+    bare = list(
+        takewhile(lambda each: each.level == 1 and not any(page.items(each.body, each.own_stop)), page.sections)
+    )
+    if start == 0 and len(bare) > 1 and not any(page.items(0, bare[0].start)) and bare[-1].own_stop < bare[-1].stop:
+        start = bare[-1].body
     if start == 0 and page.sections and page.sections[0].level == 1 and page.sections[0] not in page.main_sections:
         start = page.sections[0].body if not any(page.items(0, page.sections[0].start)) else 0
     entries = _entries_newest_first(page, start, stop)
@@ -82,42 +86,26 @@ def logged_entries(page: Markdown, start: int, stop: int) -> list[tuple[int, int
     return _entries_newest_first(_with_entry_headings(page), start, stop)
 
 
-def only_for_resuming(chunks: Sequence[Chunk]) -> list[Chunk]:
-    """Rank as only listed what a reader who can open the file does not need in order to carry on.
-
-    The rest is needed only where no next step is stated, or there is hardly anything else.
-    """
-    needed = [each for each in chunks if each.need <= Need.DECISIONS]
-    has_steps = any(each.need == Need.NEXT for each in needed)
-    last = Need.DECISIONS if has_steps else Need.OTHER
-    if sum(estimate(each.text) for each in needed) < _HARDLY_ANYTHING:
-        last = Need.OTHER if last is Need.DECISIONS else Need.DONE
-    kept, scattered = [], 0
-    for each in chunks:
-        is_a_loose_step = each.need == Need.NEXT and each.rank >= 0 and not _is_announced(each)
-        scattered += is_a_loose_step
-        is_needed = each.need <= last and not (is_a_loose_step and scattered > _SCATTERED_STEPS)
-        may_hold_the_steps = not has_steps and each.rank == Need.DECISIONS
-        rank = DETAIL - 0.1 if may_hold_the_steps else each.rank
-        kept.append(each._replace(rank=rank if is_needed else LISTED_ONLY))
-    return kept
-
-
 def is_ticked(line: str) -> bool:
     """True if a list item or a table's row is marked as done."""
     return bool(_TICKED.match(line))
 
 
+def has_an_open_box(text: str) -> bool:
+    """True if a list item, or one inside it, is marked as still to do."""
+    return any(map(_OPEN.match, text.split("\n")))
+
+
 def _most_needed_first(pair: tuple[Need, Chunk]) -> tuple[Need, bool]:
     """Sort by need, and steps under a heading that announces them before those that are scattered."""
     need, chunk = pair
-    return need, need is Need.NEXT and not _is_announced(chunk)
+    return need, need is Need.NEXT and not is_announced(chunk)
 
 
-def _is_announced(chunk: Chunk) -> bool:
+def is_announced(chunk: Chunk) -> bool:
     """True if a heading or a label says that this is what comes next, and not only an open box."""
     hints = [hint_of(each) for each in chunk.above if each[0] == "#"]
-    is_labelled = Hint.DONE not in hints and Need.NEXT in map(_need_of_label, (*chunk.above[-1:], chunk.text))
+    is_labelled = Hint.DONE not in hints and Need.NEXT in map(need_of_label, (*chunk.above[-1:], chunk.text))
     return Hint.NEXT in hints or is_labelled
 
 
@@ -131,7 +119,7 @@ def _ranked(found: Sequence[tuple[Need, Chunk]]) -> Iterator[Chunk]:
             and counts[need, headings] < _FIRST_OF_ANY_ANNOUNCED
             and counts[need] < 2 * _FIRST_OF_A_KIND
         ):
-            is_surplus &= not _is_announced(chunk)
+            is_surplus &= not is_announced(chunk)
         counts.update([] if is_surplus else [need, (need, headings)])
         rank = min(need + _SET_BACK * is_surplus, BACKGROUND - 0.1 if need < Need.OTHER else need + 0.5)
         yield chunk._replace(rank=rank, need=need)
@@ -148,18 +136,30 @@ def _with_needs(
         if not chunks and path and path[-1].own_stop == path[-1].stop and count_words(path[-1].title) > 3:
             chunks = [Chunk(document, headings[-1], path[-1].start + 1, headings[:-1])]
         labelled: tuple[Need, str] | None = None
-        for chunk in (part for whole in chunks for part in _split_at_labels(whole)):
+        marker = ""  # of the list that the label leads into
+        chunks = [part for whole in chunks for part in _split_at_labels(whole)]
+        for chunk, following in zip_longest(chunks, chunks[1:]):
             is_a_list = bool(BULLET.match(chunk.text)) or len(chunk.above) > len(headings)
-            if not is_a_list and _is_only_a_label(chunk.text):
+            if marker and (not is_a_list or marker == "1" != _marker_of(chunk, headings)):
+                labelled = None
+            leads_a_list = following and _marker_of(chunk, headings) == "-" and _marker_of(following, headings) == "1"
+            if (not is_a_list or leads_a_list) and _is_only_a_label(chunk.text):
+                marker = ""
                 is_a_guide = hint_of(chunk.text) is Hint.GUIDE and len(chunk.text) < 24
-                labelled = Need.PAST if is_a_guide else _own_or(of_section, _need_of_label(chunk.text)), chunk.text
+                labelled = Need.PAST if is_a_guide else _own_or(of_section, need_of_label(chunk.text)), chunk.text
                 continue
             need = labelled[0] if labelled and of_section is not Need.PAST else of_section
             if not path and page.main_sections and need is Need.STATE and is_about_its_file(chunk.text):
                 need = Need.REFERENCE
             above = (*headings, labelled[1], *chunk.above[len(headings) :]) if labelled else chunk.above
             yield _need_of_item(chunk, need), chunk._replace(above=above)
-            labelled = labelled if is_a_list else None
+            labelled, marker = (labelled, marker or _marker_of(chunk, headings)) if is_a_list else (None, "")
+
+
+def _marker_of(chunk: Chunk, headings: tuple[str, ...]) -> str:
+    """Return "1" for what is in a numbered list, "-" for any other list, and "" for the rest."""
+    outermost = (*chunk.above[len(headings) :], chunk.text)[0]
+    return "" if not BULLET.match(outermost) else "1" if outermost.lstrip()[0].isdigit() else "-"
 
 
 def _own_or(around: Need, own: Need | None) -> Need:
@@ -170,7 +170,7 @@ def _need_of_section(path: Sequence[Section]) -> Need:
     """Return the need of the innermost section. What is under next steps is one too, unless it is finished."""
     need = Need.OTHER if path else Need.STATE
     for section in path:
-        own = _NEEDS.get(hint) if (hint := hint_of(section.title)) else None
+        own = _NEEDS.get(hint) if (hint := _hint_of_section(section)) else None
         if "✅" in section.title and own not in (Need.NEXT, Need.PROBLEMS):
             own = Need.DONE
         if own is Need.PAST and any(map(date_and_session_number, path[path.index(section) + 1 :])):
@@ -180,6 +180,14 @@ def _need_of_section(path: Sequence[Section]) -> Need:
     return need
 
 
+def _hint_of_section(section: Section) -> Hint | None:
+    """Return what a heading suggests. A dated one's brackets tell what that day was about, and not what is open."""
+    hint = hint_of(section.title)
+    if hint in (Hint.NEXT, Hint.PROBLEMS) and date_and_session_number(section):
+        return hint_of(section.title.partition("(")[0])
+    return hint or (Hint.NEXT if any(mark in section.title for mark in _OPEN_MARKS) else None)
+
+
 def _need_of_item(chunk: Chunk, around: Need) -> Need:
     """Return an item's need: that of its section, unless its box or label says otherwise."""
     lines = [each for each in chunk.above[-1:] if BULLET.match(each)] + [chunk.text]
@@ -187,19 +195,20 @@ def _need_of_item(chunk: Chunk, around: Need) -> Need:
         return around
     if _IS_A_STAMP.fullmatch(chunk.text):
         return Need.SAID
-    if Need.NEXT in map(_need_of_label, lines) and not _TICKED.match(chunk.text):
+    if Need.NEXT in map(need_of_label, lines) and not _TICKED.match(chunk.text):
         return Need.NEXT
-    if any(map(_OPEN.match, chunk.text.split("\n"))) and around is not Need.REFERENCE:
+    if has_an_open_box(chunk.text) and around is not Need.REFERENCE:
         return around if around <= Need.PROBLEMS else Need.PROBLEMS if around is Need.DONE else Need.NEXT
     if any(map(_TICKED.match, lines)):
         return max(around, Need.DONE)
     # Deeper down, a label such as "Problem:" is a part of some story, and not about the project.
     is_loose = around in (Need.OTHER, Need.REFERENCE) and sum(each[0] == "#" for each in chunk.above) < 2
-    own = {_need_of_label(line) for line in chunk.text.split("\n")[:6]} if is_loose else ()
+    own = {need_of_label(line) for line in chunk.text.split("\n")[:6]} if is_loose else ()
     return next((need for need in (Need.PROBLEMS, Need.STATE) if need in own), around)
 
 
-def _need_of_label(text: str) -> Need | None:
+def need_of_label(text: str) -> Need | None:
+    """Return the need that a text's opening label, such as `**Next:**`, gives it."""
     label = _LABEL.match(text[:80])
     hint = hint_of(label[1]) if label and count_words(label[1]) <= 4 and not _IS_A_GRADE.match(label[1]) else None
     return None if hint in (None, Hint.GUIDE, Hint.ARCHIVE) else _NEEDS[hint]
@@ -226,9 +235,12 @@ def _split_at_labels(chunk: Chunk) -> Iterator[Chunk]:
     steps = [
         at
         for at, line in labelled
-        if _need_of_label(line) is Need.NEXT or (at == len(lines) - 1 and _is_only_a_label(line))
+        if need_of_label(line) is Need.NEXT
+        or (at == len(lines) - 1 and _is_only_a_label(line) and not line[0].islower())
     ]
-    if not steps or BULLET.match(chunk.text) or "```" in chunk.text:
+    if BULLET.match(chunk.text):  # a plain-text log leaves no blank line between a list and the next label
+        steps = [at for at in steps if need_of_label(lines[at]) is Need.NEXT and not lines[at][0].islower()]
+    if not steps or "```" in chunk.text:
         yield chunk
         return
     for first, last in zip([0, *steps], [*steps, len(lines)], strict=True):

@@ -73,7 +73,7 @@ def commits_since(workspace: Workspace, commit: str, most_subjects: int) -> tupl
         return [count, list(map(mask, subjects))]
 
     cache = FileCache(workspace.cache / "commits.json")
-    count, subjects = cache.get(commit, state_of_git(workspace.root), ask)
+    count, subjects = cache.get(f"{commit} {most_subjects}", state_of_git(workspace.root), ask)
     cache.save()
     return count, subjects
 

@@ -88,7 +88,7 @@ def test_a_huge_status_keeps_its_next_step_and_names_what_was_left_out(kiln, lin
     context = ClaudeCode(kiln).starts()
 
     assert "Order the new shelves" in context
-    assert "- STATUS.md: more under State" in context.partition("## Not included")[2]
+    assert "- STATUS.md: more state" in context.partition("## Not included")[2]
 
 
 def test_after_a_compaction_decisions_and_corrections_come_back_word_for_word(kiln):

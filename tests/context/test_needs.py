@@ -16,7 +16,7 @@ def test_open_work_comes_first_from_the_end_of_a_long_file(project):
     project.write("STATUS.md", f"# Kiln\n\n## Features\n\n{FINISHED}\n{ending}")
     text = start(project)
     assert "### Next priority\n\n#### Backend\n\n- Order cones\n\n### Known issues\n\n- The relay sticks" in text
-    assert ("Feature number" in text, "- STATUS.md: more under Features" in text) == (False, True)
+    assert ("Feature number" in text, "- STATUS.md: finished work\n" in text) == (False, True)
     chat = project.json("context")["text"]
     assert chat.index("The relay sticks") < chat.index("| Feature | State |\n|---|---|\n| Feature number 0 ")
 
@@ -27,9 +27,9 @@ STEPS = "## Next\n\n" + "".join(f"- Order the cones for firing number {n} from t
 
 @pytest.mark.parametrize(
     ("rest", "expected"),
-    [(STEPS, (False, False)), (STEPS.replace("Next", "State"), (True, False)), ("", (True, True))],
+    [(STEPS, (False, False)), (STEPS.replace("Next", "State"), (True, False)), ("", (True, False))],
 )
-def test_background_is_sent_only_where_little_else_tells_how_to_go_on(project, rest, expected):
+def test_background_is_sent_only_where_no_step_is_stated(project, rest, expected):
     project.write("STATUS.md", f"# Kiln\n\n{BACKGROUND}\n{rest}")
     text = start(project)
     assert ("drives each coil" in text, "Hung the door" in text) == expected
@@ -51,7 +51,7 @@ def test_of_a_long_plan_only_the_first_open_boxes_are_sent(project):
     phases = (f"## Phase {n}\n\n" + "".join(f"- [ ] Task {n}.{m}\n" for m in range(4)) for n in range(9))
     project.write("STATUS.md", "# Kiln\n\n" + "\n".join(phases))
     text = start(project)
-    assert (text.count("- [ ]"), "Task 0.0" in text, "more under Phase 3" in text) == (12, True, True)
+    assert (text.count("- [ ]"), "Task 0.0" in text, "STATUS.md: 24 open items" in text) == (12, True, True)
 
 
 def test_a_long_list_of_steps_does_not_hide_a_later_one(project):
@@ -74,7 +74,7 @@ def test_a_long_note_is_left_to_its_line_in_the_index(project):
     project.write("memory/glazes.md", "# Glazes\n\nWhat we mix.\n\n" + "- Celadon needs iron and patience\n" * 40)
     project.write("memory/rent.md", "# Rent\n\nWho to pay.\n\nIt is due on Mondays.\n")
     text = start(project)
-    assert [each in text for each in ("(glazes.md)", "Celadon", "Mondays")] == [True, False, True]
+    assert [each in text for each in ("(glazes.md)\n", "Celadon", "Mondays")] == [True, False, True]
 
 
 def test_a_journals_template_is_not_its_last_entry(project):
@@ -98,12 +98,17 @@ def test_an_item_is_sent_whole_or_not_at_all(project, budget):
     assert "STATUS.md" in text.partition("## Not included")[2]
 
 
-def test_lessons_that_do_not_fit_are_an_index(project):
+def chat(project, budget):
+    return project.json("context", "--budget", budget)["text"]
+
+
+def test_lessons_that_do_not_fit_are_an_index_for_a_chat_and_a_count_for_claude_code(project):
     project.write("LESSONS.md", "".join(f"## Trap {n}\n\n**Fix:** {'slowly ' * 90}\n\n" for n in range(30)))
-    text = start(project)
-    assert ("**Trap 29**" in text, "**Trap 0**" in text) == (True, False)
-    assert "More in LESSONS.md, by line:" in text and "\n- 101: Trap 25\n" in text
-    assert f"- LESSONS.md: {30 - text.count('**Trap')} lessons in full" in text
+    for text in (start(project), chat(project, 1_200)):
+        assert ("**Trap 29**" in text, "**Trap 0**" in text) == (True, False)
+        assert f"- LESSONS.md: {30 - text.count('**Trap')} lessons" in text
+    assert "More in LESSONS.md, by line:" in text and "\n- 97: Trap 24\n" in text
+    assert "Trap 24" not in start(project)
 
 
 def test_the_index_of_lessons_masks_a_title_as_the_lesson_would_be(project):
@@ -111,7 +116,8 @@ def test_the_index_of_lessons_masks_a_title_as_the_lesson_would_be(project):
     project.write(
         "LESSONS.md", "".join(f"## Trap {n}: password={value}\n\n{'Slowly now. ' * 90}\n\n" for n in range(9))
     )
-    assert ("by line:" in start(project), value in start(project)) == (True, False)
+    text = chat(project, 1_200)
+    assert ("by line:" in text, value in text) == (True, False)
 
 
 def test_of_two_entries_on_one_day_the_higher_number_is_the_last(project):

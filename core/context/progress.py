@@ -1,0 +1,127 @@
+"""The parts that tell how far the work has got: the status, other live files, and the journal's last entry."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from lamina.core import clock
+from lamina.core.context import resuming
+from lamina.core.context.chunk import BACKGROUND, LISTED_ONLY, Chunk, without_its_lessons
+from lamina.core.context.loaded import loaded_by_claude_code
+from lamina.core.context.status import Need, ordered_chunks
+from lamina.core.layers.document import Document
+from lamina.core.layers.journal.entries import entries
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import Status, is_laminas, status_documents, status_in_use
+from lamina.core.text.dates.parse import days_ago, find_date
+from lamina.core.text.headings import Topic
+from lamina.core.text.words import counted, shorten
+from lamina.core.workspace.ages import commits_since
+from lamina.core.workspace.evidence import is_a_hand_off
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.status_choice import companion_of
+
+_STILL_CURRENT = timedelta(7)
+_OVERTAKEN_AFTER = 10
+"""In commits."""
+_SUBJECTS_READ, _SUBJECTS, _SUBJECTS_IF_OVERTAKEN, _LONGEST_SUBJECT = 30, 5, 8, 140
+_OTHER_FILES = 2
+
+
+def status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    """Yield the status's age, then its text by need. From other live files come only the open items."""
+    if (status := status_in_use(memory)) is None:
+        return
+    document = status.document
+    own = without_its_lessons(memory, document, ordered_chunks(document, status.start, status.stop))
+    count, subjects = commits_since(memory.workspace, status.commit, _SUBJECTS_READ) if status.commit else (0, [])
+    wrap_ups = [each for each in entries(memory)[-1:] if each.stamp and not each.document.sensitivity.is_restricted]
+    # What the last session left open goes first, however long the list that it was added to.
+    newest = tuple(item.text for each in wrap_ups for item in (*each.items[Topic.NEXT], *each.items[Topic.UNCLEAR]))
+    own = [each._replace(rank=-1) if each.text.endswith(newest) and each.need < Need.DONE else each for each in own]
+    if for_code:
+        own = resuming.for_resuming(own, _rooms_for(document, count, is_wrapped_up=bool(wrap_ups)))
+    others = list(_of_other_files(memory, status, any(each.need == Need.NEXT for each in own), for_code))
+    is_loaded = for_code and document.name in loaded_by_claude_code(memory)
+    if own and (count or any(each.rank < LISTED_ONLY for each in (*([] if is_loaded else own), *others))):
+        yield Chunk(document, _age_of(status, count, subjects), rank=0.5, is_lamina_speaking=True)
+    # Text without a heading of its own would seem to be the other file's.
+    later = (at for at, each in enumerate(own) if each.need > Need.PROBLEMS and "".join(each.above).startswith("#"))
+    urgent = next(later, len(own))
+    steps, rest = ([each for each in others if (each.need <= Need.PROBLEMS) is wanted] for wanted in (True, False))
+    yield from (*own[:urgent], *steps, *own[urgent:], *rest)
+
+
+def last_entry_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    """Yield the journal's last entry, unless the status is much newer."""
+    status = status_in_use(memory)
+    for entry in [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted][-1:]:
+        is_outdated = status and entry.date and entry.date < status.day - _STILL_CURRENT
+        heading = entry.heading.body if entry.heading else entry.start
+        chunks = ordered_chunks(entry.document, heading, entry.stop)
+        if for_code and not entry.stamp:
+            is_news = not (status and entry.date and entry.date <= status.day)
+            chunks = resuming.for_resuming(chunks, resuming.NEWS if is_news else resuming.ONLY_OPEN_WORK)
+        for chunk in chunks:
+            # What the last session did is news, even though it is finished.
+            is_sent = chunk.need <= Need.DONE and chunk.rank < LISTED_ONLY
+            rank = LISTED_ONLY if is_outdated else min(chunk.rank, BACKGROUND) if is_sent else chunk.rank
+            yield chunk._replace(above=_under(f"### {entry.title}", chunk.above), rank=rank)
+
+
+def _rooms_for(status: Document, commits_behind: int, *, is_wrapped_up: bool) -> resuming.Rooms:
+    """The more a status can be trusted to be current, the more of it is sent."""
+    if is_wrapped_up or is_laminas(status.page):
+        return resuming.REVIEWED
+    if commits_behind >= _OVERTAKEN_AFTER:
+        return resuming.OVERTAKEN
+    return resuming.HAND_OFF if is_a_hand_off(status.name) else resuming.CURRENT
+
+
+def _of_other_files(memory: Memory, status: Status, has_steps: bool, for_code: bool) -> Iterator[Chunk]:
+    """Yield the other status files. Those that are not live are only listed."""
+    considered, quoted = memory.discovery.statuses, 0
+    companion = memory.find(other.name) if (other := companion_of(considered)) else None
+    # A status without steps may have them in a file that is kept as something else, such as an index of notes.
+    likely = [memory.find(each.name) for each in considered if each.is_plausible and not (has_steps or each.is_section)]
+    files = dict.fromkeys(filter(None, [companion, *status_documents(memory), *(likely if for_code else ())]))
+    for file in (each for each in files if each is not status.document and each.layer is not Layer.JOURNAL):
+        is_spare = for_code and quoted >= _OTHER_FILES
+        if is_spare or not _is_live(memory, status, file, file is companion or not (has_steps or quoted)):
+            yield Chunk(file, file.page.text, rank=LISTED_ONLY, need=Need.PAST)
+            continue
+        chunks = [
+            each._replace(rank=each.rank + 2.1 if each.rank <= Need.PROBLEMS else max(each.rank, Need.DONE))
+            for each in without_its_lessons(memory, file, ordered_chunks(file, 0, len(file.page.lines)))
+        ]
+        chunks = resuming.steps_of_another(chunks, briefly=has_steps or bool(quoted)) if for_code else chunks
+        quoted += any(each.rank < LISTED_ONLY for each in chunks)
+        yield from (each._replace(above=_under(f"### From {file.name}", each.above)) for each in chunks)
+
+
+def _is_live(memory: Memory, status: Status, other: Document, anywhere: bool) -> bool:
+    """True if a file is about as recent as the status, and beside it as in a memory bank, unless `anywhere` will do."""
+    if (known := next((each for each in memory.discovery.statuses if each.name == other.name), None)) is None:
+        return False
+    is_of_the_day = find_date(other.name) in (None, find_date(status.document.name))
+    is_beside = other.path.parent == status.document.path.parent and is_of_the_day
+    return (is_beside or (anywhere and known.has_steps)) and known.day >= status.day - _STILL_CURRENT
+
+
+def _under(heading: str, above: tuple[str, ...]) -> tuple[str, ...]:
+    return heading, *(f"#{each}" if each.startswith("#") and not each.startswith("######") else each for each in above)
+
+
+def _age_of(status: Status, count: int, subjects: list[str]) -> str:
+    """Say when the status was last changed, and what has been committed since."""
+    text = f"Last updated {status.day} ({days_ago(status.day, clock.today())})."
+    if not count:
+        return text
+    is_overtaken = count >= _OVERTAKEN_AFTER
+    # Of subjects that differ only in their numbers, as a scheduled job's do, the newest stands for all.
+    distinct: dict[str, str] = {}
+    for subject in subjects:
+        distinct.setdefault("".join(filter(str.isalpha, subject)), subject)
+    shown = list(distinct.values())[: _SUBJECTS_IF_OVERTAKEN if is_overtaken else _SUBJECTS]
+    remark = ", so it may be out of date. The latest" if is_overtaken else ", the latest first" * (count > 1)
+    latest = "".join(f"\n- {shorten(subject, _LONGEST_SUBJECT)}" for subject in shown)
+    return f"{text} {counted(count, 'commit')} since then{remark}:{latest}"

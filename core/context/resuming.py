@@ -1,0 +1,190 @@
+"""Chooses what a reader who can open files needs of a status or a journal entry in order to carry on.
+
+What is not needed keeps its place, and is ranked as only listed.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from math import inf
+from typing import NamedTuple
+
+from lamina.core.context.chunk import DETAIL, LISTED_ONLY, Chunk
+from lamina.core.context.status import Need, has_an_open_box, is_announced, need_of_label
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.heading_hints import Hint, hint_of, is_put_off
+from lamina.core.text.markdown import BULLET
+from lamina.core.text.placeholders import is_a_placeholder
+from lamina.core.text.regex import regex
+from lamina.core.text.tokens import estimate
+from lamina.core.text.words import count_words
+
+
+class Room(NamedTuple):
+    """The most tokens for each kind of text besides the open work."""
+
+    state: float = 0
+    decisions: float = 0
+    background: float = 0
+    finished: float = 0
+
+
+class Rooms(NamedTuple):
+    """A text without steps gets more room, since steps that no known word announces may stand anywhere."""
+
+    with_steps: Room
+    without_steps: Room
+
+
+REVIEWED = Rooms(Room(inf, inf), Room(inf, inf, 220))
+HAND_OFF = Rooms(Room(220, 120), Room(330, 600))
+CURRENT = Rooms(Room(220), Room(330, 80, 220))
+OVERTAKEN = Rooms(Room(60), Room(120))
+NEWS = Rooms(Room(120, 80, 0, 80), Room(160, 80, 200, 160))
+ONLY_OPEN_WORK = Rooms(Room(), Room())
+
+_LOOSE_STEPS, _LOOSE_BESIDE_ANNOUNCED, _STEPS_OF_ANOTHER = 12, 6, 6
+# No further section of open work is begun after so many items or tokens.
+_NEAR_ITEMS, _NEAR_TOKENS = 8, 300
+_PUT_OFF_TOKENS = 80
+_STATE_SECTIONS, _LONG_PROSE, _FEW_WORDS = 3, 100, 12
+_AN_ASIDE = regex(r"(?:[_*]?[(（][^\n]*[)）][_*]?|_[^_\n]+_|\*[^*\n]+\*)\.?")
+_BEFORE_A_LABEL = regex(r"(?:[.;。；] ++|\n *+)(?=\**[^\W\d_][^\n:：.;]{1,30}[:：])")
+_A_LEGEND_OR_POINTER = regex(r"\[ \]|[⬜☐🔲]|\w\.md\b")
+
+
+def for_resuming(chunks: Sequence[Chunk], rooms: Rooms) -> list[Chunk]:
+    """Keep the open work that is near, and of the rest as much as there is room for."""
+    chunks = _without_filler(chunks)
+    of_need = {need: [each for each in chunks if each.need == need] for need in Need}
+    room = rooms.with_steps if of_need[Need.NEXT] else rooms.without_steps
+    rest = {
+        *_first_within(_of_the_first_sections(of_need[Need.STATE], rooms is REVIEWED), room.state),
+        *_first_within(of_need[Need.DECISIONS], room.decisions),
+        *_first_within(of_need[Need.OTHER], room.background),
+        *_first_within(of_need[Need.DONE], room.finished),
+    }
+    near = set(_near_work(chunks))
+
+    def rank(chunk: Chunk) -> float:
+        # Being little, the rest need not compete with the details of other parts.
+        return chunk.rank if chunk in near else min(chunk.rank, DETAIL - 0.1) if chunk in rest else LISTED_ONLY
+
+    return _with_a_step_in_passing([each._replace(rank=rank(each)) for each in chunks])
+
+
+def steps_of_another(chunks: Sequence[Chunk], *, briefly: bool) -> list[Chunk]:
+    """Keep the open items of a second status file, if it has steps. Its code and its long prose do not count."""
+    chunks = _without_filler(chunks)
+    items = [
+        each
+        for each in _near_work(chunks)
+        if BULLET.match(each.text) or (estimate(each.text) <= _LONG_PROSE and "```" not in each.text)
+    ]
+    has_steps = any(each.need == Need.NEXT for each in items)
+    sent = set(items[: _STEPS_OF_ANOTHER * has_steps] if briefly else items)
+    kept = [each if each in sent else each._replace(rank=LISTED_ONLY) for each in chunks]
+    return kept if briefly else _with_a_step_in_passing(kept)
+
+
+def _with_a_step_in_passing(chunks: list[Chunk]) -> list[Chunk]:
+    """Where no heading or box gives a step, add the last that an unsent item closes with: "… done. Next: the lid"."""
+    steps = (each for each in chunks if each.need == Need.NEXT)
+    if any(has_an_open_box(each.text) or Hint.NEXT in map(hint_of, _headings(each)) for each in steps):
+        return chunks
+    unsent = (each for each in chunks if each.rank >= LISTED_ONLY and each.need <= Need.DONE)
+    for chunk in sorted(unsent, key=lambda each: -each.line):
+        for found in reversed(list(_BEFORE_A_LABEL.finditer(chunk.text))):
+            step = chunk.text[found.end() :]
+            if estimate(step) <= _LONG_PROSE and need_of_label(step) is Need.NEXT and "```" not in step:
+                return [chunk._replace(text=step, above=_headings(chunk), rank=0, need=Need.NEXT), *chunks]
+    return chunks
+
+
+def _near_work(chunks: Sequence[Chunk]) -> Iterator[Chunk]:
+    """Yield the steps and the problems, without the later phases of a plan, or much of a backlog beside other steps."""
+    announced: list[Chunk] = []
+    loose: list[Chunk] = []
+    problems: list[Chunk] = []
+    put_off: list[Chunk] = []
+    for each in (each for each in chunks if each.need <= Need.PROBLEMS):
+        if each.rank < 0:
+            yield each
+        elif each.need == Need.NEXT and any(map(is_put_off, _headings(each))):
+            put_off.append(each)
+        elif each.need == Need.NEXT:
+            (announced if is_announced(each) else loose).append(each)
+        else:
+            is_left_over = has_an_open_box(each.text) and Hint.PROBLEMS not in map(hint_of, _headings(each))
+            (loose if is_left_over else problems).append(each)
+    for _, steps in groupby(announced, key=_announcing_headings):
+        yield from _of_the_near_sections(list(steps))
+    yield from loose[: _LOOSE_BESIDE_ANNOUNCED if len(announced) >= _LOOSE_BESIDE_ANNOUNCED else _LOOSE_STEPS]
+    yield from _first_within(put_off, _PUT_OFF_TOKENS) if announced or loose else _of_the_near_sections(put_off)
+    yield from _of_the_near_sections(problems)
+
+
+def _of_the_near_sections(chunks: Sequence[Chunk]) -> list[Chunk]:
+    """Return whole sections from the start, until there is enough to go on with."""
+    near: list[Chunk] = []
+    for _, section in groupby(chunks, key=_headings):
+        if len(near) < _NEAR_ITEMS and sum(estimate(each.text) for each in near) < _NEAR_TOKENS:
+            near += section
+    return near
+
+
+def _of_the_first_sections(chunks: Sequence[Chunk], all_of_them: bool) -> list[Chunk]:
+    first = list(dict.fromkeys(map(_headings, chunks)))[:_STATE_SECTIONS]
+    return [each for each in chunks if all_of_them or _headings(each) in first]
+
+
+def _first_within(chunks: Sequence[Chunk], tokens: float) -> Iterator[Chunk]:
+    """Yield the chunks from the start while they fit. One that is too long ends its section."""
+    ended = set[tuple[str, ...]]()
+    for chunk in chunks:
+        if chunk.above not in ended and (cost := estimate(chunk.text)) <= tokens:
+            tokens -= cost
+            yield chunk
+        else:
+            ended.add(chunk.above)
+
+
+def _headings(chunk: Chunk) -> tuple[str, ...]:
+    return tuple(each for each in chunk.above if each[0] == "#")
+
+
+def _announcing_headings(step: Chunk) -> tuple[str, ...]:
+    """Return a step's headings, down to the first that announces steps."""
+    headings = _headings(step)
+    return next((headings[:at] for at, each in enumerate(headings, 1) if hint_of(each) is Hint.NEXT), headings)
+
+
+def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
+    """Count as mere reference what stands in for an empty section, and an opening that only presents the file."""
+    has_a_state = any(each.need == Need.STATE and not _is_the_opening(each) for each in chunks)
+
+    has_a_state_in_words = any(each.need == Need.STATE and not each.text.startswith("```") for each in chunks)
+
+    def is_filler(chunk: Chunk) -> bool:
+        text, is_short = chunk.text, count_words(chunk.text) <= _FEW_WORDS
+        if is_short and is_a_placeholder(BULLET.sub("", text, 1)):
+            return True
+        if is_short and _AN_ASIDE.fullmatch(text) and not BULLET.match(text):  # "_Nobody is waiting._" in any language
+            return True
+        if chunk.need == Need.STATE and text.startswith("```") and has_a_state_in_words:
+            return True
+        if chunk.need != Need.STATE or not _is_the_opening(chunk):
+            return False
+        if any(map(str.isdigit, text)):
+            return count_words(text) <= _FEW_WORDS // 2 and find_date(text) is not None  # the age is given anyway
+        is_about_the_file = has_a_state or text[0] == ">" or not is_short
+        return bool(_A_LEGEND_OR_POINTER.search(text)) or (is_about_the_file and need_of_label(text) is not Need.STATE)
+
+    return [
+        each._replace(need=Need.REFERENCE) if each.need <= Need.DONE and each.rank >= 0 and is_filler(each) else each
+        for each in chunks
+    ]
+
+
+def _is_the_opening(chunk: Chunk) -> bool:
+    sections = chunk.document.page.main_sections
+    return bool(sections) and chunk.line <= sections[0].start

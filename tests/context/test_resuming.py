@@ -1,0 +1,125 @@
+"""Claude Code can open files, so it is sent only what it needs to carry on, and told where the rest is."""
+
+import pytest
+
+NEXT = "## Next\n\n- Order cones\n\n"
+
+
+def start(project):
+    return project.json("context", "--for", "start")["text"]
+
+
+def has(text, *pieces):
+    return [each in text for each in pieces]
+
+
+def commit(project, *subjects):
+    project.git("add", "--all")
+    for subject in subjects:
+        project.git("commit", "--quiet", "--allow-empty", "-m", subject)
+
+
+def test_a_short_status_is_sent_with_one_line_besides(project):
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}")
+    headings, steps, footer = start(project).partition("\n\n### Next\n\n- Order cones\n\n")
+    assert (headings.count("\n\n"), bool(steps), footer.count("\n")) == (1, True, 0)
+
+
+@pytest.mark.parametrize(
+    "filler", ["None yet.", "— keine", "_Nobody is waiting._", "- (Add them here)", "| A |\n|---|"]
+)
+def test_an_empty_section_is_not_sent(project, filler):
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}## Blockers\n\n{filler}\n")
+    assert has(start(project), "Order cones", "Blockers") == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_sent"),
+    [
+        ("Firing 12 is cooling.", True),
+        ("Status: cooling", True),
+        ("The shared memory of the studio.", False),
+        ("Marks: `[ ]` to do, `[x]` done", False),
+        ("Changed: 2026-03-01", False),
+    ],
+)
+def test_an_opening_is_sent_only_if_it_is_news(project, opening, is_sent):
+    project.write("STATUS.md", f"# Kiln\n\n{opening}\n\n{NEXT}## State\n\nThe door is on.\n")
+    assert has(start(project), opening, "The door is on") == [is_sent, True]
+
+
+def test_commits_take_the_place_of_a_state_that_they_have_overtaken(project):
+    state = "".join(f"- Shelf {n} is loaded with mugs and bowls\n" for n in range(12))
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}## State\n\n{state}")
+    project.git("init", "--quiet")
+    commit(project, "Write the status", "Wire the relay")
+    assert has(start(project), "Shelf 11", "out of date") == [True, False]
+    commit(project, *(f"Log firing {n}" for n in range(10)))
+    text = start(project)
+    assert "11 commits since then, so it may be out of date. The latest:\n- Log firing 9\n- Wire the relay\n" in text
+    assert has(text, "Order cones", "Shelf 11", "STATUS.md: more state") == [True, False, True]
+
+
+def test_decisions_are_sent_from_a_status_that_wrap_ups_keep(project):
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}## Decisions\n\n- Fire on Mondays\n")
+    assert has(start(project), "Mondays", "STATUS.md: decisions") == [False, True]
+    project.wrap()
+    assert "Mondays" in start(project)
+
+
+def test_the_later_phases_under_next_steps_are_counted(project):
+    phases = (f"### Month {n}\n\n" + "".join(f"- Task {n}.{m}\n" for m in range(5)) for n in range(4))
+    project.write("STATUS.md", "# Kiln\n\n## Next\n\n" + "\n".join(phases))
+    assert has(start(project), "Task 1.4", "Task 2.0", "STATUS.md: 10 open items") == [True, False, True]
+
+
+def test_a_step_at_the_end_of_finished_work_is_sent_without_the_story(project):
+    story = "- ✅ Built the door. Next: the lid.\n- ✅ Built the lid. **Next**: the chimney.\n"
+    project.write("STATUS.md", f"# Kiln\n\n## State\n\n{story}")
+    assert has(start(project), "**Next**: the chimney.", "the lid") == [True, False]
+
+
+def test_a_bullet_can_announce_the_numbered_steps_below_it(project):
+    project.write("STATUS.md", "# Kiln\n\n- Next steps:\n1. Order cones\n2. Sieve ash\n- Mood: calm\n")
+    assert "- Next steps:\n1. Order cones\n2. Sieve ash\n" in start(project)
+
+
+def test_a_heading_with_an_open_mark_has_steps_and_a_days_subject_has_none(project):
+    day = "## 2026-03-01 (a follow-up call)\n\n- Rang the shop\n\n"
+    project.write("STATUS.md", f"# Kiln\n\n{day}## 🚧 Skorsten\n\n- Mur den\n")
+    assert has(start(project), "Mur den", "Rang the shop") == [True, False]
+
+
+def test_a_second_status_gives_steps_but_no_diagram(project):
+    project.write("memory-bank/activeContext.md", f"# Kiln\n\n{NEXT}")
+    project.write("memory-bank/progress.md", "# Kiln\n\n## Resuming a firing\n\n```\ncold -> hot\n```\n")
+    assert has(start(project), "Order cones", "cold -> hot") == [True, False]
+
+
+def test_a_lesson_is_only_counted_if_it_is_a_long_story_or_the_rules_have_it(project):
+    project.write("STATUS.md", NEXT)
+    project.write("CLAUDE.md", "Follow AGENTS.md.\n")
+    project.write("AGENTS.md", "# Kiln\n\n## Gotchas\n\n- The relay sticks when it is cold\n")
+    project.write("LESSONS.md", f"## Vent it\n\nFumes build up.\n\n## The flood\n\n{'Then it rained. ' * 90}\n")
+    text = start(project)
+    assert has(text, "Fumes", "rained", "relay", "- LESSONS.md: 1 lesson\n") == [True, False, False, True]
+
+
+def test_an_entry_that_the_status_covers_gives_only_what_is_open(project):
+    project.write("STATUS.md", NEXT)
+    today = project.memory.find("STATUS.md").modified.date()
+    project.write(f"journal/{today}.md", "## Done\n\n- Hung the door\n\n## Next\n\n- Sieve ash\n")
+    assert has(start(project), "Hung the door", "Sieve ash") == [False, True]
+
+
+def test_a_backlog_is_cut_short_beside_other_steps(project):
+    backlog = "## Backlog\n\n" + "".join(f"- Try a glaze of ash from tree number {n}.\n" for n in range(20))
+    project.write("STATUS.md", backlog)
+    assert "number 19." in start(project)
+    project.write("STATUS.md", f"{backlog}\n{NEXT}")
+    assert has(start(project), "Order cones", "number 0.", "number 19.") == [True, True, False]
+
+
+def test_comment_lines_at_the_top_are_no_headings(project):
+    project.write("STATUS.md", f"# Kiln\n\n# See git for the history\n\n{NEXT}")
+    assert has(start(project), "Order cones", "See git") == [True, False]
