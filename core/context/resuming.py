@@ -45,7 +45,7 @@ ONLY_OPEN_WORK = Rooms(Room(), Room())
 _LOOSE_STEPS, _LOOSE_BESIDE_ANNOUNCED, _STEPS_OF_ANOTHER = 12, 6, 6
 # No further section of open work is begun after so many items or tokens.
 _NEAR_ITEMS, _NEAR_TOKENS = 8, 300
-_PUT_OFF_TOKENS = 80
+_PUT_OFF_TOKENS, _LAST_CHARACTERS = 80, 300
 _STATE_SECTIONS, _LONG_PROSE, _FEW_WORDS = 3, 100, 12
 _AN_ASIDE = regex(r"(?:[_*]?[(（][^\n]*[)）][_*]?|_[^_\n]+_|\*[^*\n]+\*)\.?")
 _BEFORE_A_LABEL = regex(r"(?:[.;。；] ++|\n *+)(?=\**[^\W\d_][^\n:：.;]{1,30}[:：])")
@@ -93,9 +93,9 @@ def _with_a_step_in_passing(chunks: list[Chunk]) -> list[Chunk]:
         return chunks
     unsent = (each for each in chunks if each.rank >= LISTED_ONLY and each.need <= Need.DONE)
     for chunk in sorted(unsent, key=lambda each: -each.line):
-        for found in reversed(list(_BEFORE_A_LABEL.finditer(chunk.text))):
+        for found in reversed(list(_BEFORE_A_LABEL.finditer(chunk.text, max(0, len(chunk.text) - _LAST_CHARACTERS)))):
             step = chunk.text[found.end() :]
-            if estimate(step) <= _LONG_PROSE and need_of_label(step) is Need.NEXT and "```" not in step:
+            if need_of_label(step) is Need.NEXT and "```" not in step:
                 return [chunk._replace(text=step, above=_headings(chunk), rank=0, need=Need.NEXT), *chunks]
     return chunks
 

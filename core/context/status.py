@@ -56,14 +56,7 @@ _FIRST_OF_ANY_ANNOUNCED = 3
 def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
     """Return these lines of a status or a journal entry as chunks, with the most needed first."""
     page = _with_entry_headings(document.page)
-    # Several bare lines in a row that open with `#` are a comment, and no headings.
-    bare = list(
-        takewhile(lambda each: each.level == 1 and not any(page.items(each.body, each.own_stop)), page.sections)
-    )
-    if start == 0 and len(bare) > 1 and not any(page.items(0, bare[0].start)) and bare[-1].own_stop < bare[-1].stop:
-        start = bare[-1].body
-    if start == 0 and page.sections and page.sections[0].level == 1 and page.sections[0] not in page.main_sections:
-        start = page.sections[0].body if not any(page.items(0, page.sections[0].start)) else 0
+    start = start or _after_the_title(page)
     entries = _entries_newest_first(page, start, stop)
     past = {line for first, last in entries[1:] for line in range(first, last)}
     found = list(_with_needs(document, page, start, stop, past))
@@ -79,6 +72,16 @@ def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
     ):
         found = [(Need.DECISIONS if need is Need.OTHER else need, chunk) for need, chunk in found]
     return list(_ranked(sorted((pair for pair in found if pair[0] is not Need.SAID), key=_most_needed_first)))
+
+
+def _after_the_title(page: Markdown) -> int:
+    """Return the line after a page's title, or after several bare `#` lines in a row, which are a comment."""
+    if not page.sections or (title := page.sections[0]).level > 1 or any(page.items(0, title.start)):
+        return 0
+    bare = list(takewhile(lambda it: it.level == 1 and not any(page.items(it.body, it.own_stop)), page.sections))
+    if len(bare) > 1 and bare[-1].own_stop < bare[-1].stop:
+        return bare[-1].body
+    return 0 if title in page.main_sections else title.body
 
 
 def logged_entries(page: Markdown, start: int, stop: int) -> list[tuple[int, int]]:
