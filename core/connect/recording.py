@@ -18,7 +18,7 @@ from lamina.core.connect.state import (
     title_of_step,
 )
 from lamina.core.connect.wiring import Choices
-from lamina.core.workspace.connection import CLAUDE_CODE, CONNECTION_FILE, FAULTS_FOLDER
+from lamina.core.workspace.connection import CLAUDE_CODE, CONNECTION_FILE, FAULTS_FOLDER, FIRED_FOLDER
 from lamina.core.workspace.storage import save_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -42,6 +42,8 @@ def record(workspace: Workspace, choices: Choices | None, agent: str = CLAUDE_CO
         workspace.register()
         put_up_signpost(workspace)
         shutil.rmtree(workspace.data / FAULTS_FOLDER, ignore_errors=True)
+        if connection(workspace) is None:
+            shutil.rmtree(workspace.data / FIRED_FOLDER, ignore_errors=True)
 
 
 def _add_to_the_history(workspace: Workspace, choices: Choices | None, agent: str) -> str:

@@ -67,7 +67,7 @@ def is_foreign_skill_copy(edited: list[Difference]) -> bool:
 def copy_folder(memory: Memory, skill: Skill) -> Path:
     """Return the folder of this skill's copy in Claude Code."""
     name = skill_name(memory.read(skill.file)) if skill.folder == memory.root else skill.folder.name
-    if "/" in name or name.startswith(".") or not is_safe(name) or name in ("synced", "learned"):
+    if "/" in name or name.startswith(".") or not is_safe(name) or name in ("synced", "learned", "lamina"):
         raise UserError(f"“{name}” cannot be the name of a skill's folder.", hint=f"Rename it in {skill.file.name}.")
     return memory.workspace.homes.claude / "skills" / name
 
