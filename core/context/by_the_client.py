@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from lamina.core.checks.budget import counted_lines
 from lamina.core.checks.rules_cost import loaded_rules, with_imports
-from lamina.core.connect.loading import Loading, loading_in_force
 from lamina.core.connect.installed_plugins import installed_plugins
+from lamina.core.connect.loading import Loading, loading_in_force
 from lamina.core.context.loaded import loaded_by_claude_code, main_files_above
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document

@@ -273,4 +273,4 @@ def _last_fired(hook: WiringPart) -> Text:
 
 
 def _setting_line(key: str, label: str, value: str, remark: str) -> Text:
-    return paint.text((key, "key"), f" {label:<12}", value, (f"  {remark}", "muted"))
+    return paint.text((f"{key:<5}", "key"), f" {label:<15}", value, (f"  {remark}", "muted"))
