@@ -64,7 +64,7 @@ def codex_problem(workspace: Workspace) -> str:
         return "Codex's config.toml switches hooks off"
     states = [_table(config, "hooks", "state", key) for key in _trust_keys(staging)]
     if not all(each.get("trusted_hash") and each.get("enabled", True) for each in states):
-        return "Codex runs the hooks once you trust them: it asks at its next start, and in /hooks"
+        return "Codex runs the hooks once you trust them, at its start or in /hooks"
     return ""
 
 

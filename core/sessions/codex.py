@@ -40,7 +40,7 @@ _AFTER_THE_EDITORS_PART = "## My request for Codex:"
 _PATCH = "*** Begin Patch"
 _PATCHED = regex(r"(?m)^\*\*\* (Add|Update|Delete|Move) (?:File|to): (.+?)\r?$")
 _HEADER = regex(r"(?s)(?:Command|Chunk ID|Wall time|Exit code):.{0,20000}?\nOutput:\n")
-_EXIT_CODE = regex(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)")
+_EXIT_CODE = regex(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,12})")
 _STILL_RUNS = regex(r"(?m)^Process running with session ID (\d+)")
 _JS_STRING = regex(r"""(?s)(workdir["']?\s*:\s*)?(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|`((?:[^`\\]|\\.)*+)`)""")
 _JS_ESCAPE = regex(r"(?s)\\(.)")
@@ -191,8 +191,10 @@ class RolloutReader(TranscriptReader, gc=False):
         super()._add_record(record, msgspec.json.encode(record.message) if b"ensitivity" in line else b"")
 
     def records_in(self, line: bytes) -> list[Record] | None:
-        found = _parse(line)
-        return None if found is None else [record for each in found for record in self._translated(each)]
+        with suppress(RecursionError):
+            if (found := _parse(line)) is not None:
+                return [record for each in found for record in self._translated(each)]
+        return None
 
     def _translated(self, line: _Line) -> Iterator[Record]:
         payload, self.time = line.payload, line.timestamp
@@ -292,7 +294,7 @@ class RolloutReader(TranscriptReader, gc=False):
                 folders.append(located(text, self.folder))
             elif _PATCH not in text:
                 texts.append(f"cat {text}" if " " not in text else text)
-        if "lamina__" in script and "exec_command" not in script:
+        if "lamina__" in script and "exec_command" not in script and "write_stdin" not in script:
             self.calls[name] = _OpenCall(0, "", False)  # it gets only what Lamina has let out
         else:
             yield from self._named_by(texts, folders)
@@ -312,7 +314,7 @@ class RolloutReader(TranscriptReader, gc=False):
 
     def _call(self, name: str, calls: list[_Call], folder: str = "") -> Iterator[Record]:
         """Yield the record of a call, unless it is known already."""
-        if name in self.calls:
+        if name and name in self.calls:
             return
         folder, parts = folder or self.folder, []
         for number, (tool, given) in enumerate(calls):

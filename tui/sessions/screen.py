@@ -6,6 +6,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
 from lamina.core.search.forget_session import forget_session
+from lamina.core.sessions.agents import CLAUDE
 from lamina.core.sessions.library import Listed
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line
@@ -149,10 +150,11 @@ def _session_row(memory: Memory, listed: Listed) -> Row[Listed]:
     summary = listed.summary
     facts = [
         local_time(summary.started),
+        summary.agent.name if summary.agent is not CLAUDE else "",
         one_line(summary.branch) if summary.branch != "HEAD" else "",
         counted(summary.prompts, "prompt"),
         counted(len(summary.files), "file") if summary.files else "",
-        summary.origin if summary.origin != "claude-code" else "",
+        summary.origin if summary.is_imported_chat else "",
         "copy" if listed.is_copy and not summary.is_imported_chat else "",
         f"{summary.skipped} skipped" if summary.skipped else "",
     ]
