@@ -40,6 +40,7 @@ _FORMATS = (
     _Format("bot token", ("aa",), r"(?<!\d)(\d{8,10}:AA[\w-]{30,})"),
     _Format("JSON web token", ("eyj",), rf"{_EDGE}(eyJ[\w-]{{8,}}+\.eyJ[\w-]{{8,}}+\.[\w-]{{8,}})"),
 )
+_CLUES = tuple(clue for each in _FORMATS for clue in each.clues)
 _KEY_CHARACTERS = bytes(
     ord("k" if (chr(code).isalnum() and code < 128) or chr(code) in "_-.+/~" else " ") for code in range(256)
 )
@@ -66,9 +67,9 @@ def unnamed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """Yield (start, stop, kind) for each vendor key, random run and strong password. `lowered` is `text.lower()`."""
     runs = list(_long_runs(text))
     in_runs = " ".join(lowered[start:stop] for start, stop in runs)
-    for each in _FORMATS if runs else ():
-        searched = lowered if each.kind == "private key" else in_runs
-        if any(map(searched.__contains__, each.clues)):
+    found = {clue for clue in _CLUES if clue in (lowered if clue == "private key" else in_runs)} if runs else set()
+    for each in _FORMATS if found else ():
+        if not found.isdisjoint(each.clues):
             yield from ((*match.span(1), each.kind) for match in re.finditer(each.pattern, text))
     for start, stop in runs:
         if 24 <= stop - start <= 400 and (key := _key_span(text, start, stop)):

@@ -33,6 +33,7 @@ _COMMANDS = (
     (("cookie",), ValueShape.MIXED, r"(?i)cookie:? [^\n]{0,300}?(?:sess|sid|auth)\w{0,20}="),
     ((":5432:",), ValueShape.MIXED, r":5432:[\w*-]{1,64}:[\w*-]{1,64}:"),
 )
+_CLUES = tuple({clue for clues, _, _ in _COMMANDS for clue in clues})
 _USER = regex(r"://([^\s/:@]{0,64}(?:@[\w.-]{1,64})?):")
 _TO_THE_LAST_AT = regex(r"""([^\s"'`]{3,256})@(?=[\w\[$<{/])""")
 _WITHOUT_A_SCHEME = regex(r"""(?:^|[\s"'`=])[\w.-]{1,40}[:/]([^\s"'`/:]{6,64})$""")
@@ -46,8 +47,9 @@ def placed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
         yield from ((*span, "password in a URL") for span in _passwords_in_urls(text))
     if "bearer " in lowered or "basic " in lowered:
         yield from ((*span, "bearer token") for span in _values_after(_SCHEME_OF_A_HEADER, text, ValueShape.MIXED))
-    for clues, least, before in _COMMANDS:
-        if any(map(lowered.__contains__, clues)):
+    found = {clue for clue in _CLUES if clue in lowered}
+    for clues, least, before in _COMMANDS if found else ():
+        if not found.isdisjoint(clues):
             yield from ((*span, "secret in a command") for span in _values_after(re.compile(before), text, least))
 
 

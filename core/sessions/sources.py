@@ -143,19 +143,25 @@ class Roots:
 
     def __init__(self, workspace: Workspace) -> None:
         self._locations = locations(workspace)
+        self._all_roots = [Path(each.path) for each in self._locations]
 
     def hold(self, source: SessionFile) -> bool:
         """True if the session began inside this project, or began just above it and worked in no other."""
-        began = min(creation_time_ns(Path(source.path)) or source.modified_ns, source.modified_ns)
-        if is_a_rollout := codex_files.rollout_ids(source.path):
-            began = codex_files.made_at_ns(source.id) or began  # packing makes a new file
-        roots = [Path(each.path) for each in self._locations if each.covers(began)]
-        if is_a_rollout:
+        roots = self._roots_when_it_began(source)
+        if codex_files.rollout_ids(source.path):
             return _is_inside_project(Path(unicodedata.normalize("NFC", codex_files.cwd_of(source.path) or "")), roots)
         cwd = _working_folder_of(source)
         if cwd is None or _is_inside_project(cwd, roots):
             return cwd is not None
         return any(root.parent == cwd for root in roots) and not is_a_root(cwd) and _works_only_in(source, cwd, roots)
+
+    def _roots_when_it_began(self, source: SessionFile) -> list[Path]:
+        if not any(each.since or each.until for each in self._locations):
+            return self._all_roots
+        # Packing a rollout makes a new file, but its ID has the time.
+        made = codex_files.made_at_ns(source.id) if codex_files.rollout_ids(source.path) else None
+        began = made or min(creation_time_ns(Path(source.path)) or source.modified_ns, source.modified_ns)
+        return [Path(each.path) for each in self._locations if each.covers(began)]
 
     def are_below(self, source: SessionFile) -> bool:
         """True if the transcript is filed under the project's parent, so that its next lines may change whose it is."""
@@ -207,6 +213,8 @@ def _parse_json_path(quoted: bytes) -> Path | None:
 
 
 def _is_inside_project(cwd: Path, roots: list[Path]) -> bool:
+    if cwd in roots:
+        return True
     known = {Path(unicodedata.normalize("NFC", str(root))) for root in roots}
     for folder in (cwd, *cwd.parents):
         if folder in known:

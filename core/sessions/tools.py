@@ -133,7 +133,7 @@ class Tools(Struct, gc=False):
         elif part.name in _DELEGATES:
             subject = mask(given.skill or given.subagent_type)[:_LONGEST_COMMAND]
         elif part.name == "TodoWrite":
-            self._replace_todos({mask(todo.content): todo.status == "completed" for todo in given.todos}, exchange)
+            self._replace_todos(given.todos, exchange)
         elif part.name == "TaskCreate":
             self._note_task(subject := mask(given.subject), False, exchange)
         elif part.name == "TaskUpdate" and (name := self.task_names.get(str(given.task_id))):
@@ -215,7 +215,10 @@ class Tools(Struct, gc=False):
             exchange.choices.append((mask(question), mask(answer if isinstance(answer, str) else ", ".join(answer))))
             exchange.replies += [exchange.choices[-1][0], ASIDE + exchange.choices[-1][1]]
 
-    def _replace_todos(self, todos: dict[str, bool], exchange: Exchange) -> None:
+    def _replace_todos(self, listed: list[_Todo], exchange: Exchange) -> None:
+        # Each call repeats the whole list, and one that is known has been masked.
+        texts = (each.content if each.content in self.todos else mask(each.content) for each in listed)
+        todos = {text: each.status == "completed" for text, each in zip(texts, listed, strict=True)}
         exchange.dropped_tasks += [text for text, done in self.todos.items() if not done and text not in todos]
         for text, done in todos.items():
             self._note_task(text, done, exchange)
