@@ -17,7 +17,7 @@ _LOOK_BACK = 1_000_000
 _LONGEST_EXCHANGE = 32_000_000
 _SECONDS = 7
 _KEPT_PRIVATE = (
-    "Claude has read a personal or restricted file, so Lamina keeps what it learned here as a private note, "
+    "This session read a personal or restricted file, so Lamina keeps what it learned as a private note, "
     "not in the team's learnings. `lamina ls --layer notes` lists it."
 )
 
