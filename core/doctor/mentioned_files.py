@@ -88,6 +88,8 @@ def _exists(memory: Memory, mention: Mention) -> bool:
 def _should_exist(memory: Memory, mention: Mention) -> bool:
     """True if something shows that the name is one of this project's files: git's history, a link, or its folder."""
     files, name = project_files(memory), mention.name
+    if not mention.link and _PLACEHOLDER.search(mention.written) and not files.had(name):
+        return False
     if "/" not in name and not mention.link:  # `cache/` or `notes.md` may be anywhere, in any project
         is_standing = mention.document.layer in (Layer.RULES, Layer.FACTS) and not mention.may_be_unmade
         return is_standing and (files.had(name) or ("/" not in mention.written and bool(files.departure_of(name))))
@@ -148,7 +150,7 @@ def _names_in_text(document: Document) -> Iterator[Mention]:
             names = [match["code"] or match["run"] or match["bare"] for match in _NAMED.finditer(claim.text)]
         else:
             names = [match[1]] if (match := _RUN.match(claim.text)) else []
-        for name in (name for name in names if name and not _PLACEHOLDER.search(name)):
+        for name in filter(None, names):
             is_only_listed = claim.text.startswith("#") or not any(map(str.isalpha, claim.words))
             place = document, claim.line_of(name)
             yield Mention(*place, name, posixpath.normpath(name), None, _is_a_plan(claim), is_only_listed)

@@ -167,3 +167,10 @@ def test_a_pages_missing_scripts_are_one_finding(project):
     project.write("CLAUDE.md", "- Start it with `make fire`\n- Stop it with `make quench`\n")
     (finding,) = findings(project)
     assert finding["message"].endswith("has no such script; the same goes for make quench")
+
+
+def test_a_name_that_git_had_is_no_placeholder(project):
+    project.commit("The samples", "src/sample_cones.py")
+    project.git("rm", "-q", "src/sample_cones.py")
+    project.write("CLAUDE.md", "- The cones are in `src/sample_cones.py`\n")
+    assert places(project, "ghost") == [("CLAUDE.md", 1)]

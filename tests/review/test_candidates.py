@@ -1,6 +1,9 @@
 import pytest
 
-from tests.support import Folder, captured, tagged, worclaude
+from lamina.core.layers.memory import Memory
+from lamina.core.review.find import find_candidates
+from lamina.core.workspace.workspace import Workspace
+from tests.support import KEY, Folder, captured, tagged, worclaude
 from tests.transcripts import Talk
 
 WORDINGS = (
@@ -253,7 +256,7 @@ def test_a_rule_for_all_projects_goes_to_the_users_own_file_through_the_same_gat
 
 def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newest_few(project):
     project.write("CLAUDE.md", "# Kiln\n")
-    story = "- Correction: batch {0} cracked a second time.\n  - Standing rule: when in doubt, dry batch {0}\n    for a day.\n"
+    story = "- Correction: batch {0} cracked a third time.\n  - Standing rule: when in doubt, dry batch {0}\n    for a day.\n"
     lessons = "".join(map(story.format, range(7)))
     project.write("LESSONS.md", f"# Lessons\n\n{lessons}- Correction: it broke.\n  - Sad\n")
     offered = [each["text"] for each in project.json("review")]
@@ -273,6 +276,7 @@ def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newes
         ("## A burnt relay\n\n**Mistake:** It ran hot.\n**Rule:** Never bridge the fuse on the lower board", None),
         ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** When wiring a fan, use blue cable", None),
         ("## Wide tables\n\n**Mistake:** It broke.\n**Rule:** When adding a column, grep for it before committing", None),
+        ("## A stuck relay\n\nIt fails the second time it closes.\n\n**Rule:** Debounce the relay", None),
         ("## Never again\n\nIt is the third time.", None),
         ("- Always update lessons.md before committing", None),
         ("- Never push directly to trunk", None),
@@ -293,3 +297,11 @@ def test_the_best_grounded_lessons_come_first_and_few_at_a_time(project):
     assert [each["text"].split()[3] for each in project.json("review")] == ["nightly.", "vendor", "mirror"]
     project.run("review", "accept", project.json("review")[1]["id"], "--yes")
     assert "- Never push to vendor" in project.read("CLAUDE.md")
+
+
+def test_the_story_is_the_evidence_for_its_rule(project):
+    story = f"**Mistake:** The user caught {KEY} in a log.\n**Rule:** Never print the settings"
+    project.write("tasks/lessons.md", f"# Lessons\n\n## A leak\n\n{story}\n")
+    (candidate,) = find_candidates(Memory(Workspace.at(project.root)))
+    shown = candidate.evidence[0].text
+    assert "The user caught" in shown and KEY not in shown

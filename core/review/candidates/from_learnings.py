@@ -16,17 +16,20 @@ from lamina.core.layers.lessons.writing import DEFAULT_CATEGORY
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.placement import section_about
 from lamina.core.layers.rules import always_loaded, rules_path
+from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.from_journals import CORRECTION_DAYS
 from lamina.core.review.candidates.grounds import weight_of
 from lamina.core.review.candidates.model import Candidate, Evidence, Reason, candidate_id
 from lamina.core.review.candidates.stated_rule import is_labelled_a_correction, rule_in
 from lamina.core.review.candidates.targets import is_personal, target_for
+from lamina.core.text.display import one_line
 from lamina.core.text.sentences import sentences
-from lamina.core.text.words import coverage, slug
+from lamina.core.text.words import coverage, plain, shorten, slug
 from lamina.core.workspace.layer import Layer
 
 _RULES_TO_RECUR = 3
 _RULES_AT_ONCE, _GAPS_AT_ONCE = 5, 3
+_STORY_SHOWN = 400
 _MAY_BE_THERE = 0.5
 """A rule with this share of a lesson's keywords may well say the same."""
 _CAPTURED = (LessonShape.BLOCK, LessonShape.TAGGED)
@@ -67,7 +70,9 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
     yield from (offer("correction", [each], [each]) for each in recent[:_RULES_AT_ONCE])
     for each in recent:
         waiting.pop(each.key, None)
-    yield from (offer("drift", [each], [each]) for each in _missing_from_the_rules(memory, list(waiting.values())))
+    for each in _missing_from_the_rules(memory, list(waiting.values())):
+        story = shorten(plain(one_line(mask(each.text, memory.harmless))), _STORY_SHOWN)
+        yield offer("drift", [each], [each])._replace(evidence=(evidence_of(each)._replace(text=story),))
 
 
 @once

@@ -11,9 +11,10 @@ from lamina.core.text.sentences import sentences
 _ENOUGH = 2
 _CODE = regex(r"`(?!git |gh )[^`]*`")
 _AGAIN = regex(
-    r"(?i)\b(?:(?:second|third|fourth|2nd|3rd|[4-9]th) time|(?:happened|did (?:it|this)|broke it) (?:again|twice)"
+    r"(?i)\b(?:(?:third|fourth|3rd|[4-9]th) time|second time (?:this|I|we)"
+    r"|(?:happened|did (?:it|this)|broke it) (?:again|twice)"
     r"|(?:hit|made) (?:it|this)(?: mistake)? (?:again|twice)|re-violated|same mistake (?:again|twice)|keeps happening"
-    r"|repeated(?:ly)? (?:the same )?(?:mistake|violat|correct|clarif|ask|remind)\w*|(?:segunda|tercera) vez)\b"
+    r"|repeated(?:ly)? (?:the same )?(?:mistake|violat|correct|clarif|ask|remind)\w*|tercera vez)\b"
 )
 _STEPPED_IN = regex(
     r"(?i)\b(?:user|owner|usuario) (?:\w+ly |me )?(?:had to|corrected|caught|flagged|pointed|objected|rejected|told"

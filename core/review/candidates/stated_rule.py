@@ -25,11 +25,7 @@ _NEXT_FIELD = regex(r"\**[A-Z]\w+(?: \w+){0,2}\**:")
 
 def rule_in(lesson: Lesson) -> str:
     """Return the rule that a lesson states, ready to be promoted. It is empty for a topic, a story or a stump."""
-    known = _rules_by_line(lesson.document)
-    if lesson.line not in known:
-        rule = next(filter(stands_alone, _wordings(lesson)), "")
-        known[lesson.line] = tidied(absolute_dates(rule, lesson.date) if lesson.date else rule)
-    return known[lesson.line]
+    return _rule_in(lesson.document, lesson)
 
 
 def is_labelled_a_correction(lesson: Lesson) -> bool:
@@ -42,8 +38,9 @@ def is_labelled_a_correction(lesson: Lesson) -> bool:
 
 
 @once
-def _rules_by_line(_: Document) -> dict[int, str]:
-    return {}
+def _rule_in(_: Document, lesson: Lesson) -> str:
+    rule = next(filter(stands_alone, _wordings(lesson)), "")
+    return tidied(absolute_dates(rule, lesson.date) if lesson.date else rule)
 
 
 def _wordings(lesson: Lesson) -> Iterator[str]:
