@@ -62,7 +62,7 @@ def resumption(row: BranchRow) -> Resumption:
     if row.may_be_running:
         doubts.append(f"It spoke {elapsed(row.updated, clock.now())} ago, and may still be open in another terminal.")
     if branch_named(summary.branch, there) != there:
-        doubts.append(f"It worked on {row.branch}, and {folder.name} now has {there} checked out.")
+        doubts.append(f"Switch to {row.branch} first: {folder.name} now has {there} checked out.")
     if is_archived(row.latest.path):
         return Resumption([], folder, typed, f"{agent.client} has archived it.", doubts, agent.client)
     # A relative entry of PATH could name a program that came with the project.

@@ -210,7 +210,7 @@ class ContextScreen(Base[None]):
 
     def _report_kept(self) -> None:
         self._has_kept_a_change = True
-        self._outcome.show(paint.text(("✓ Kept, for every session of Claude Code from now on.", "success")))
+        self._outcome.show(paint.text(("✓ Changed, for every session of Claude Code from now on.", "success")))
 
     def _report_copy(self, copied: Copied) -> None:
         if copied.confirmed:

@@ -141,7 +141,7 @@ class TrimScreen(ListScreen[Piece], Ticking[Piece]):
         self.state.show(self._running_total())
 
     def _row(self, piece: Piece) -> Row[Piece]:
-        place = f"→ {self._moves[piece].place} " if piece in self.ticked else ""
+        place = f"to a {self._moves[piece].place} " if piece in self.ticked else ""
         right = paint.text((place, "success"), (f"{compact(piece.tokens):>4}", "muted"))
         return Row(paint.text(self.tick_mark(piece), one_line(piece.title)), piece, right)
 

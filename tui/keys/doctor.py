@@ -26,7 +26,7 @@ TRIM = group(
     Command(
         "t",
         "retarget",
-        "Where",
+        "Move to",
         "Send it to a doc, a path-scoped rule or a skill, and tick it",
         in_bar=True,
         name="target",

@@ -25,7 +25,15 @@ JOURNAL_STEP = group(
         in_bar=True,
         name="drafter",
     ),
-    Command("ctrl+f", "switch_line", "On/off", "Switch the line under the cursor on or off", in_bar=True),
+    Command(
+        "ctrl+f",
+        "switch_line",
+        "Line on/off",
+        "Switch the line under the cursor on or off",
+        in_bar=True,
+        short="On/off",
+        name="on_off",
+    ),
     Command("ctrl+g", "open_source", "Source", "Open the exchange or commit that this line came from", in_bar=True),
     Command("tab", "app.focus_next", "Field", "Go to the next field; ↑ and ↓ work too"),
     Command(
