@@ -81,6 +81,10 @@ _FROM_EXPERIENCE = (
 )
 _PUT_OFF = """backlog, deferred, postponed, someday, icebox, parked, parking lot, wishlist, nice to have, out of scope,
     ideas., post mvp, aplazad, pospuest, adiad, ideias, idees, ideen, отложен, бэклог, バックログ, 保留, 백로그, 보류"""
+_LESSON_LABEL = regex(
+    r"(?i)[^\w`\"\n]{0,12}(?:\w+ ){0,2}(?:lesson(?: learn(?:ed|t))?|gotcha|pitfall|lecci[oó]n(?: aprendida)?"
+    r"|li[cç][aã]o|le[cç]on|урок|教[训訓]|교훈)\** ?[:：][\s*]*+\S"
+)
 _NOT_ABOUT_WORK = regex(r"next\.?js|definition of done|state (?:management|machine)|status code|`[^`]*`|\S+\.md\b")
 
 
@@ -95,6 +99,11 @@ def hint_of(heading: str) -> Hint | None:
 def is_about_experience(heading: str) -> bool:
     """True if a heading announces what was learned, which a manual's "Pitfalls" need not be."""
     return has_cue(spaced(heading), _FROM_EXPERIENCE)
+
+
+def calls_itself_a_lesson(line: str) -> bool:
+    """True for a heading or an item that starts with a label such as "Lesson:" or "Build gotcha:", and goes on."""
+    return (":" in line[:60] or "：" in line[:60]) and bool(_LESSON_LABEL.match(line))
 
 
 def is_put_off(heading: str) -> bool:

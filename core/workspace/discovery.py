@@ -23,6 +23,7 @@ from lamina.core.workspace.cache_names import EVIDENCE_CACHE
 from lamina.core.workspace.cached_ignores import CachedIgnores
 from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.decode_cache import decode_cached
+from lamina.core.workspace.evidence import is_a_hand_off
 from lamina.core.workspace.file_cache import FileCache
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -176,7 +177,8 @@ class _FileFinder:
             self._take_unconfirmed(name, layer)
         known = {file.name: file for file in self._found.values() if not file.outside}
         # A journal's folder, or the notes', may hold a file for the next session.
-        strays = [n for n, file in known.items() if file.layer in _MAY_HIDE_A_STATUS and not re.search(r"\d\d", n)]
+        among = (name for name, file in known.items() if file.layer in _MAY_HIDE_A_STATUS)
+        strays = [n for n in among if not re.search(r"\d\d", n) or (known[n].layer is Layer.NOTES and is_a_hand_off(n))]
         free = [name for name in (*self._unclaimed, *strays) if name not in self._workspace.config.files]
         likely = self._unlisted.likely_statuses([name for name in free if name not in known or name in strays], rules)
         usual = [name for name, file in known.items() if file.layer is Layer.STATUS]

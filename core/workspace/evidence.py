@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
+from lamina.core.text.heading_hints import Hint, calls_itself_a_lesson, has_cue, hint_of, is_about_experience, spaced
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.regex import regex
 
@@ -41,6 +41,8 @@ _FAULT_NAMES = """bugs., bug log, bugfixes, troubleshooting, blockers., errors.,
 _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, template, example, sample, test., tests.,
     fixture, research, skills., commands., agents., prompts., worktrees, done., completed, history, locales, i n.,
     translations, content., blog., 归档, feature request, archivo., arquivo., antiguo, obsoleto"""
+_NOT_OF_LESSONS = f"{_PUT_AWAY}, phases, references, format., formato., plantilla"
+_FIRST_HEADING = regex(r"(?m)^#{1,2} (.*)")
 _OUT_OF_USE = regex(
     r"(?i)\b(?:superseded|deprecated|obsolete|archived|outdated|no longer (?:maintained|updated|used|current)"
     r"|(?:moved|merged|migrated) (?:in)?to|replaced by|obsolet[oa]|veraltet)\b"
@@ -57,7 +59,7 @@ _KEEP_UP = """end., session, resum, update, updating, current, status, state., p
     actualiz, atualiz, aktualis, estado., mettre a jour, сесси, обнов, 更新, 会话, 进度, セッション, 세션, 갱신"""
 _LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
 _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
-_LISTED_FILE = regex(r"\s*[-*+] \[[^\]]+\]\([^()]+\.md\)")
+_LISTED_FILE = regex(r"\s*[-*+] [^\[\n]{0,24}\[[^\]]+\]\([^()]+\.md\)")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
 # Such a folder holds what is about the whole project. Any other is about one part of it.
 _GENERAL_FOLDERS = """docs., doc., documenta, tasks., notes., memory, memories., context., planning., ai., agent.,
@@ -87,7 +89,7 @@ class Signs(NamedTuple):
     """The share of its headings that are about the state of the work."""
     has_a_status_title: bool = False
     has_lessons: bool = False
-    """A heading announces what was learned."""
+    """A heading or a label announces what was learned."""
     open_items: int = 0
     stated: str = ""
     """The latest day that it gives for itself or one of its entries."""
@@ -153,8 +155,17 @@ def is_named_for_lessons(name: str) -> bool:
     return (
         (has_cue(own, _LESSON_NAMES) or is_in_their_folder or is_a_log_of_faults(name))
         and name.count("/") < 3 + ("solutions/" in name)
-        and not has_cue(folders + words, f"{_PUT_AWAY}, phases, references, format., formato., plantilla")
+        and not has_cue(folders + words, _NOT_OF_LESSONS)
     )
+
+
+def is_titled_for_lessons(name: str, opening: str) -> bool:
+    """True for an agent's page whose first heading says little else than that lessons follow, whatever its name."""
+    if not (match := _FIRST_HEADING.search(opening)) or not _is_an_agents_page(name):
+        return False
+    title = spaced(match[1])
+    is_telling = len(title.split()) < 4 and (has_cue(title, _LESSON_NAMES) or title.endswith(" lesson "))
+    return is_telling and not has_cue("".join(_folders_and_words(name)) + title, _NOT_OF_LESSONS)
 
 
 def is_named_for_faults(name: str) -> bool:
@@ -192,7 +203,7 @@ def signs_in(text: str, *, is_rules: bool) -> Signs:
         hints=sorted({hint for title in (*titles, *labels) if (hint := hint_of(title))}),
         share=sum(hint_of(title) in _OF_A_STATUS for title in titles) / max(3, len(titles)),
         has_a_status_title=bool(titles) and _is_a_status_title(titles[0]),
-        has_lessons=any(is_about_experience(title) for title in titles[1:]),
+        has_lessons=any(is_about_experience(title) for title in titles[1:]) or any(map(calls_itself_a_lesson, prose)),
         open_items=sum(bool(_OPEN_BOX.match(line)) for line in prose),
         stated=str(latest_stated_day(page) or ""),
         is_an_index=sum(bool(_LISTED_FILE.match(line)) for line in prose) * 2 > max(4, len(list(page.items()))),

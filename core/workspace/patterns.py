@@ -9,7 +9,7 @@ STATUS_FOLDERS = ("", ".claude/", "docs/", "doc/", "memory/", "journal/", "memor
 _HOSTS = "{,.claude/,docs/,doc/,memory/}"
 _JOURNAL_FOLDERS = (
     "{journal,journals,bitacora,diario,sessions,sesiones,session-logs,session_logs,"
-    "devlog,dev-log,dev-journal,worklog,work-log}"
+    "devlog,dev-log,dev_log,dev-journal,worklog,work-log,work_log}"
 )
 _NOTE_TREES = "{memory,.memory,brain-memory,agent-memory,project-memory,session-memory,knowledge-memory,user-memory}"
 

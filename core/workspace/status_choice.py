@@ -1,5 +1,6 @@
 """Weighs the files that could be the status, and says why."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from math import log2
@@ -56,10 +57,13 @@ def weigh(
         found = [each._replace(is_plausible=_is_better_than_none(each, candidates[each.name], pasts)) for each in found]
     newest = max((each.day for each in found if each.is_plausible), default=date.min)
     aged = [_aged(each, (newest - each.day).days) for each in found]
-    # Of a dated or numbered series that is otherwise alike, the last is the live one.
-    is_a_series = all(any(map(str.isdigit, each.name)) for each in aged if each.is_plausible)
-    aged.sort(key=lambda each: each.name, reverse=is_a_series)
-    return sorted(aged, key=lambda each: (not each.is_plausible, -each.weight, -each.day.toordinal()))
+    return sorted(aged, key=_rank)
+
+
+def _rank(each: Considered) -> tuple[bool, float, int, list[int], str]:
+    """Order the likeliest first. Of a dated or numbered series that is otherwise alike, that is the last."""
+    numbers = [-int(number) for number in re.findall(r"[0-9]+", each.name)]
+    return not each.is_plausible, -each.weight, -each.day.toordinal(), numbers, each.name
 
 
 def _is_better_than_none(each: Considered, signs: Signs, pasts: Mapping[str, Past]) -> bool:
@@ -112,7 +116,7 @@ def _weighed(
     day = last_changed(root / name, past, date.fromisoformat(signs.stated) if signs.stated else None)
     commit = past.commit if past and not past.is_edited else ""
     is_an_agents = named > 1 or name.startswith((".", "tasks/")) or is_a_hand_off(name)
-    has_lessons = Hint.LESSONS in signs.hints if is_an_agents else named > 0 and signs.has_lessons
+    has_lessons = (is_an_agents and Hint.LESSONS in signs.hints) or ((is_an_agents or named > 0) and signs.has_lessons)
     # A file called "memory" is knowledge unless it tells of work. Any other may do so in words that are not known here.
     tells_of_work = signs.open_items or signs.has_a_status_title or any(each in signs.hints for each in _OF_WORK)
     is_knowledge = "memory" in name.rpartition("/")[2].lower() and not (tells_of_work or signs.is_laminas)

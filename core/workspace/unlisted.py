@@ -15,6 +15,7 @@ from lamina.core.workspace.evidence import (
     is_named_for_faults,
     is_named_for_lessons,
     is_near_the_top,
+    is_titled_for_lessons,
     signs_in,
     status_name_weight,
 )
@@ -52,8 +53,8 @@ class Unlisted:
         root = os.fspath(self._workspace.root)
         nearest = [name for name in names if name.endswith(".md")][:_MOST_HEADERS]
         state = digest_of([f"{name} {state_of(f'{root}/{name}')}" for name in nearest])
-        notes = self._cache.get("notes", state, lambda: [name for name in nearest if self._is_a_note(name)])
-        yield from ((name, Layer.NOTES) for name in notes if name not in lessons)
+        told = self._cache.get("openings", state, lambda: {n: layer for n in nearest if (layer := self._layer_of(n))})
+        yield from ((name, Layer(layer)) for name, layer in told.items() if name not in lessons)
 
     def likely_statuses(self, names: Collection[str], rules: Collection[str]) -> list[str]:
         """Return the files that are worth reading as a status: by their name or place, or since the rules name them."""
@@ -86,14 +87,18 @@ class Unlisted:
         path = self._workspace.root / name
         return Signs(*self._cache.get(f"signs {name}", state_of(path), read))
 
-    def _is_a_note(self, name: str) -> bool:
-        """True if the file's header has a sensitivity, or a note's type with a name and a description."""
+    def _layer_of(self, name: str) -> str:
+        """Return the layer that a file's opening shows: a note's header, or a title for lessons. Empty for none."""
         with suppress(OSError), open(self._workspace.root / name, "rb") as file:
-            if re.search(rb"(?im)^\s*(?:sensitivity|type)\s*:", file.read(_HEADER_BYTES).replace(b"\0", b"")):
+            opening = file.read(_HEADER_BYTES).replace(b"\0", b"").decode(errors="replace")
+            if re.search(r"(?im)^\s*(?:sensitivity|type)\s*:", opening):
                 meta = Markdown(_start_of(self._workspace.root / name)).meta
                 is_typed = meta.get("type", "").lower() in _NOTE_TYPES and {"name", "description"} <= meta.keys()
-                return is_typed or "sensitivity" in meta
-        return False
+                if is_typed or "sensitivity" in meta:
+                    return Layer.NOTES.value
+            if is_titled_for_lessons(name, opening):
+                return Layer.LEARNINGS.value
+        return ""
 
 
 def _start_of(path: Path) -> str:

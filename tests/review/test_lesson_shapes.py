@@ -166,3 +166,21 @@ def test_a_journals_lessons_are_listed_with_their_day_unless_a_wrap_up_has_kept_
 def test_a_lessons_rule_is_read_from_its_label(project):
     project.write("LESSONS.md", "## The door cracked\n\nIt cooled fast.\n\n**Rule going forward:** wait\nan hour.\n")
     assert list(map(labelled_rule, lessons(project.memory))) == ["wait an hour."]
+
+
+def test_a_heading_or_an_item_that_calls_itself_a_lesson_is_one_wherever_it_stands(project):
+    text = (
+        "# Kiln\n\n## Build\n\n- Run make\n- **Relay gotcha**: it sticks\n\n## Key lesson: vent it\n\nOr it cracks.\n"
+    )
+    assert titles(project, "CLAUDE.md", text) == ["**Relay gotcha**: it sticks", "Key lesson: vent it"]
+
+
+@pytest.mark.parametrize(("folder", "found"), [(".claude/queue", ["Vent it first"]), ("course", [])])
+def test_an_agents_page_that_is_titled_as_a_lesson_is_one(project, folder, found):
+    project.write(f"{folder}/vent-it-first.md", "## The lesson\n\nFumes build up.\n\n## Evidence\n\nIt smelled.\n")
+    assert [each.title for each in lessons(project.memory)] == found
+
+
+def test_a_file_that_only_says_how_to_use_it_has_no_lessons(project):
+    project.write(".claude/corrections.md", "---\nscope: kiln\n---\n# Corrections\n\n(Empty so far.)\n")
+    assert texts(project, "LESSONS.md", "# Lessons\n\n## How to use\n\n**After correction:** write it down.\n") == []

@@ -274,3 +274,11 @@ def test_the_last_of_a_days_hand_offs_is_the_status(project):
     for number in (1, 2):
         project.write(f"docs/handoffs/2026-03-01-{number}.md", LIVE)
     assert status(project) == "docs/handoffs/2026-03-01-2.md"
+
+
+def test_an_index_of_hand_offs_leads_to_the_last_one(project):
+    names = [f"handoff_main_2026-03-0{day}.md" for day in (1, 2, 3)]
+    for name in names:
+        project.write(f"memory/{name}", LIVE)
+    project.write("memory/HANDOFFS.md", "# Handoffs\n\n" + "".join(f"- main - [door]({name})\n" for name in names))
+    assert status(project) == f"memory/{names[-1]}"

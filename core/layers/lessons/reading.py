@@ -12,11 +12,11 @@ from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.lessons.blocks import STAMP
 from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
 from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first
-from lamina.core.layers.lessons.wording import label_of
+from lamina.core.layers.lessons.wording import label_of, names_a_part
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, has_cue, hint_of, spaced
+from lamina.core.text.heading_hints import Hint, calls_itself_a_lesson, has_cue, hint_of, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fold, keywords, plain
@@ -121,11 +121,15 @@ def _undated_headings(document: Document) -> set[str]:
 
 @once
 def _in_sections_of(document: Document) -> list[Lesson]:
-    if not any(hint_of(section.title) is Hint.LESSONS for section in document.page.sections):
-        return []
     if document.layer is Layer.NOTES and has_cue(spaced(document.title), _NOT_YET_ACCEPTED):
         return []
-    spans = LessonFinder(document.page).in_sections_on_lessons(only_learned=document.layer is Layer.SKILL)
+    page, is_a_skill = document.page, document.layer is Layer.SKILL
+    has_labelled = not is_a_skill and any(map(calls_itself_a_lesson, page.lines))
+    if not (has_labelled or any(hint_of(section.title) is Hint.LESSONS for section in page.sections)):
+        return []
+    finder = LessonFinder(page)
+    spans = finder.in_sections_on_lessons(only_learned=is_a_skill)
+    spans = finder.with_the_labelled(spans) if has_labelled else spans
     return _current([_lesson_at(document, span) for span in spans])
 
 
@@ -165,7 +169,9 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
         return [_lesson_at(document, span) for span in spans]
     if is_a_review:
         return []
-    says_something = any(page.items(page.body_start)) or bool(page.headers and page.sections)
+    said = [item.text for item in page.items(page.body_start)]
+    is_blank = all(each[:1] + each[-1:] == "()" for each in said)
+    says_something = not is_blank if said else bool(page.headers and page.sections)
     if (
         (marked and not is_one)
         or not says_something
@@ -177,6 +183,8 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
 
 def _whole_file_as_a_lesson(document: Document) -> Lesson:
     page, rule = document.page, re.sub(r"^[A-Z]*-?\d+\s*[—–:-]\s*", "", document.title)
+    if rule == document.path.stem or (count_words(rule) < 3 and names_a_part(spaced(rule))):  # as "The lesson" does
+        rule = re.sub(r"[-_]+", " ", document.path.stem).capitalize()
     has_a_title = bool(page.sections) and page.sections[0].level == 1 and not any(page.items(0, page.sections[0].start))
     start, body = (page.sections[0].start, page.sections[0].body) if has_a_title else (page.body_start,) * 2
     correction = "" if _CORRECTS.search(f"{page.meta.get('source', '')} {document.name}") else None

@@ -16,7 +16,7 @@ from lamina.core.layers.lessons.blocks import STAMP, Block, Blocks, Form
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.layers.lessons.wording import LONGEST_GROUP_TITLE, is_numbered, label_of, names_a_part
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, hint_of, is_about_experience, spaced
+from lamina.core.text.heading_hints import Hint, calls_itself_a_lesson, hint_of, is_about_experience, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
@@ -92,6 +92,22 @@ class LessonFinder:
                 if hint is Hint.LESSONS and (not only_learned or self._is_on_what_was_learned(section)):
                     found += [self._whole(section)] if self._announces_only_one(section) else self._in_a_group(section)
         return found
+
+    def with_the_labelled(self, known: Sequence[Span]) -> list[Span]:
+        """Return the `known` lessons, and the sections and items elsewhere that have a label such as "Lesson:"."""
+        found = list(known)
+
+        def is_new(start: int) -> bool:
+            return calls_itself_a_lesson(self._page.lines[start]) and not any(s.start <= start < s.stop for s in found)
+
+        for section in (each for each in self._page.sections if not self._is_about_the_file(each)):
+            if section.level > 1 and is_new(section.start):
+                found.append(self._whole(section))
+            for block in self._content(section.body, section.own_stop):
+                if block.form is not Form.CODE and is_new(block.start) and not wording.is_filler(block):
+                    shape = _SHAPES.get(block.form, LessonShape.PARAGRAPH)
+                    found.append(Span(block.start, block.stop, shape, day=find_date(section.title), opening=block))
+        return sorted(found, key=lambda span: span.start)
 
     def _announces_only_one(self, section: Section) -> bool:
         """True for a heading such as "Gotcha: the relay sticks" over prose, or for one over a single story."""
@@ -189,7 +205,8 @@ class LessonFinder:
         undated = [block for block in own if not wording.is_dated(block)]
         if len(undated) == 1 and wording.is_a_blank_form(own[0]):
             return True
-        is_a_subject = count_words(spaced(section.title)) > 2 and hint_of(section.title) is None
+        words = spaced(section.title)
+        is_a_subject = count_words(words) > 2 and not hint_of(section.title) and " how to " not in words
         if is_a_subject and not wording.is_from_a_template(section.title) and self._has_fields(section):
             return False  # as "Peak memory usage" is not, with a cause and a fix under it
         return wording.is_titled_for_the_file(section.title)
