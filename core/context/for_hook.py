@@ -160,7 +160,9 @@ def _size(text: str) -> int:
 
 def _ending(workspace: Workspace) -> str:
     """Say what else the session can use, and where the memory is if that is another worktree."""
-    is_connected = connection_of(str(workspace.checkout), str(workspace.data)) is not None
+    is_connected = any(
+        connection_of(str(workspace.checkout), str(workspace.data), each) for each in (CLAUDE_CODE, CODEX)
+    )
     about = _ABOUT_LESSONS + _ABOUT_THE_SERVER * is_connected
     if workspace.checkout == workspace.root:
         return about

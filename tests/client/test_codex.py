@@ -61,7 +61,7 @@ def test_work_stops_in_one_agent_and_goes_on_in_the_other(claude, codex, project
 
     told = text_of(first["input"])
     assert "Claude:\n> The probe is done. The relay still needs a fuse." in told
-    assert [told.count(each) for each in ("## About this memory", "glaze in Latin", "shelves crosswise")] == [1, 1, 1]
+    assert [told.count(each) for each in ("Lamina saves a reply", "glaze in Latin", "shelves crosswise")] == [1, 1, 1]
     assert "Fire batch 100 ±" in told and "Fire batch 100 ±" in context
     assert "The probe is done." in str(second["input"][-1]["output"])
     assert "trust" not in claude.lamina("doctor").stdout

@@ -79,7 +79,8 @@ def test_only_a_project_that_is_connected_to_codex_gives_it_anything(project, co
     project.run("connect", "--yes")
     claudes_hook = json.loads((codex / "hooks.json").read_text())["hooks"]["Stop"][0]["hooks"][0]["command"][:-8]
 
-    assert "Dig the clay" in fire(other, codex, "SessionStart")
+    told = fire(other, codex, "SessionStart")
+    assert "Dig the clay" in told and "MCP server" in told
     assert fire(other, codex, "SessionStart", claudes_hook, source="clear") == ""
     assert fire(project, codex, "SessionStart") == ""
     assert fire(project, codex, "SessionStart", claudes_hook, transcript_path=str(Rollout(project).path)) == ""
