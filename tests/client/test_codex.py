@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from lamina.core.recall.building import update_index
 from tests.client.claude_code import text_of
+from tests.recall.support import ABOUT_THE_RELAY, GLAZE, LESSONS, NO_LESSONS_AT_THE_START, RELAY
 from tests.rollouts import Rollout
 
 pytestmark = pytest.mark.slow
@@ -74,3 +76,14 @@ def test_work_stops_in_one_agent_and_goes_on_in_the_other(claude, codex, project
     claude.lamina("disconnect", "--codex", "--yes")
     assert not (codex.home / "hooks.json").exists()
     assert "lamina" not in codex.config.read_text() and "hooks" not in codex.config.read_text()
+
+
+def test_a_lesson_that_bears_on_the_prompt_reaches_codex(claude, codex, project):
+    project.write("LESSONS.md", LESSONS)
+    project.write(".lamina/config.toml", NO_LESSONS_AT_THE_START)
+    claude.lamina("connect", "--codex", "--yes")
+    update_index(project.root)  # which the hook would not wait for on a loaded machine
+
+    request, *_ = codex.session(ABOUT_THE_RELAY, "I have looked.", trusting=True)
+
+    assert [text_of(request["input"]).count(each) for each in (RELAY, GLAZE)] == [1, 0]

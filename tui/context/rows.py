@@ -9,7 +9,7 @@ from lamina.core.context.api import ABOUT, ClientPart, Context, ContextSection
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
-from lamina.tui.context.sight import Sight
+from lamina.tui.context.sight import READERS, Sight
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.paths import fit_path
 from lamina.tui.widgets.rows import Row, invitation
@@ -41,8 +41,8 @@ def title_of(sight: Sight) -> str:
     context = sight.context
     if sight.is_the_start:
         return f"Claude Code · about {context.tokens + sight.loaded_tokens:,} tokens"
-    reader = "Claude Code" if sight.reader == "code" else "A chat"
-    return f"{reader} · about {context.tokens:,} of {context.budget:,} tokens"
+    reader = READERS[sight.reader]
+    return f"{reader[0].upper()}{reader[1:]} · about {context.tokens:,} of {context.budget:,} tokens"
 
 
 def rows_of(sight: Sight) -> list[Row[Part]]:

@@ -12,7 +12,7 @@ from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.context import changing
 from lamina.tui.context.rows import Part, identity, rows_of, title_of
-from lamina.tui.context.sight import Choices, Sight, read_sight
+from lamina.tui.context.sight import READERS, Choices, Sight, read_sight
 from lamina.tui.dialogs.prompt import ask_for_a_line
 from lamina.tui.exercises.cycle import offer_next_exercise
 from lamina.tui.finder import finder_of
@@ -77,7 +77,7 @@ class ContextScreen(Base[None]):
         return action != "edit" or (self._is_kept and self.selection is not None)
 
     def bar_commands(self) -> list[Command]:
-        other = "For a chat" if self._choices.reader == "code" else "For Claude Code"
+        other = f"For {READERS[self._sight.next_reader]}" if self._sight else ""
         return keys.retitled(super().bar_commands(), {"audience": other})
 
     def on_mount(self) -> None:
@@ -152,10 +152,10 @@ class ContextScreen(Base[None]):
             self._choose(self._choices._replace(budget=beyond[0]))
 
     def action_audience(self) -> None:
-        """Change the reader between a chat and Claude Code."""
-        if reader := self._choices.reader:
+        """Change to the next reader."""
+        if self._sight and self._sight.reader == self._choices.reader:
             self._starts_at_the_top = True
-            self._choose(self._choices._replace(reader="code" if reader == "chat" else "chat"))
+            self._choose(self._choices._replace(reader=self._sight.next_reader))
 
     def action_about(self) -> None:
         """Ask for the next session's topic."""

@@ -18,10 +18,12 @@ from lamina.core.context.api import (
 )
 from lamina.core.layers.memory import Memory
 from lamina.core.text.markdown import Markdown
+from lamina.core.workspace.connection import CODEX
 from lamina.tui.finder import Finder
 from lamina.tui.services import Services
 from lamina.tui.widgets.document_view import Reading
 
+READERS: dict[Audience, str] = {"code": "Claude Code", "codex": "Codex", "chat": "a chat"}
 _NOT_SHOWN = "Claude Code loads this file whole. Lamina does not show it, since it is SECRET or is no memory file."
 
 
@@ -47,6 +49,8 @@ class Sight(NamedTuple):
     reading: Reading
     loaded: list[ClientPart]
     """What the reader loads by itself."""
+    next_reader: Audience
+    """Codex is among the readers only where it is connected."""
 
     @property
     def loaded_tokens(self) -> int:
@@ -73,4 +77,8 @@ def read_sight(services: Services, choices: Choices, finder: Finder | None) -> S
     else:
         context = build_context(memory, choices.budget, reader, choices.off, about)
     loaded, is_connected = client_parts(memory) if reader == "code" else [], connection(memory.workspace) is not None
-    return Sight(memory, reader, is_the_start, is_connected, context, Reading(Markdown(context.text)), loaded)
+    readers = [each for each in READERS if each != "codex" or connection(memory.workspace, CODEX) or each == reader]
+    following = readers[(readers.index(reader) + 1) % len(readers)]
+    return Sight(
+        memory, reader, is_the_start, is_connected, context, Reading(Markdown(context.text)), loaded, following
+    )
