@@ -3,7 +3,7 @@
 import pytest
 
 from lamina.core import clock
-from lamina.core.layers.lessons.reading import labelled_rule, lessons, listed_lessons
+from lamina.core.layers.lessons.reading import lessons, listed_lessons
 
 STAMPS = ("[{}] | ", "{} — ", "**{}**: ", "[{}] ", "{}: ")
 FAULT = "**Cause:** the relay stuck\n\n**Fix:** replace it\n"
@@ -163,11 +163,6 @@ def test_a_journals_lessons_are_listed_with_their_day_unless_a_wrap_up_has_kept_
     assert [(each.text, str(each.date)) for each in told] == [("Vent it", "2026-03-01")]
 
 
-def test_a_lessons_rule_is_read_from_its_label(project):
-    project.write("LESSONS.md", "## The door cracked\n\nIt cooled fast.\n\n**Rule going forward:** wait\nan hour.\n")
-    assert list(map(labelled_rule, lessons(project.memory))) == ["wait an hour."]
-
-
 def test_a_heading_or_an_item_that_calls_itself_a_lesson_is_one_wherever_it_stands(project):
     text = (
         "# Kiln\n\n## Build\n\n- Run make\n- **Relay gotcha**: it sticks\n\n## Key lesson: vent it\n\nOr it cracks.\n"
@@ -184,3 +179,8 @@ def test_an_agents_page_that_is_titled_as_a_lesson_is_one(project, folder, found
 def test_a_file_that_only_says_how_to_use_it_has_no_lessons(project):
     project.write(".claude/corrections.md", "---\nscope: kiln\n---\n# Corrections\n\n(Empty so far.)\n")
     assert texts(project, "LESSONS.md", "# Lessons\n\n## How to use\n\n**After correction:** write it down.\n") == []
+
+
+@pytest.mark.parametrize("name", ["learnings/errors.md", ".claude/learnings/bugs.md"])
+def test_a_topic_file_of_the_learnings_is_no_log_of_faults(project, name):
+    assert texts(project, name, "# Errors\n\n- Vent it\n- Wait\n") == ["Vent it", "Wait"]

@@ -26,12 +26,6 @@ from lamina.core.workspace.layer import Layer
 _FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
 _NUMBER_OR_DATE = regex(r"^\d+[.)]\s*|\((?=[^()]*?\d{4})[^()]*\)$|^\[?\d{4}-\d\d-\d\d\]?\W*")
 _RULE_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
-# The rule runs on over wrapped lines, up to a blank line, a list item, code or the next label.
-_RULE_LABEL = regex(
-    r"(?im)^[ \t*-]*(?:\w+ )?(?:rule|regla|regra|règle|regel)(?: \w+){0,2}\**[ ]?[:：][ *]*"
-    r"(\S.*(?:\n(?![ \t]*(?:$|[-*+#|>]|```|\d+\.|[A-Z][\w ]{0,20}:)).*)*)"
-)
-_BREAKS_OFF = regex(r"\n.*[.!] [^.!?`]*\w$")
 _CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
 _COLLECTIONS = (
     "lessons, learnings, corrections, lecciones, aprendizajes, memory, log., gotchas, pitfalls, mistakes, errors"
@@ -49,7 +43,9 @@ def lessons(memory: Memory) -> list[Lesson]:
     whole = dict.fromkeys(filter(_is_all_lessons, others))
     form = _form_of(list(whole))
     found = (
-        _in_a_learnings_file(doc, form) if doc in whole else _in_sections_of(doc) for doc in others if doc.is_current
+        _in_a_whole_file(memory, doc, form) if doc in whole else _in_sections_of(doc)
+        for doc in others
+        if doc.is_current
     )
     return [*raw_lessons(memory), *chain.from_iterable(found)]
 
@@ -66,7 +62,7 @@ def raw_lessons(memory: Memory) -> list[Lesson]:
     documents = [doc for doc in memory.documents(Layer.LEARNINGS) if not doc.describes_its_folder]
     documents = [doc for doc in documents if doc.path.parent.name.lower() not in ("rejected", "archive")]
     form = _form_of(documents)
-    return [lesson for doc in documents if doc.is_current for lesson in _in_a_learnings_file(doc, form)]
+    return [each for doc in documents if doc.is_current for each in _in_a_whole_file(memory, doc, form)]
 
 
 def newest_distinct(found: Sequence[Lesson]) -> list[Lesson]:
@@ -133,6 +129,20 @@ def _in_sections_of(document: Document) -> list[Lesson]:
     return _current([_lesson_at(document, span) for span in spans])
 
 
+def _in_a_whole_file(memory: Memory, document: Document, form: frozenset[str]) -> list[Lesson]:
+    """Return a file's lessons. Where its place or the config makes it learnings, no name makes it a log of faults."""
+    is_a_guess = document.layer is not Layer.LEARNINGS or document.name in memory.discovery.unconfirmed
+    is_a_log = is_a_guess and is_named_for_faults(document.name) and "[LEARN" not in document.page.text
+    return _in_a_log_of_faults(document) if is_a_log else _in_a_learnings_file(document, form)
+
+
+@once
+def _in_a_log_of_faults(document: Document) -> list[Lesson]:
+    may_be_open = has_cue(spaced(document.path.stem), "blockers., known")
+    spans = LessonFinder(document.page).in_a_log_of_faults(may_be_open=may_be_open)
+    return _current([_lesson_at(document, span) for span in spans])
+
+
 @once
 def _in_a_learnings_file(document: Document, form: frozenset[str]) -> list[Lesson]:
     return _current(_lessons_in(document, form))
@@ -161,9 +171,6 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
     is_one = "id" in page.meta or (finder.is_one_lesson() and (not is_collection or not form))
     # Where most files are one lesson each, so is any other whose title is a sentence.
     is_one |= len(form) > 1 and count_words(document.title) > 3 and not is_collection
-    if is_named_for_faults(document.name):
-        may_be_open = has_cue(spaced(document.path.stem), "blockers., known")
-        return [_lesson_at(document, span) for span in finder.in_a_log_of_faults(may_be_open=may_be_open)]
     is_a_review = has_cue(spaced(document.path.stem), "retro")
     if spans := finder.in_sections_on_lessons() if is_a_review else [] if is_one else finder.in_the_whole_text():
         return [_lesson_at(document, span) for span in spans]
@@ -216,12 +223,6 @@ def _lesson_at(document: Document, span: Span) -> Lesson:
     return Lesson(
         rule, text, document, span.start + 1, span.stop, span.shape, document.path.stem, day, corrects, span.is_archived
     )
-
-
-def labelled_rule(lesson: Lesson) -> str:
-    """Return the text after a label such as `Rule:` or `Rule going forward:`, if the lesson has just one, and whole."""
-    found = [" ".join(each.split()) for each in _RULE_LABEL.findall(lesson.text) if not _BREAKS_OFF.search(each)]
-    return found[0] if len(found) == 1 else ""
 
 
 def _stated_rule(lines: Sequence[str]) -> str:
