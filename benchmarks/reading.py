@@ -15,14 +15,17 @@ from lamina.core.context.loaded import loaded_by_claude_code
 from lamina.core.layers.lessons.reading import listed_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_path
+from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.status_choice import is_in_doubt
 from lamina.core.workspace.workspace import Workspace
 
 
 def _prose_lines(path, first, last):
-    lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
-    return {number for number in range(first, min(last, len(lines)) + 1) if any(map(str.isalnum, lines[number - 1]))}
+    """The lines that have words. A YAML header is about its file, and is no part of a lesson."""
+    page = Markdown(path.read_text(encoding="utf-8", errors="replace"))
+    span = zip(range(first, last + 1), page.lines[first - 1 :], page.kinds[first - 1 :], strict=False)
+    return {number for number, line, kind in span if kind is not Kind.HEADER and any(map(str.isalnum, line))}
 
 
 def measure(root, labels, totals, say):
