@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from lamina.core.recall.ledger import Ledger
+from lamina.core.recall.sources import recallables
 from tests.cli.commands import every_command
 from tests.release.kept import with_a_client
 from tests.support import CHECKOUT
@@ -29,6 +31,7 @@ PRINTED_BY = {
     "sessions show": ["sessions show {session}"],
     "sessions import": ["sessions import ~/conversations.json"],
     "note todo": ["note todo", "note ids"],
+    "recall": ["recall --all"],
     "graph": ["graph reduction"],
     "demo": ["demo --into ~/demo"],
     "completion": ["completion bash"],
@@ -49,6 +52,10 @@ def test_a_command_prints_its_documented_fields(kiln, home, row):
     session, printed = kiln.json("sessions")[0]["id"], set()
     if row == "doctor":
         kiln.write("facts/gloves.md", "- Wear gloves at the kiln.\n")
+    if row == "recall":
+        ledger = Ledger(str(kiln.workspace.cache), session)
+        ledger.note_recall("", [each.key for each in recallables(kiln.memory)])
+        ledger.save()
     if row == "wrap":
         kiln.git("init", "--quiet")
     for line in PRINTED_BY.get(row.strip(), [row]):
