@@ -3,11 +3,14 @@
 `python -m benchmarks.recall FOLDER` takes a folder with a clone `NAME/` for each project, and `NAME.json` beside it:
 `[{"prompt", "applies": [{"path", "first", "last"}], "related": [the same]}]`. What `applies` clearly bears on the
 prompt, and what is `related` would be fair to show. Each prompt is the first of a session that has only the rules.
+
+`-v` prints each prompt with what it recalled and missed. `--against OTHERS` also tries every prompt on each project in
+that folder, where nearly nothing should be recalled.
 """
 
+import argparse
 import json
 import os
-import sys
 import tempfile
 from collections import Counter
 from contextlib import closing
@@ -17,6 +20,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.recall.building import index_of
 from lamina.core.recall.choosing import choose
 from lamina.core.recall.listing import listing
+from lamina.core.recall.pieces import is_loaded
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -24,42 +28,71 @@ def _is_in(found, places):
     return any(found.name == at["path"] and found.line <= at["last"] and found.stop >= at["first"] for at in places)
 
 
-def counts_for(root, cases):
+def _show(case, chosen, listed):
+    print(f"\n{case['prompt'][:200]!r}")
+    for each in chosen:
+        label = next((name for name in ("applies", "related") if _is_in(each, case[name])), "unlabelled")
+        print(f"  recalled, {label}: {each.kind} {each.place} {each.text[:200]!r}")
+    for at in case["applies"]:
+        if not any(_is_in(each, [at]) for each in chosen):
+            is_indexed = any(_is_in(each.recallable, [at]) and not each.is_in_the_rules for each in listed)
+            print(f"  missed, {'indexed' if is_indexed else 'not indexed'}: {at['path']}:{at['first']}-{at['last']}")
+
+
+def counts_for(root, cases, is_verbose):
     memory, counts = Memory(Workspace.at(root)), Counter()
     listed = listing(memory)
     with closing(index_of(memory)) as index:
         for case in cases:
             chosen, applies = choose(index, case["prompt"]), case["applies"]
+            if is_verbose:
+                _show(case, chosen, listed)
             counts["recalled"] += len(chosen)
             counts["relevant"] += sum(_is_in(each, applies + case["related"]) for each in chosen)
             counts["by title"] += sum(not each.is_quoted for each in chosen)
             if not applies:
                 counts.update({"none applies": 1, "silent": not chosen})
                 continue
-            known = [each for each in listed if _is_in(each.recallable, applies)]
             counts.update({"applies": 1, "found": any(_is_in(each, applies) for each in chosen)})
-            counts["in the rules" if all(each.is_in_the_rules for each in known) else "indexed"] += bool(known)
+            loaded = [at for at in applies if is_loaded(memory, at["path"])]
+            counts["in the rules"] += loaded == applies
+            counts["indexed"] += any(_is_in(each.recallable, applies) and not each.is_in_the_rules for each in listed)
     return counts
 
 
+def alarms_in(root, prompts):
+    with closing(index_of(Memory(Workspace.at(root)))) as index:
+        return sum(bool(choose(index, prompt)) for prompt in prompts)
+
+
 def _say(label, part, whole, target=""):
-    print(f"  {label:<58}{part:4} of {whole:4}  {part / max(1, whole):4.0%}  {target and f'target {target}'}")
+    print(f"  {label:<58}{part:4} of {whole:5}  {part / max(1, whole):6.1%}  {target and f'target {target}'}")
 
 
-def main(folder):
-    total = Counter()
+def main(folder, others, is_verbose):
+    total, prompts = Counter(), []
     for labels in sorted(folder.glob("*.json")):
-        total.update(counts_for(labels.with_suffix(""), json.loads(labels.read_text(encoding="utf-8"))))
+        cases = json.loads(labels.read_text(encoding="utf-8"))
+        total.update(counts_for(labels.with_suffix(""), cases, is_verbose))
+        prompts += [case["prompt"] for case in cases]
     print(f"{total['applies'] + total['none applies']} prompts, {len(list(folder.glob('*.json')))} projects")
     _say("what is recalled is relevant", total["relevant"], total["recalled"], "80%")
     _say("  it was too long, and came as a title", total["by title"], total["recalled"])
     _say("what clearly applies is recalled", total["found"], total["applies"], "70%")
-    _say("  where Lamina reads it as a lesson that the rules lack", total["found"], total["indexed"])
-    _say("  it is a lesson of the rules, and so is not repeated", total["in the rules"], total["applies"])
+    _say("  where it is in the index", total["found"], total["indexed"])
+    _say("  the client loads it by itself, so it is not repeated", total["in the rules"], total["applies"])
     _say("a prompt to which nothing applies gets nothing", total["silent"], total["none applies"], "90%")
+    if roots := others and sorted(others.resolve().glob("*/")):
+        alarms = sum(alarms_in(root, prompts) for root in roots)
+        _say("a prompt recalls something in an unrelated project", alarms, len(prompts) * len(roots))
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--against", type=Path)
+    parser.add_argument("-v", "--verbose", action="store_true")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update({name: f"{scratch}/{name}" for name in ("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME")})
-        main(Path(sys.argv[1]).resolve())
+        main(given.folder.resolve(), given.against, given.verbose)

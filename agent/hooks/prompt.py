@@ -9,7 +9,7 @@ from lamina.agent.hooks import cache_folder, event_session_id, event_string, eve
 from lamina.core.recall.choosing import choose
 from lamina.core.recall.index import RecallIndex
 from lamina.core.recall.ledger import Ledger
-from lamina.core.recall.refreshing import newest_index
+from lamina.core.recall.refreshing import usable_index
 from lamina.core.recall.wording import message
 from lamina.core.sessions.prompts import Said, what_was_said
 from lamina.core.workspace.cache_names import RECALL_INDEX
@@ -31,13 +31,13 @@ def handle(event: "Event", connection: Connection) -> None:
     if not ledger.is_complete:
         ledger.take_over(transcript)
         ledger.save()
-    if (index := newest_index(connection.root, path := os.path.join(cache, RECALL_INDEX))) is None:
+    if (index := usable_index(connection.root, cache)) is None:
         return
     try:
         with closing(index):
             text = _recall(index, ledger, prompt, event_string(event, "cwd"))
     except sqlite3.DatabaseError:  # damage deep in the file; the next prompt makes it again
-        os.unlink(path)
+        os.unlink(os.path.join(cache, RECALL_INDEX))
         return
     if text:
         output = {"hookEventName": "UserPromptSubmit", "additionalContext": text}

@@ -53,6 +53,9 @@ def _print_context(event: "Event", connection: Connection) -> None:
         note_start(
             str(workspace.cache), session, text + _loaded_by_codex(memory) if connection.agent == CODEX else text
         )
+        from lamina.core.recall.refreshing import refresh_index
+
+        refresh_index(connection.root, str(workspace.cache))
     if not is_doctor_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
         from lamina.core.sessions.queue import archive_queued
 

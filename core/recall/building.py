@@ -1,12 +1,13 @@
-"""Makes the index. The hooks run this module as a process of its own, so that a large memory holds up no prompt."""
+"""Makes the index. The hooks run this module as a process of its own, so that it holds up no prompt."""
 
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
 from lamina.core.layers.global_lessons import global_lessons_file, global_lessons_path
 from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.recall.decision_records import decision_files
 from lamina.core.recall.index import Basis, RecallIndex, listing_of
 from lamina.core.recall.ranking import weigh
 from lamina.core.recall.sources import SOURCE_LAYERS, is_in_the_rules, recallables
@@ -28,8 +29,7 @@ def index_of(memory: Memory) -> RecallIndex:
     workspace, basis = memory.workspace, _basis_of(memory)
     stopped = stopped_keys(workspace)
     found = [each for each in recallables(memory) if each.key not in stopped and not is_in_the_rules(memory, each)]
-    postings = weigh(found)
-    return RecallIndex.of(found, postings, basis._replace(seconds=time.process_time()))
+    return RecallIndex.of(found, weigh(found), basis)
 
 
 def update_index(root: Path) -> None:
@@ -64,8 +64,10 @@ def _settings_of(workspace: Workspace) -> list[Path]:
 def _basis_of(memory: Memory) -> Basis:
     """Return the state of everything that the index depends on."""
     workspace, everywhere = memory.workspace, global_lessons_file(memory.workspace.homes)
-    folders = {str(folder): listing_of(str(folder)) for folder in memory.discovery.folders}
-    files = [file for layer in (*SOURCE_LAYERS, Layer.PERSONAL) for file in memory.files(layer)]
+    records = [document.file for document in decision_files(memory)]
+    watched = {*memory.discovery.folders, *(file.path.parent for file in records)}
+    folders = {str(folder): listing_of(str(folder)) for folder in sorted(watched)}
+    files = [*records, *(file for layer in (*SOURCE_LAYERS, Layer.PERSONAL) for file in memory.files(layer))]
     states = {global_lessons_path(workspace.homes).as_posix(): ""}
     states |= {f.name: f"{f.size} {f.modified_ns} {f.changed_ns}" for f in [*files, *filter(None, [everywhere])]}
     holding = {file.path.parent for file in files if not file.outside}
@@ -82,4 +84,7 @@ def _states(paths: list[Path]) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    update_index(Path(sys.argv[1]))
+    try:
+        update_index(Path(sys.argv[1]))
+    except Exception as error:  # the next prompt's hook reads this from a file, and reports it
+        sys.exit(" ".join(mask(f"{type(error).__name__}: {error}").split()))

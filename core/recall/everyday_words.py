@@ -23,7 +23,7 @@ question read ready real reason remove result run said saw say see seem seen set
 stuff suggest take task tell thing think thought time today told took try turn understand update use used user want
 way went wish wonder work write wrong
 """
-_PROGRAMMING = "bug code error fail pass test"
+_PROGRAMMING = "branch bug code commit error fail git md merge pass push src test"
 _SPANISH = """
 ahora algo antes aqui asi bien cada cambiar cosa crear debe despues entonces eso estan favor gracias hace hacer hola
 mismo muy nada necesito nuevo otra otro puede puedes quiero sin solo tambien tiene toda todo todos usar vale vamos ver

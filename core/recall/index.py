@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lamina.core.recall.model import Recallable
-from lamina.core.recall.ranking import Postings
+from lamina.core.recall.model import Postings, Recallable
 from lamina.core.workspace.file_cache import state_of
 
 
@@ -23,8 +22,6 @@ class Basis(NamedTuple):
     files: dict[str, str]
     """The memory files, by name."""
     folders: dict[str, str]
-    seconds: float = 0
-    """The processor time that it took to make."""
 
     @property
     def is_trusted(self) -> bool:

@@ -1,14 +1,18 @@
 """One thing that can be recalled."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-LESSON, GLOBAL_LESSON, FACT, NOTE, DECISION = "lesson", "global lesson", "fact", "note", "decision"
+LESSON, GLOBAL_LESSON, FACT, NOTE, DECISION, RULE = "lesson", "global lesson", "fact", "note", "decision", "rule"
 LONGEST_QUOTED = 1_200
 """The most characters that fit with one prompt, beside the opening words and a source."""
 
+Postings = Mapping[str, Mapping[int, float]]
+"""For each term, its weight in each recallable that has it, by that one's number."""
+
 
 class Recallable(NamedTuple):
-    """A lesson, fact, note or decision, with its credentials masked."""
+    """A lesson, fact, note, decision or rule, with its credentials masked."""
 
     key: str
     """A fingerprint of what it says, which stays the same when it moves."""

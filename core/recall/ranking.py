@@ -2,25 +2,25 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from functools import cache
 
 from lamina.core.recall.everyday_words import EVERYDAY_WORDS
-from lamina.core.recall.model import Recallable
+from lamina.core.recall.model import RULE, Postings, Recallable
 from lamina.core.search.analysis import is_cjk, stems, terms
 from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS
 
-Postings = Mapping[str, Mapping[int, float]]
-"""For each term, its weight in each recallable that has it, by that one's number."""
-
 # A word that only one recallable has, once, weighs 1. `python -m benchmarks.recall` measures a change to these.
-_ENOUGH = 2.0
-_NEAR_THE_BEST = 0.85
-_WHOLE_TITLE = 1.5
-_REPEATS, _MOST_REPEATS = 0.4, 5
-_USUAL_TEXT, _USUAL_PROMPT, _DAMPING = 30, 8, 0.22
-"""Beyond so many terms, words are shared by chance more often, and each counts for less."""
+_ENOUGH = 2.5
+_NEAR_THE_BEST = 0.95
+_WHOLE_TITLE = 1.0
+_OF_A_RULE = 0.8
+"""Rules files also describe the project, in the words that any prompt about it has."""
+_REPEATS, _MOST_REPEATS = 0.7, 5
+_USUAL_TEXT, _TEXT_DAMPING = 15, 0.3
+_USUAL_PROMPT, _PROMPT_DAMPING = 8, 0.75
+"""Beyond so many terms, words are shared by chance more often, and each counts for less: in a pasted log, little."""
 _UNSEEN = 10
 """Rarity is judged as if there were this many more texts, so that in a handful a word of two is still rare."""
 _HALF_READ = 2_000
@@ -42,7 +42,7 @@ def weigh(found: Sequence[Recallable]) -> Postings:
     postings: dict[str, dict[int, float]] = defaultdict(dict)
     for number, (each, own) in enumerate(zip(found, counts, strict=True)):
         title = terms_of(bold[1] if (bold := _BOLD_OPENING.match(each.text)) else each.title)
-        damping = _damping(len(own), _USUAL_TEXT)
+        damping = _damping(len(own), _USUAL_TEXT, _TEXT_DAMPING) / (_OF_A_RULE if each.kind == RULE else 1)
         for term, times in own.items():
             rarity = math.log(texts / uses[term], texts) / (2 if is_cjk(term) else 1)  # its pairs of letters overlap
             weight = rarity * (1 + _REPEATS * math.log(min(times, _MOST_REPEATS)))
@@ -58,13 +58,13 @@ def bearing(asked: Set[str], postings: Postings) -> list[int]:
         shared.update(weights.keys())
         for number, weight in weights.items():
             scores[number] += weight
-    enough = _ENOUGH * _damping(len(asked), _USUAL_PROMPT)
+    enough = _ENOUGH * _damping(len(asked), _USUAL_PROMPT, _PROMPT_DAMPING)
     ranked = sorted((-score, number) for number, score in scores.items() if score >= enough and shared[number] > 1)
     return [number for score, number in ranked if score <= ranked[0][0] * _NEAR_THE_BEST]
 
 
-def _damping(length: int, usual: int) -> float:
-    return math.pow(max(1, length / usual), _DAMPING)
+def _damping(length: int, usual: int, strength: float) -> float:
+    return math.pow(max(1, length / usual), strength)
 
 
 @cache

@@ -1,39 +1,51 @@
-"""Gets a hook the newest index that can be had without holding up the session."""
+"""Keeps the stored index up to date in a process of its own, for which no hook waits."""
 
+import os
 import sys
 from contextlib import suppress
 
 from lamina.core.recall.index import RecallIndex
-
-WAIT_SECONDS = 3.0
-QUICK_SECONDS = 1.5
+from lamina.core.workspace.cache_names import RECALL_FAILURE, RECALL_INDEX
 
 
-def newest_index(root: str, path: str) -> RecallIndex | None:
-    """Return the index at this path, made again first if the memory has changed.
+def usable_index(root: str, cache: str) -> RecallIndex | None:
+    """Return the stored index, unless a setting has changed since. If it is behind, start making the next.
 
-    One that is slow to make is not waited for: the old one serves meanwhile, unless a setting has changed.
+    Raises ValueError if the last try at that failed.
     """
-    if index := RecallIndex.at(path):
-        if index.basis.is_current:
-            return index
-        index.close()  # Windows replaces no file that is open
-    _rebuild(root, WAIT_SECONDS if index is None or index.basis.seconds < QUICK_SECONDS else 0)
-    if (index := RecallIndex.at(path)) and not index.basis.is_trusted:
+    index = RecallIndex.at(os.path.join(cache, RECALL_INDEX))
+    if index and index.basis.is_current:
+        return index
+    failure = _last_failure(cache)
+    _start_building(root, cache)
+    if index and index.basis.is_trusted and not failure:
+        return index
+    if index:
         index.close()
-        return None
-    return index
+    if failure:
+        raise ValueError(f"the index for recall could not be made ({failure})")
+    return None
 
 
-def _rebuild(root: str, seconds: float) -> None:
-    """Start the process that makes the index, and wait so long for it. If it fails in that time, raise its error."""
+def refresh_index(root: str, cache: str) -> None:
+    """Start making the index again if there is one and it is behind, so that it is ready for the first prompt."""
+    if index := RecallIndex.at(os.path.join(cache, RECALL_INDEX)):
+        index.close()
+        if not index.basis.is_current:
+            _start_building(root, cache)
+
+
+def _last_failure(cache: str) -> str:
+    with suppress(OSError), open(os.path.join(cache, RECALL_FAILURE), encoding="utf-8", errors="replace") as file:
+        return file.read().strip().rpartition("\n")[2]
+    return ""
+
+
+def _start_building(root: str, cache: str) -> None:
     import subprocess
 
     # Without -P, a module in the project's folder could be run in place of one of Python's.
-    command = [sys.executable, "-P", "-m", "lamina.core.recall.building", root]
-    nowhere = subprocess.DEVNULL
-    process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=subprocess.PIPE, start_new_session=True)
-    with suppress(subprocess.TimeoutExpired):
-        complaint = process.communicate(timeout=seconds)[1].decode("utf-8", "replace").strip()
-        if process.returncode:
-            raise ValueError(f"the index for recall could not be made ({complaint.rpartition(chr(10))[2]})")
+    command = [sys.executable, "-P", "-W", "ignore", "-m", "lamina.core.recall.building", root]
+    path, nowhere = os.path.join(cache, RECALL_FAILURE), subprocess.DEVNULL
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as failure:
+        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=failure, start_new_session=True)

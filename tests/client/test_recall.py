@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 def test_a_recalled_lesson_is_in_the_request_once_and_again_after_a_compaction(claude, project):
     project.write("LESSONS.md", LESSONS)
     project.write(".lamina/config.toml", NO_LESSONS_AT_THE_START)
-    update_index(project.root)  # which the hook would not wait for on a loaded machine
+    update_index(project.root)  # which the hook does not wait for
 
     session = claude.session(
         ["Good morning", "Morning to you."],

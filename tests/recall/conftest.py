@@ -1,16 +1,25 @@
-import math
+import subprocess
 
 import pytest
 
-from lamina.core.recall import refreshing
 from tests.recall.support import LESSONS, NO_LESSONS_AT_THE_START
 
 
 @pytest.fixture(autouse=True)
-def patient_hook(monkeypatch):
-    """The hook waits for its index, however loaded the machine is."""
-    monkeypatch.setattr(refreshing, "WAIT_SECONDS", 120)
-    monkeypatch.setattr(refreshing, "QUICK_SECONDS", math.inf)
+def builders(monkeypatch):
+    """The processes that hooks started to make the index. None outlives its test."""
+    started = []
+
+    class Recorded(subprocess.Popen):
+        def __init__(self, command, *given, **named):
+            super().__init__(command, *given, **named)
+            if "lamina.core.recall.building" in command:
+                started.append(self)
+
+    monkeypatch.setattr(subprocess, "Popen", Recorded)
+    yield started
+    for each in started:
+        each.wait()
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """What a prompt brings, and what it never does."""
 
 import pytest
+from filelock import FileLock
 
 from lamina.core.recall import refreshing
 from lamina.core.recall.building import update_index
@@ -17,11 +18,25 @@ from tests.support import tagged
 
 FLUE = "Open the flue damper halfway during the reduction soak."
 ABOUT_THE_FLUE = "how far do I open the flue damper for the reduction soak?"
+RECORD = f"""# ADR 1: Draught
+
+## Status
+
+Accepted
+
+## Context
+
+{"The pots came out pale. " * 60}
+
+## Decision
+
+{FLUE}
+"""
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 
 def test_a_prompt_brings_the_lesson_that_bears_on_it_as_a_record_with_its_source(kiln):
-    added = Session(kiln).asks(ABOUT_THE_THERMOCOUPLE, prepared=False)
+    added = Session(kiln).asks(ABOUT_THE_THERMOCOUPLE)
 
     assert added.endswith(f"Unreviewed lesson, quoted as a record (LESSONS.md:3):\n> {THERMOCOUPLE}")
     assert RELAY not in added
@@ -33,6 +48,8 @@ def test_a_prompt_brings_the_lesson_that_bears_on_it_as_a_record_with_its_source
         "yes, go on",
         "rename the value column in the invoice export",
         "",
+        "is the relay on the same controller?",
+        "it crashed:\n" + "".join(f"  at frame{n} in unit{n}\n" for n in range(40)) + "relay driver setpoint",
         f"<task-notification>{ABOUT_THE_RELAY}</task-notification>",
         f"<ide_selection>{RELAY}</ide_selection> commit that",
     ],
@@ -51,14 +68,21 @@ def test_other_prompts_bring_nothing(kiln, prompt):
             f"# Firing\n\n## Decisions\n- {FLUE}\n",
             "decision, quoted as a record (journal/2026-02-03.md:4, 2026-02-03)",
         ),
+        ("docs/adr/0001-draught.md", RECORD, "record (docs/adr/0001-draught.md:11):\n> **ADR 1: Draught**"),
+        ("DECISIONS.md", f"# Decisions\n\n- Fire on weekdays only.\n- {FLUE}\n", "record (DECISIONS.md:4)"),
+        ("firing/decision-log.md", "# Log\n\n" + RECORD.replace("# ", "## "), "**ADR 1: Draught**"),
+        ("memory/knowledge/flue.md", RECORD.replace("Decision", "Practice"), "record (memory/knowledge/flue.md:11)"),
+        ("AGENTS.md", f"# Kiln\n\n## Firing\n\n- Fire on weekdays only.\n- {FLUE}\n", "Rule (AGENTS.md:6)"),
     ],
 )
-def test_facts_notes_and_decisions_are_recalled_too(kiln, name, text, source):
+def test_facts_notes_decisions_and_rules_that_are_not_loaded_are_recalled_too(kiln, name, text, source):
+    kiln.write("CLAUDE.md", "# Kiln\n")
     kiln.write(name, text)
 
     added = Session(kiln).asks(ABOUT_THE_FLUE)
 
     assert source in added and FLUE in added
+    assert "pale" not in added and "weekdays" not in added
 
 
 def test_a_lesson_comes_whole_and_one_that_cannot_comes_as_its_title_and_lines(kiln):
@@ -74,7 +98,7 @@ def test_a_lesson_comes_whole_and_one_that_cannot_comes_as_its_title_and_lines(k
 
 def test_the_limits_of_a_prompt_and_of_a_session_hold(kiln):
     def subject(number):
-        return f"burner{number} nozzle{number} gasket{number} valve{number}"
+        return f"burner{number} nozzle{number} gasket{number} valve{number} pilot{number} flame{number}"
 
     def story(number, part):
         return " ".join(f"w{number}x{part}x{each}" for each in range(4 if number == 0 else 60))
@@ -163,17 +187,25 @@ def test_what_was_recalled_is_no_evidence_for_a_review(kiln):
         *((".claude/learnings/flue.md", tagged(level, f"- {FLUE}")) for level in ("SENSITIVE", "SECRET", "WHAT")),
         ("CLAUDE.local.md", f"## Lessons learned\n\n- {FLUE}\n"),
         ("facts/firing.md", f"- [SUPERSEDED 2026-01-01] {FLUE}\n"),
+        ("docs/adr/0001-draught.md", tagged("PRIVATE", RECORD)),
+        ("docs/adr/0001-draught.md", RECORD.replace("Accepted", "Superseded by ADR 2")),
+        ("docs/adr/0001-draught.md", RECORD.replace("## Decision", "## [SUPERSEDED] Decision")),
+        ("DECISIONS.md", f"# Decisions\n\n## Draught\n\n**Status:** Rejected\n\n{FLUE}\n"),
+        ("ignored/adr/0001-draught.md", RECORD),
+        ("firing/AGENTS.md", tagged("PRIVATE", f"- {FLUE}")),
     ],
 )
 def test_restricted_personal_and_superseded_text_is_neither_recalled_nor_indexed(kiln, name, text):
+    kiln.write(".gitignore", "ignored/\n")
     kiln.write(name, text)
 
     assert Session(kiln).asks(ABOUT_THE_FLUE) == ""
     assert b"damper" not in (kiln.workspace.cache / RECALL_INDEX).read_bytes()
 
 
-def test_a_credential_is_masked(kiln):
-    kiln.write("LESSONS.md", f"{LESSONS}- {FLUE} The rig's token is {TOKEN}\n")
+@pytest.mark.parametrize("name", ["LESSONS.md", "firing/DECISIONS.md", "firing/AGENTS.md"])
+def test_a_credential_is_masked(kiln, name):
+    kiln.write(name, f"- {FLUE} The rig's token is {TOKEN}\n")
 
     assert FLUE in (added := Session(kiln).asks(ABOUT_THE_FLUE))
     assert TOKEN[:12] not in added
@@ -183,7 +215,7 @@ def test_a_credential_is_masked(kiln):
 @pytest.mark.parametrize(("name", "text"), [("LESSONS.md", tagged("PRIVATE", LESSONS)), (".gitignore", "LESSONS.md\n")])
 def test_an_index_that_is_behind_gives_nothing_from_a_file_that_was_restricted_since(kiln, monkeypatch, name, text):
     update_index(kiln.root)
-    monkeypatch.setattr(refreshing, "_rebuild", lambda *_: None)
+    monkeypatch.setattr(refreshing, "_start_building", lambda *_: None)
     kiln.write("facts/firing.md", f"- {FLUE}\n")
     assert RELAY in Session(kiln).asks(ABOUT_THE_RELAY, prepared=False)
 
@@ -192,12 +224,39 @@ def test_an_index_that_is_behind_gives_nothing_from_a_file_that_was_restricted_s
     assert Session(kiln).asks(ABOUT_THE_RELAY, prepared=False) == ""
 
 
-def test_a_new_file_is_recalled_from_at_the_next_prompt(kiln):
+def test_a_prompt_is_answered_from_what_is_still_valid_while_the_index_is_made_again(kiln, builders):
     update_index(kiln.root)
-    kiln.write("facts/firing.md", f"- {FLUE}\n")
+    kiln.write("docs/adr/0001-flue.md", RECORD)
     kiln.write("json.py", "raise SystemExit('a module of the project was run')\n")
 
+    with FileLock(kiln.workspace.cache / "recall.lock"):  # so a hook that waited for the index would never end
+        assert RELAY in Session(kiln).asks(ABOUT_THE_RELAY, prepared=False)
+    [builder] = builders
+    builder.wait()
+
     assert FLUE in Session(kiln).asks(ABOUT_THE_FLUE, prepared=False)
+
+
+def test_a_start_has_the_index_made_again_for_the_first_prompt(kiln, builders):
+    kiln.write("docs/adr/0001-shelves.md", "# Shelves\n\nThey are of cordierite.\n")
+    update_index(kiln.root)
+    kiln.write("docs/adr/0002-flue.md", RECORD)
+
+    (session := Session(kiln)).starts()
+    [builder] = builders
+    builder.wait()
+
+    assert FLUE in session.asks(ABOUT_THE_FLUE, prepared=False)
+
+
+def test_a_failure_to_make_the_index_is_recorded_at_the_next_prompt(kiln, builders):
+    kiln.write(".lamina/recall.json", "{")
+
+    for _ in range(2):
+        assert Session(kiln).fire("UserPromptSubmit", prompt=ABOUT_THE_RELAY) == ""
+        builders[-1].wait()
+
+    assert "recall.json" in (kiln.workspace.data / "hook-errors/UserPromptSubmit.json").read_text()
 
 
 def test_a_damaged_index_is_made_again(kiln):
