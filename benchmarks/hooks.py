@@ -79,6 +79,10 @@ def _measure(project, talk, bare, hook):
     def new_session(source):
         return fire("SessionStart", source=source, session_id="new", transcript_path="")
 
+    def status_line():
+        window = {"context_window": {"context_window_size": 1_000_000, "used_percentage": 12}}
+        return _milliseconds([hook[0], "statusline"], json.dumps(common | window).encode(), project.root)
+
     def compare(label, target, before, timed, expected=b""):
         pairs = []
         for _ in range(ROUNDS):
@@ -103,6 +107,7 @@ def _measure(project, talk, bare, hook):
     call = {"tool_name": "Bash", "tool_input": {"command": "uv run pytest -q tests/test_token_store.py"}}
     compare("after a tool call", 3, tuple, lambda: fire("PostToolUse", **call))
     compare("a stop with nothing to capture", 4, tuple, lambda: fire("Stop", last_assistant_message=LAST_WORDS))
+    compare("the status line", 4, tuple, status_line, b"12% of 1M")
     compare("a start after a compaction", 15, compacts, lambda: fire("SessionStart", source="compact"), b"use pathlib")
     quoted = LAST_WORDS.encode()
     compare("the start after a session's end", 15, ends, lambda: new_session("startup"), quoted)

@@ -40,8 +40,9 @@ def _broken_imports(memory: Memory, document: Document) -> Iterator[Finding]:
             continue
         fixes: tuple[Fix, ...] = ()
         if moved := files.new_name_of(name):
-            new = [document.page.lines[line - 1].replace(f"@{written}", f"@{path_from(document, moved)}")]
+            right = path_from(document, moved)
+            new = [document.page.lines[line - 1].replace(f"@{written}", f"@{right}")]
             stage = partial(replace_lines, document=document, start=line - 1, stop=line, new=new)
-            fixes = (Fix(f"Import {moved} instead", stage, files.had(name)),)
+            fixes = (Fix(f"Import {right} instead", stage, files.had(name)),)
         message = f"imports {written}, which does not exist, so Claude loads nothing there"
         yield Finding("link", Severity.ERROR, document.name, line, message, name, fixes=fixes)

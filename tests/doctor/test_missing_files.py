@@ -96,6 +96,12 @@ class TestNames:
         project.write("CLAUDE.md", "- `data/firing.json`\n- [SDK](data/sdk/README.md)\n- `data/cones.json`\n")
         assert [each["line"] for each in findings(project)] == [3]
 
+    def test_an_import_written_from_the_root_is_offered_from_its_own_folder(self, project):
+        project.commit("The steps", "tasks/todo.md")
+        project.write(".claude/CLAUDE.md", "@tasks/todo.md\n")
+        [finding] = findings(project, "link")
+        assert "Import ../tasks/todo.md instead" in str(finding["fixes"])
+
     def test_what_only_looks_like_a_link_or_an_import(self, project):
         project.write(
             "CLAUDE.md",
