@@ -32,6 +32,10 @@ class Chunk(NamedTuple):
     is_lamina_speaking: bool = False
     """It says something about the file, and so is sent even to a reader who has that."""
 
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return tuple([each for each in self.above if each[0] == "#"])
+
 
 def item_chunks(document: Document, page: Markdown, start: int, stop: int, above: tuple[str, ...]) -> Iterator[Chunk]:
     """Yield the list items, paragraphs and code blocks in lines without headings. Long items are split into theirs."""

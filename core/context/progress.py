@@ -45,7 +45,12 @@ def status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     if own and (count or any(each.rank < LISTED_ONLY for each in (*([] if is_loaded else own), *others))):
         yield Chunk(document, _age_of(status, count, subjects), rank=0.5, is_lamina_speaking=True)
     # Text without a heading of its own would seem to be the other file's.
-    later = (at for at, each in enumerate(own) if each.need > Need.PROBLEMS and "".join(each.above).startswith("#"))
+    with_open_work = {each.headings[:1] for each in own if each.need <= Need.PROBLEMS and for_code}
+    later = (
+        at
+        for at, each in enumerate(own)
+        if each.need > Need.PROBLEMS and each.headings and each.headings[:1] not in with_open_work
+    )
     urgent = next(later, len(own))
     steps, rest = ([each for each in others if (each.need <= Need.PROBLEMS) is wanted] for wanted in (True, False))
     yield from (*own[:urgent], *steps, *own[urgent:], *rest)

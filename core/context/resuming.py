@@ -8,10 +8,11 @@ from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
+from lamina.core.context.arranging import arranged
 from lamina.core.context.chunk import DETAIL, LISTED_ONLY, Chunk
-from lamina.core.context.status import Need, has_an_open_box, is_announced, need_of_label
+from lamina.core.context.status import Need, has_an_open_box, is_announced, is_ticked, need_of_label
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, hint_of, is_put_off
+from lamina.core.text.heading_hints import Hint, has_cue, is_put_off, spaced, subject_of, without_its_aside
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
@@ -49,6 +50,11 @@ _PUT_OFF_TOKENS, _LAST_CHARACTERS = 80, 300
 _STATE_SECTIONS, _LONG_PROSE, _FEW_WORDS = 3, 100, 12
 _AN_ASIDE = regex(r"(?:[_*]?[(（][^\n]*[)）][_*]?|_[^_\n]+_|\*[^*\n]+\*)\.?")
 _BEFORE_A_LABEL = regex(r"(?:[.;。；] ++|\n *+)(?=\**[^\W\d_][^\n:：.;]{1,30}[:：])")
+_THE_CURRENT_PHASE = regex(r"[^:\n]{2,40}:[ *]*(\w+) (\d\d?)\b")
+_A_PHASE = regex(r"\w+ \d+")
+_DRAWN = frozenset("↓↑▼│├└┌─")
+_OF_THE_SESSION = """date., updated., author., model., instance., agent., session., trigger., fecha., actualizacion.,
+    autor., sesion., datum., aktualisiert., дата., 更新, 日期, 日付, 날짜"""
 _A_LEGEND_OR_POINTER = regex(r"\[ \]|[⬜☐🔲]|\w\.md\b")
 
 
@@ -63,13 +69,14 @@ def for_resuming(chunks: Sequence[Chunk], rooms: Rooms) -> list[Chunk]:
         *_first_within(of_need[Need.OTHER], room.background),
         *_first_within(of_need[Need.DONE], room.finished),
     }
-    near = set(_near_work(chunks))
+    near = dict.fromkeys(_near_work(chunks))
 
     def rank(chunk: Chunk) -> float:
         # Being little, the rest need not compete with the details of other parts.
         return chunk.rank if chunk in near else min(chunk.rank, DETAIL - 0.1) if chunk in rest else LISTED_ONLY
 
-    return _with_a_step_in_passing([each._replace(rank=rank(each)) for each in chunks])
+    in_order = [*near, *(each for each in chunks if each not in near)]
+    return arranged(_with_a_step_in_passing([each._replace(rank=rank(each)) for each in in_order]))
 
 
 def steps_of_another(chunks: Sequence[Chunk], *, briefly: bool) -> list[Chunk]:
@@ -83,20 +90,20 @@ def steps_of_another(chunks: Sequence[Chunk], *, briefly: bool) -> list[Chunk]:
     has_steps = any(each.need == Need.NEXT for each in items)
     sent = set(items[: _STEPS_OF_ANOTHER * has_steps] if briefly else items)
     kept = [each if each in sent else each._replace(rank=LISTED_ONLY) for each in chunks]
-    return kept if briefly else _with_a_step_in_passing(kept)
+    return arranged(kept if briefly else _with_a_step_in_passing(kept))
 
 
 def _with_a_step_in_passing(chunks: list[Chunk]) -> list[Chunk]:
     """Where no heading or box gives a step, add the last that an unsent item closes with: "… done. Next: the lid"."""
     steps = (each for each in chunks if each.need == Need.NEXT)
-    if any(has_an_open_box(each.text) or Hint.NEXT in map(hint_of, _headings(each)) for each in steps):
+    if any(has_an_open_box(each.text) or Hint.NEXT in map(subject_of, each.headings) for each in steps):
         return chunks
     unsent = (each for each in chunks if each.rank >= LISTED_ONLY and each.need <= Need.DONE)
     for chunk in sorted(unsent, key=lambda each: -each.line):
         for found in reversed(list(_BEFORE_A_LABEL.finditer(chunk.text, max(0, len(chunk.text) - _LAST_CHARACTERS)))):
             step = chunk.text[found.end() :]
             if need_of_label(step) is Need.NEXT and "```" not in step:
-                return [chunk._replace(text=step, above=_headings(chunk), rank=0, need=Need.NEXT), *chunks]
+                return [chunk._replace(text=step, above=chunk.headings, rank=0, need=Need.NEXT), *chunks]
     return chunks
 
 
@@ -106,16 +113,19 @@ def _near_work(chunks: Sequence[Chunk]) -> Iterator[Chunk]:
     loose: list[Chunk] = []
     problems: list[Chunk] = []
     put_off: list[Chunk] = []
-    for each in (each for each in chunks if each.need <= Need.PROBLEMS):
+    passed = _passed_phases(chunks)
+    for each in (each for each in chunks if each.need <= Need.PROBLEMS and each not in passed):
         if each.rank < 0:
             yield each
-        elif each.need == Need.NEXT and any(map(is_put_off, _headings(each))):
+        elif each.need == Need.NEXT and any(map(is_put_off, each.headings)):
             put_off.append(each)
         elif each.need == Need.NEXT:
             (announced if is_announced(each) else loose).append(each)
         else:
-            is_left_over = has_an_open_box(each.text) and Hint.PROBLEMS not in map(hint_of, _headings(each))
+            is_left_over = has_an_open_box(each.text) and Hint.PROBLEMS not in map(subject_of, each.headings)
             (loose if is_left_over else problems).append(each)
+    if plain := [each for each in announced if not _is_announced_aside(each)]:
+        announced = plain + [each for each in announced if _is_announced_aside(each) and not _is_a_design_note(each)]
     for _, steps in groupby(announced, key=_announcing_headings):
         yield from _of_the_near_sections(list(steps))
     yield from loose[: _LOOSE_BESIDE_ANNOUNCED if len(announced) >= _LOOSE_BESIDE_ANNOUNCED else _LOOSE_STEPS]
@@ -123,18 +133,45 @@ def _near_work(chunks: Sequence[Chunk]) -> Iterator[Chunk]:
     yield from _of_the_near_sections(problems)
 
 
+def _is_announced_aside(step: Chunk) -> bool:
+    """True if only a heading's bracket announces a step, as in "The lid (in progress)"."""
+    announcing = [each for each in step.headings if subject_of(each) is Hint.NEXT]
+    return bool(announcing) and all(subject_of(without_its_aside(each)) is not Hint.NEXT for each in announcing)
+
+
+def _is_a_design_note(step: Chunk) -> bool:
+    """True for a piece of a subsection that says nothing of being open, by a heading, a label or a box."""
+    is_labelled = Need.NEXT in map(need_of_label, (step.above[-1], step.text))
+    return subject_of(step.headings[-1]) is not Hint.NEXT and not is_labelled and not has_an_open_box(step.text)
+
+
+def _passed_phases(chunks: Sequence[Chunk]) -> set[Chunk]:
+    """Return the boxes of the phases before the current one, in a checklist that nobody ticks."""
+    stated = (_THE_CURRENT_PHASE.match(each.text) for each in chunks if each.need == Need.STATE)
+    if (current := next((each for each in stated if each and need_of_label(each[0]) is Need.STATE), None)) is None:
+        return set()
+    kept_up = {each.headings[:1] for each in chunks if is_ticked(each.text) or "[x]" in each.text}
+    boxes = [each for each in chunks if has_an_open_box(each.text) and each.headings[:1] not in kept_up]
+    earlier = {f"{current[1]} {number}" for number in range(int(current[2]))}
+    return {
+        box
+        for box in boxes
+        if any(earlier.intersection(_A_PHASE.findall(each[:30])) for each in (*box.above, box.text))
+    }
+
+
 def _of_the_near_sections(chunks: Sequence[Chunk]) -> list[Chunk]:
     """Return whole sections from the start, until there is enough to go on with."""
     near: list[Chunk] = []
-    for _, section in groupby(chunks, key=_headings):
+    for _, section in groupby(chunks, key=lambda each: each.headings):
         if len(near) < _NEAR_ITEMS and sum(estimate(each.text) for each in near) < _NEAR_TOKENS:
             near += section
     return near
 
 
 def _of_the_first_sections(chunks: Sequence[Chunk], all_of_them: bool) -> list[Chunk]:
-    first = list(dict.fromkeys(map(_headings, chunks)))[:_STATE_SECTIONS]
-    return [each for each in chunks if all_of_them or _headings(each) in first]
+    first = list(dict.fromkeys(each.headings for each in chunks))[:_STATE_SECTIONS]
+    return [each for each in chunks if all_of_them or each.headings in first]
 
 
 def _first_within(chunks: Sequence[Chunk], tokens: float) -> Iterator[Chunk]:
@@ -148,18 +185,14 @@ def _first_within(chunks: Sequence[Chunk], tokens: float) -> Iterator[Chunk]:
             ended.add(chunk.above)
 
 
-def _headings(chunk: Chunk) -> tuple[str, ...]:
-    return tuple(each for each in chunk.above if each[0] == "#")
-
-
 def _announcing_headings(step: Chunk) -> tuple[str, ...]:
     """Return a step's headings, down to the first that announces steps."""
-    headings = _headings(step)
-    return next((headings[:at] for at, each in enumerate(headings, 1) if hint_of(each) is Hint.NEXT), headings)
+    headings = step.headings
+    return next((headings[:at] for at, each in enumerate(headings, 1) if subject_of(each) is Hint.NEXT), headings)
 
 
 def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
-    """Count as mere reference what stands in for an empty section, and an opening that only presents the file."""
+    """Count as mere reference placeholders, diagrams, a session's particulars, and an opening about the file."""
     has_a_state = any(each.need == Need.STATE and not _is_the_opening(each) for each in chunks)
 
     has_a_state_in_words = any(each.need == Need.STATE and not each.text.startswith("```") for each in chunks)
@@ -172,9 +205,13 @@ def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
             return True
         if chunk.need == Need.STATE and text.startswith("```") and has_a_state_in_words:
             return True
+        if chunk.need > Need.STATE and "```" in text and sum(map(text.count, _DRAWN)) > 1:
+            return True
+        if chunk.need >= Need.STATE and not BULLET.match(text) and _is_about_the_session(text):
+            return True
         if chunk.need != Need.STATE or not _is_the_opening(chunk):
             return False
-        if any(map(str.isdigit, text)):
+        if any(map(str.isdigit, BULLET.sub("", text, 1))):
             return count_words(text) <= _FEW_WORDS // 2 and find_date(text) is not None  # the age is given anyway
         is_about_the_file = has_a_state or text[0] == ">" or not is_short
         return bool(_A_LEGEND_OR_POINTER.search(text)) or (is_about_the_file and need_of_label(text) is not Need.STATE)
@@ -183,6 +220,14 @@ def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
         each._replace(need=Need.REFERENCE) if each.need <= Need.DONE and each.rank >= 0 and is_filler(each) else each
         for each in chunks
     ]
+
+
+def _is_about_the_session(text: str) -> bool:
+    """True for a dated block in which most lines only say when and by whom it was written, and none is the state."""
+    lines = text.replace("：", ":").split("\n")
+    labels = [line.partition(":")[0] for line in lines if ":" in line[:30] and count_words(line) <= _FEW_WORDS // 2]
+    is_mostly = 2 * sum(has_cue(spaced(each), _OF_THE_SESSION) for each in labels) > len(lines)
+    return is_mostly and Need.STATE not in map(need_of_label, lines) and find_date(text) is not None
 
 
 def _is_the_opening(chunk: Chunk) -> bool:

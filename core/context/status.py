@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise, takewhile, zip_longest
 
 from lamina.core import clock
@@ -10,7 +11,8 @@ from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, Chunk, 
 from lamina.core.layers.document import Document
 from lamina.core.layers.log_order import date_and_session_number, log_entries
 from lamina.core.layers.status.current import CARRIED_OVER
-from lamina.core.text.heading_hints import Hint, hint_of, spaced
+from lamina.core.text.finished import ends_as_finished, has_a_finished_status
+from lamina.core.text.heading_hints import Hint, hint_of, is_a_goal, spaced, subject_of
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
@@ -51,6 +53,7 @@ _DECORATED = regex(r"[\s=*\[─━═-]*+(\w.{3,100}?)[\s=*─━═-]*$")
 _FIRST_OF_A_SECTION, _FIRST_OF_A_KIND, _SET_BACK = 6, 16, 2.2
 _ENTRIES_FOR_A_NEXT_STEP = 3
 _FIRST_OF_ANY_ANNOUNCED = 3
+_WORDS_OF_A_PLAIN_HEADING = 3
 
 
 def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
@@ -107,7 +110,7 @@ def _most_needed_first(pair: tuple[Need, Chunk]) -> tuple[Need, bool]:
 
 def is_announced(chunk: Chunk) -> bool:
     """True if a heading or a label says that this is what comes next, and not only an open box."""
-    hints = [hint_of(each) for each in chunk.above if each[0] == "#"]
+    hints = list(map(subject_of, chunk.headings))
     is_labelled = Hint.DONE not in hints and Need.NEXT in map(need_of_label, (*chunk.above[-1:], chunk.text))
     return Hint.NEXT in hints or is_labelled
 
@@ -115,7 +118,7 @@ def is_announced(chunk: Chunk) -> bool:
 def _ranked(found: Sequence[tuple[Need, Chunk]]) -> Iterator[Chunk]:
     counts = Counter[object]()
     for need, chunk in found:
-        headings = tuple(each for each in chunk.above if each.startswith("#"))
+        headings = chunk.headings
         is_surplus = counts[need] >= _FIRST_OF_A_KIND or counts[need, headings] >= _FIRST_OF_A_SECTION
         if (
             need is Need.NEXT
@@ -132,7 +135,7 @@ def _with_needs(
     document: Document, page: Markdown, start: int, stop: int, past: set[int]
 ) -> Iterator[tuple[Need, Chunk]]:
     for path, headings, first, last in outline(page, start, stop):
-        of_section = Need.PAST if path and path[-1].start in past else _need_of_section(path)
+        of_section = Need.PAST if path and path[-1].start in past else _need_of_section(page, path)
         if not path and stop == len(page.lines) and document.layer is Layer.STATUS and page.main_sections:
             headings = (f"### {document.title}",)  # or it would seem to belong to whatever is put before it
         chunks = list(item_chunks(document, page, first, last, headings))
@@ -141,6 +144,8 @@ def _with_needs(
         labelled: tuple[Need, str] | None = None
         marker = ""  # of the list that the label leads into
         chunks = [part for whole in chunks for part in _split_at_labels(whole)]
+        if of_section is Need.NEXT and not _hint_of_section(path[-1]) and _is_ticked_off(chunks):
+            of_section = Need.DONE
         for chunk, following in zip_longest(chunks, chunks[1:]):
             is_a_list = bool(BULLET.match(chunk.text)) or len(chunk.above) > len(headings)
             if marker and (not is_a_list or marker == "1" != _marker_of(chunk, headings)):
@@ -159,6 +164,12 @@ def _with_needs(
             labelled, marker = (labelled, marker or _marker_of(chunk, headings)) if is_a_list else (None, "")
 
 
+def _is_ticked_off(chunks: Sequence[Chunk]) -> bool:
+    """True if a section opens with a checklist and has nothing left to tick, so that the rest only explains it."""
+    ticks = [is_ticked(each.text) for each in takewhile(lambda each: BULLET.match(each.text), chunks)]
+    return len(ticks) > 1 and all(ticks) and not any(has_an_open_box(each.text) for each in chunks)
+
+
 def _marker_of(chunk: Chunk, headings: tuple[str, ...]) -> str:
     """Return "1" for what is in a numbered list, "-" for any other list, and "" for the rest."""
     outermost = (*chunk.above[len(headings) :], chunk.text)[0]
@@ -169,13 +180,18 @@ def _own_or(around: Need, own: Need | None) -> Need:
     return around if own is None else own
 
 
-def _need_of_section(path: Sequence[Section]) -> Need:
+def _need_of_section(page: Markdown, path: Sequence[Section]) -> Need:
     """Return the need of the innermost section. What is under next steps is one too, unless it is finished."""
     need = Need.OTHER if path else Need.STATE
     for section in path:
         own = _NEEDS.get(hint) if (hint := _hint_of_section(section)) else None
         if "✅" in section.title and own not in (Need.NEXT, Need.PROBLEMS):
             own = Need.DONE
+        if own is not Need.PAST and _is_finished(page, section, own):
+            own = Need.DONE
+        is_of_the_design = need in (Need.DECISIONS, Need.REFERENCE) and own in (Need.STATE, Need.PROBLEMS)
+        if is_of_the_design and len(spaced(section.title).split()) > _WORDS_OF_A_PLAIN_HEADING:
+            own = None
         if own is Need.PAST and any(map(date_and_session_number, path[path.index(section) + 1 :])):
             own = None  # a log's newest entry counts, whatever the log is called
         is_overruled = need is Need.PAST or (need <= Need.PROBLEMS and own not in (Need.DONE, Need.PAST))
@@ -183,11 +199,19 @@ def _need_of_section(path: Sequence[Section]) -> Need:
     return need
 
 
+def _is_finished(page: Markdown, section: Section, own: Need | None) -> bool:
+    """True if a section's heading or status line says so. That the whole project is finished is its state."""
+    if own is Need.STATE:
+        return False
+    lines = page.lines[section.body : section.own_stop] if own is None or own > Need.STATE else ()
+    return ends_as_finished(section.title) or has_a_finished_status(lines)
+
+
 def _hint_of_section(section: Section) -> Hint | None:
     """Return what a heading suggests. A dated one's brackets tell what that day was about, and not what is open."""
-    hint = hint_of(section.title)
+    hint = subject_of(section.title)
     if hint in (Hint.NEXT, Hint.PROBLEMS) and date_and_session_number(section):
-        return hint_of(section.title.partition("(")[0])
+        return subject_of(section.title.partition("(")[0])
     return hint or (Hint.NEXT if any(mark in section.title for mark in _OPEN_MARKS) else None)
 
 
@@ -202,18 +226,26 @@ def _need_of_item(chunk: Chunk, around: Need) -> Need:
         return Need.NEXT
     if has_an_open_box(chunk.text) and around is not Need.REFERENCE:
         return around if around <= Need.PROBLEMS else Need.PROBLEMS if around is Need.DONE else Need.NEXT
-    if any(map(_TICKED.match, lines)):
+    is_solved = around is Need.PROBLEMS and "\n" not in chunk.text and ends_as_finished(chunk.text)
+    if is_solved or any(map(_TICKED.match, lines)):
         return max(around, Need.DONE)
     # Deeper down, a label such as "Problem:" is a part of some story, and not about the project.
-    is_loose = around in (Need.OTHER, Need.REFERENCE) and sum(each[0] == "#" for each in chunk.above) < 2
-    own = {need_of_label(line) for line in chunk.text.split("\n")[:6]} if is_loose else ()
+    is_loose = around in (Need.OTHER, Need.REFERENCE) and len(chunk.headings) < 2
+    own = {_need_of_a_loose_label(line) for line in chunk.text.split("\n")[:6]} if is_loose else ()
     return next((need for need in (Need.PROBLEMS, Need.STATE) if need in own), around)
 
 
+def _need_of_a_loose_label(line: str) -> Need | None:
+    """Return what a label says of the whole project. A goal under some heading is only that section's."""
+    need = need_of_label(line)
+    return None if need is Need.STATE and is_a_goal(line[:20]) else need
+
+
+@lru_cache(maxsize=4096)
 def need_of_label(text: str) -> Need | None:
     """Return the need that a text's opening label, such as `**Next:**`, gives it."""
     label = _LABEL.match(text[:80])
-    hint = hint_of(label[1]) if label and count_words(label[1]) <= 4 and not _IS_A_GRADE.match(label[1]) else None
+    hint = subject_of(label[1]) if label and count_words(label[1]) <= 4 and not _IS_A_GRADE.match(label[1]) else None
     return None if hint in (None, Hint.GUIDE, Hint.ARCHIVE) else _NEEDS[hint]
 
 

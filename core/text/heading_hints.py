@@ -7,6 +7,7 @@ and selects what is read, so it can be looser.
 import re
 from enum import StrEnum
 from functools import cache, lru_cache
+from itertools import zip_longest
 
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
@@ -60,7 +61,7 @@ _CUES = {
         broken, failing, unresolved, limitation, debt., gaps., missing, not working, failed, caveat, waiting, bloqueo,
         bloqueio, bloquant, duda, duvida, pregunta, deuda, riesgo, risco, fragen, offen., проблем, вопрос, блокер,
         ошибки, 问题, 問題, 阻塞, 风险, 風險, 待确认, 未解, 遗留, 課題, 懸念, 不具合, 이슈, 문제, 미해결, 블로커,
-        않은, domande aperte, open vragen, 不明点""",
+        not decided, undecided, 않은, domande aperte, open vragen, 不明点""",
     Hint.STATE: """status., state., current, now., focus, where we, where i., where things, where it, snapshot,
         position, tl dr, tldr, goal., objective, continuity, estado, actual., atual., situac, donde, onde, objetivo,
         etat., stand., aktuell, stato., trang thai, текущ, статус, состояние, сеичас, 当前, 當前, 目前, 状态, 狀態,
@@ -81,11 +82,21 @@ _FROM_EXPERIENCE = (
 )
 _PUT_OFF = """backlog, deferred, postponed, someday, icebox, parked, parking lot, wishlist, nice to have, out of scope,
     ideas., post mvp, aplazad, pospuest, adiad, ideias, idees, ideen, отложен, бэклог, バックログ, 保留, 백로그, 보류"""
+# Before another noun, these name a part of the program or of the design: "State store", "Focus ring".
+_ALSO_IN_COMPOUNDS = frozenset({"state", "status", "stand", "focus", "position", "snapshot", "goal"})
+_AFTER_THE_STATE = """of., at., as., on., for., in., and., after., so., now., today., right., this., summary.,
+    overview., update, report., board., check., snapshot., der., des., vom., am., und., atual., actual, geral.,
+    general., do., de."""
+_GOAL = "goal., objective, objetivo, 目标, 目標, 목표"
+_EDGE_WORDS = 3
 _LESSON_LABEL = regex(
     r"(?i)[^\w`\"\n]{0,12}(?:\w+ ){0,2}(?:lesson(?: learn(?:ed|t))?|gotcha|pitfall|lecci[oó]n(?: aprendida)?"
     r"|li[cç][aã]o|le[cç]on|урок|教[训訓]|교훈)\** ?[:：][\s*]*+\S"
 )
 _NOT_ABOUT_WORK = regex(r"next\.?js|definition of done|state (?:management|machine)|status code|`[^`]*`|\S+\.md\b")
+_BETWEEN_PHRASES = regex(r"[(（:：—–/&,|·]| - ")
+_A_PART = regex(r"\b\d\d? ?%")
+_A_GRADE = regex(r"\(priori\w+:? \d\)")
 
 
 @lru_cache(maxsize=4096)
@@ -94,6 +105,34 @@ def hint_of(heading: str) -> Hint | None:
     title = _NOT_ABOUT_WORK.sub(" ", fold(heading[:160]))
     lead = re.split(r"[(（:：—–]| - ", title.lstrip("([（"), maxsplit=1)[0]
     return _first_hint(lead) or (_first_hint(title) if lead != title else None)
+
+
+@lru_cache(maxsize=4096)
+def subject_of(heading: str) -> Hint | None:
+    """Return a heading's hint, unless its word is only said in passing, or holds only in part, as in "80% done"."""
+    if (hint := hint_of(heading)) is Hint.DONE and _A_PART.search(heading):
+        return None
+    if hint not in (Hint.NEXT, Hint.PROBLEMS, Hint.STATE):
+        return hint
+    title = _A_GRADE.sub("", _NOT_ABOUT_WORK.sub(" ", fold(heading[:160])))
+    if hint is Hint.STATE:
+        phrases = _BETWEEN_PHRASES.split(without_its_aside(title))
+        return hint if any(_names_the_state(spaced(each).split()) for each in phrases) else None
+    for words in (spaced(each).split() for each in _BETWEEN_PHRASES.split(title)):
+        edges = words if len(words) <= 2 * _EDGE_WORDS else [*words[:_EDGE_WORDS], "|", *words[-_EDGE_WORDS:]]
+        if has_cue(f" {' '.join(edges)} ", _CUES[hint]):
+            return hint
+    return None
+
+
+def without_its_aside(heading: str) -> str:
+    """Return a heading up to its bracket, if it has words before that."""
+    lead = heading.replace("（", "(").partition("(")[0]
+    return lead if any(map(str.isalpha, lead)) else heading
+
+
+def is_a_goal(label: str) -> bool:
+    return has_cue(spaced(label), _GOAL)
 
 
 def is_about_experience(heading: str) -> bool:
@@ -106,11 +145,13 @@ def calls_itself_a_lesson(line: str) -> bool:
     return (":" in line[:60] or "：" in line[:60]) and bool(_LESSON_LABEL.match(line))
 
 
+@lru_cache(maxsize=4096)
 def is_put_off(heading: str) -> bool:
     """True if a heading says that its items are for some other time, as "Backlog" does and "Next: the backlog" not."""
     return has_cue(words := spaced(heading), _PUT_OFF) and not has_cue(words, "next.")
 
 
+@lru_cache(maxsize=4096)
 def spaced(text: str) -> str:
     """Return the folded words of a text, with one space before and after each, for `has_cue`."""
     return " ".join(["", *re.findall(r"[^\W\d_]+", re.sub(r"\b[dl]'|'", "", fold(text))), ""])
@@ -119,6 +160,15 @@ def spaced(text: str) -> str:
 def has_cue(words: str, cues: str) -> bool:
     """True if `spaced` words have one of these comma-separated cues."""
     return any(map(words.__contains__, _parsed(cues)))
+
+
+def _names_the_state(words: list[str]) -> bool:
+    own = [
+        word
+        for word, following in zip_longest(words, words[1:])
+        if word not in _ALSO_IN_COMPOUNDS or not following or has_cue(f" {following} ", _AFTER_THE_STATE)
+    ]
+    return has_cue(f" {' '.join(own)} ", _CUES[Hint.STATE])
 
 
 def _first_hint(title: str) -> Hint | None:

@@ -40,6 +40,7 @@ def test_an_empty_section_is_not_sent(project, filler):
         ("Status: cooling", True),
         ("The shared memory of the studio.", False),
         ("Marks: `[ ]` to do, `[x]` done", False),
+        ("1. What the kiln is", False),
         ("Changed: 2026-03-01", False),
     ],
 )
@@ -123,3 +124,78 @@ def test_a_backlog_is_cut_short_beside_other_steps(project):
 def test_comment_lines_at_the_top_are_no_headings(project):
     project.write("STATUS.md", f"# Kiln\n\n# See git for the history\n\n{NEXT}")
     assert has(start(project), "Order cones", "See git") == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("section", "is_sent"),
+    [
+        ("## Kiln status\n\n", True),
+        ("## State of the kiln\n\n", True),
+        ("## Phase 2 – Stand (aktiv)\n\n", True),
+        ("## State-Speicher\n\n", False),
+        ("## Phase C — State + relay service\n\n", False),
+        ("## Farben (Stand 01.04.2026)\n\n", False),
+        ("## Habits\n\n- **State pattern**: ", False),
+        ("## Background\n\n**Goal**: ", False),
+        ("## Decisions\n\n### Flue (solves the draught problem)\n\n", False),
+        ("## Decisions\n\n### Open questions\n\n", True),
+        ("## Choices (in case the next potter wants to revisit)\n\n", False),
+        ("## Phase 1: Walls (Priority 1)\n\n", False),
+    ],
+)
+def test_a_word_in_passing_does_not_make_a_section_needed(project, section, is_sent):
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}{section}Soft bricks\n")
+    assert has(start(project), "Soft bricks") == [is_sent]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_sent"),
+    [
+        ("### Door (DONE)\n\n- Hinge", False),
+        ("### Door\n\n- [x] Cut\n- [x] Hang\n\nCriteria:\n- Hinge is quiet", False),
+        ("### Door\n\n- [x] Cut\n- [x] Hang\n- Hinge", True),
+        ("### Door (not done)\n\n- Hinge", True),
+        ("### Door (80% done)\n\n- Hinge", True),
+        ("## Door\n\nStatus: ✅ done\nPart: Hinge", False),
+        ("## Door\n\nStatus: half done\nPart: Hinge", True),
+        ("## Issues\n\n- Hinge squeaks — fixed on 2026-03-01", False),
+        ("## Issues\n\n- Hinge 松动 | 状态：已解决", False),
+        ("## Issues\n\n- Hinge squeaks (fixed), but it still sags", True),
+        ("## Issues\n\n- Hinge squeaks — fixed pins are the cause", True),
+    ],
+)
+def test_what_calls_itself_finished_is_not_sent(project, text, is_sent):
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}{text}\n")
+    assert has(start(project), "Hinge") == [is_sent]
+
+
+def test_a_numbered_list_has_no_holes(project):
+    blockers, notes = "1. No gas\n2. Pending: the permit\n3. No flue\n", "1. {}\n2. Next: the lid\n"
+    project.write("STATUS.md", f"# Kiln\n\n## Blockers\n\n{blockers}\n## Notes\n\n{notes.format('Door')}")
+    assert has(start(project), blockers, notes.format("Door")) == [True, True]
+    project.write("STATUS.md", f"# Kiln\n\n## Notes\n\n{notes.format('A long story. ' * 35)}")
+    assert "### Notes\n\n- Next: the lid\n" in start(project)
+
+
+def test_plain_steps_come_before_a_section_in_progress_whose_heading_is_sent_once(project):
+    door = (
+        "### Design\n\n- Steel frame\n\n### Hanging (remaining)\n\n- Drill it\n\n### Fit\n\n**Blockers:**\n- No bit\n"
+    )
+    project.write("STATUS.md", f"# Kiln\n\n## Door (in progress)\n\n{door}\n{NEXT}## Issues\n\n- Damp\n")
+    text = start(project)
+    assert text.index("Order cones") < text.index("Drill it") < text.index("No bit") < text.index("Damp")
+    assert (text.count("Door (in progress)"), "Steel frame" in text) == (1, False)
+
+
+def test_a_checklist_that_nobody_ticks_starts_at_the_current_phase(project):
+    status = "# Kiln\n\n## Plan\n\n{}- [ ] Phase 1: Walls\n- [ ] Phase 2: Arch\n\n## State\n\n**Current**: Phase 2\n"
+    project.write("STATUS.md", status.format(""))
+    assert has(start(project), "Walls", "Arch") == [False, True]
+    project.write("STATUS.md", status.format("- [x] Phase 0: Slab\n"))
+    assert has(start(project), "Walls", "Arch") == [True, True]
+
+
+def test_a_hand_off_is_sent_without_its_diagrams_and_particulars(project):
+    opening, diagram = "**Date**: 2026-03-01\n**Model**: large-2\n**Work**: door", "```\ncold\n ↓\nwarm\n ↓\nhot\n```"
+    project.write("HANDOFF.md", f"# Kiln\n\n{opening}\n\n{NEXT}## Decisions\n\n{diagram}\n\n- Fire slowly\n")
+    assert has(start(project), "large-2", "warm", "Fire slowly") == [False, False, True]
