@@ -159,7 +159,7 @@ def spaced(text: str) -> str:
 
 def has_cue(words: str, cues: str) -> bool:
     """True if `spaced` words have one of these comma-separated cues."""
-    return any(map(words.__contains__, _parsed(cues)))
+    return any(map(words.__contains__, _parsed(cues, words.isascii())))
 
 
 def _names_the_state(words: list[str]) -> bool:
@@ -177,7 +177,7 @@ def _first_hint(title: str) -> Hint | None:
 
 
 @cache
-def _parsed(cues: str) -> tuple[str, ...]:
+def _parsed(cues: str, only_ascii: bool) -> tuple[str, ...]:
     """Return each cue as the text to look for. Scripts without spaces have no start of a word."""
-    each = (" ".join(cue.split()) for cue in cues.split(","))
+    each = (" ".join(cue.split()) for cue in cues.split(",") if cue.isascii() or not only_ascii)
     return tuple(("" if cue[0] > "\u2e7f" else " ") + cue.replace(".", " ") for cue in each)
