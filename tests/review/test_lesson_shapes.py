@@ -184,3 +184,13 @@ def test_a_file_that_only_says_how_to_use_it_has_no_lessons(project):
 @pytest.mark.parametrize("name", ["learnings/errors.md", ".claude/learnings/bugs.md"])
 def test_a_topic_file_of_the_learnings_is_no_log_of_faults(project, name):
     assert texts(project, name, "# Errors\n\n- Vent it\n- Wait\n") == ["Vent it", "Wait"]
+
+
+def test_items_with_bold_statements_stay_apart_under_long_headings(project):
+    places = ("the first bisque firing", "the visit to the quarry", "the night that the relay stuck")
+    rules = [[f"Check probe {part}{step} before every firing." for step in range(3)] for part in "ABC"]
+    text = "".join(
+        f"## What came of {place}\n\n" + "".join(f"- **{rule}** It drifts.\n" for rule in own)
+        for place, own in zip(places, rules, strict=True)
+    )
+    assert len(texts(project, "LESSONS.md", f"# Lessons\n\n{text}")) == 9

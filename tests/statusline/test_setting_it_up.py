@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -58,7 +59,7 @@ async def test_one_key_on_the_connect_screen_adds_it(demo, claude):
     demo.run("connect", "--yes")
     async with opened(demo, NARROW) as person:
         await person.press("C")
-        assert "S Status line off" in person.screen
+        assert re.search("S +Status line +off", person.screen)
         await person.press("S", "enter")
-        assert "S Status line on" in person.screen
+        assert re.search("S +Status line +on", person.screen)
     assert command_in(claude).endswith(" statusline")

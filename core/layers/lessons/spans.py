@@ -185,7 +185,8 @@ class LessonFinder:
         """True if a section that could be a group is titled as its neighbours are, which are one lesson each."""
         words = count_words(spaced(section.title))
         is_specific = words > LONGEST_GROUP_TITLE or (words > 1 and others_are_numbered and is_numbered(section))
-        holds_many = self._holds_many(self._content(section.body, section.own_stop))
+        items = self._content(section.body, section.own_stop)
+        holds_many = self._holds_many(items) or sum(map(wording.opens_with_a_bold_statement, items)) > 2
         return (
             is_specific and not holds_many and not self._subsections(section) and not is_about_experience(section.title)
         )

@@ -109,6 +109,12 @@ def is_a_statement(section: Section) -> bool:
     return words > LONGEST_GROUP_TITLE and hint_of(section.title) is not Hint.LESSONS
 
 
+def opens_with_a_bold_statement(item: Block) -> bool:
+    """True if a list item has a title of its own that says something, and is no mere label."""
+    lead = re.match(r"\*\*(.+?)\*\*", item.text, re.DOTALL)
+    return item.form is Form.ITEM and lead is not None and count_words(lead[1]) > LONGEST_GROUP_TITLE
+
+
 def is_titled_for_the_file(title: str) -> bool:
     lead = re.split(r"[(（]", title)[0]
     is_short = count_words(lead) <= 3 and not find_date(title)
