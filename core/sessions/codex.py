@@ -12,7 +12,6 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
-from urllib.parse import unquote
 
 import msgspec
 from msgspec import Raw, Struct, field
@@ -20,21 +19,15 @@ from msgspec import Raw, Struct, field
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions import codex_files, records
+from lamina.core.sessions.codex_lines import Line, Payload, as_object, as_string, parse_line, path_of, text_of
 from lamina.core.sessions.prompts import INTERRUPTED, REJECTED
 from lamina.core.sessions.reader import TranscriptReader
-from lamina.core.sessions.records import Count, Message, MessagePart, Record, Usage
+from lamina.core.sessions.records import Message, MessagePart, Record, Usage
 from lamina.core.sessions.shown_files import located, shown_by
 from lamina.core.text.regex import regex
-from lamina.core.text.words import word_set
 
 _Call = tuple[str, dict[str, Any]]
 """One of Claude Code's tools, with its input."""
-_KINDS_READ = ("session_meta", "turn_context", "compacted", "event_msg", "response_item")
-_TYPES_READ = word_set(
-    "user_message agent_message task_started token_count turn_aborted thread_rolled_back message exec_command_end "
-    "patch_apply_end mcp_tool_call_end function_call custom_tool_call local_shell_call function_call_output "
-    "custom_tool_call_output UserMessage AgentMessage Plan CommandExecution FileChange McpToolCall"
-)
 _INJECTED = ("<user_instructions>", "<environment_context>", "# AGENTS.md instructions", "<hook_prompt", "<skill>")
 _AFTER_THE_EDITORS_PART = "## My request for Codex:"
 _PATCH = "*** Begin Patch"
@@ -49,78 +42,11 @@ _ELSEWHERE = regex(r"\b(?:cd|pushd|ssh) | -C ")
 _LONGEST_CHAIN = 100
 
 
-class _Type(Struct, gc=False):
-    type: str | None = None
-    item: "_Type | None" = None
-
-
-class _Kind(Struct, gc=False):
-    type: str = ""
-    payload: _Type | None = None
-
-
-class _Detail(Struct, gc=False):
-    """The fields that matter in a payload's small nested objects."""
-
-    branch: str | None = None
-    thread_id: str = ""
-    end_byte_offset: Count = 0
-    input_tokens: Count = 0
-    last_token_usage: "_Detail | None" = None
-
-
-class _Payload(Struct, gc=False):
-    """A line's content, or a completed item. The format is internal to Codex, so every field is optional."""
-
-    type: str = ""
-    id: str | None = None
-    call_id: str | None = None
-    turn_id: str | None = None
-    cwd: str | None = None
-    role: str | None = None
-    name: str | None = None
-    namespace: str | None = None
-    server: str = ""
-    tool: str = ""
-    text: str | None = None
-    message: str | None = None
-    status: str | None = None
-    aggregated_output: str | None = None
-    stderr: str | None = None
-    exit_code: int | None = None
-    num_turns: int = 0
-    model_context_window: Count | None = None
-    changes: dict[str, dict[str, Any]] | None = None
-    git: _Detail | None = None
-    info: _Detail | None = None
-    history_base: _Detail | None = None
-    item: "_Payload | None" = None
-    invocation: "_Payload | None" = None
-    source: Any = None
-    content: Any = None
-    command: Any = None
-    action: Any = None
-    arguments: Any = None
-    input: Any = None
-    output: Any = None
-    result: Any = None
-
-
-class _Line(Struct, gc=False):
-    type: str
-    payload: _Payload
-    timestamp: str = ""
-
-
 class _OpenCall(Struct, array_like=True, gc=False):
     parts: int
     """A patch is a call for each of its files."""
     folder: str
     may_switch_branch: bool
-
-
-_decode_kind = msgspec.json.Decoder(_Kind).decode
-_decode_line = msgspec.json.Decoder(_Line, strict=False).decode
 
 
 class RolloutReader(TranscriptReader, gc=False):
@@ -150,10 +76,12 @@ class RolloutReader(TranscriptReader, gc=False):
             first.tag = max(first.sensitivity, Sensitivity.UNREADABLE).name
         self._set_title_by_rank("custom-title", codex_files.title_of(path, self.stated_id))
 
-    def _begin(self, path: Path, later: _Payload | None, depth: int) -> None:
+    def _begin(self, path: Path, later: Payload | None, depth: int) -> None:
         """Take in a rollout's first line, after the history that a fork or a rewind has left in earlier files."""
         with self.open(path) as stream:
-            first = next((found for line, _ in islice(records.lines(stream), 1) for found in _parse(line) or ()), None)
+            first = next(
+                (found for line, _ in islice(records.lines(stream), 1) for found in parse_line(line) or ()), None
+            )
         if first is None or first.type != "session_meta":
             self.lacks_history |= later is not None
             return
@@ -192,17 +120,17 @@ class RolloutReader(TranscriptReader, gc=False):
 
     def records_in(self, line: bytes) -> list[Record] | None:
         with suppress(RecursionError):
-            if (found := _parse(line)) is not None:
+            if (found := parse_line(line)) is not None:
                 return [record for each in found for record in self._translated(each)]
         return None
 
-    def _translated(self, line: _Line) -> Iterator[Record]:
+    def _translated(self, line: Line) -> Iterator[Record]:
         payload, self.time = line.payload, line.timestamp
         if self.turn < self.stated_id and (began := codex_files.made_at_ns(self.turn)):
             # An older fork repeats its parent's turns, all with the time of the fork.
             self.time = datetime.fromtimestamp(began / 1e9, UTC).isoformat()
         if line.type == "turn_context":
-            self.folder = _path(payload.cwd) or self.folder
+            self.folder = path_of(payload.cwd) or self.folder
         elif line.type == "compacted":
             yield Record("system", "compact_boundary")
         elif line.type == "response_item":
@@ -210,14 +138,14 @@ class RolloutReader(TranscriptReader, gc=False):
         elif line.type == "event_msg":
             yield from self._of_an_event(payload.item or payload)
 
-    def _of_an_event(self, event: _Payload) -> Iterator[Record]:
+    def _of_an_event(self, event: Payload) -> Iterator[Record]:
         kind, name = event.type, event.call_id or event.id or ""
         if kind in ("user_message", "UserMessage"):
-            yield from self._prompt(event.id, event.message or _text_of(event.content))
+            yield from self._prompt(event.id, event.message or text_of(event.content))
         elif kind in ("agent_message", "AgentMessage", "Plan"):
-            yield self._record("assistant", event.message or event.text or _text_of(event.content))
+            yield self._record("assistant", event.message or event.text or text_of(event.content))
         elif kind in ("exec_command_end", "CommandExecution"):
-            yield from self._call(name, _of_a_command(event.command), _path(event.cwd))
+            yield from self._call(name, _of_a_command(event.command), path_of(event.cwd))
             yield from self._result(name, event.aggregated_output or "", event.exit_code, event.status)
         elif kind in ("patch_apply_end", "FileChange"):
             changes = (event.changes or {}).items()
@@ -227,9 +155,9 @@ class RolloutReader(TranscriptReader, gc=False):
             yield from self._result(name, event.stderr or "", None, event.status)
         elif kind in ("mcp_tool_call_end", "McpToolCall"):
             call = event.invocation or event
-            yield from self._call(name, [(f"mcp__{call.server}__{call.tool}", _as_object(call.arguments))])
-            result = _as_object(event.result)
-            yield from self._result(name, _text_of(result), int("Err" in result), event.status)
+            yield from self._call(name, [(f"mcp__{call.server}__{call.tool}", as_object(call.arguments))])
+            result = as_object(event.result)
+            yield from self._result(name, text_of(result), int("Err" in result), event.status)
         elif kind == "task_started":
             self.turn = event.turn_id or ""
             self.session.summary.window = event.model_context_window or self.session.summary.window
@@ -251,36 +179,36 @@ class RolloutReader(TranscriptReader, gc=False):
         yield self._record("user", typed or text, name=name)
         yield from self._shown(attached if typed else "")
 
-    def _of_the_model(self, item: _Payload) -> Iterator[Record]:
+    def _of_the_model(self, item: Payload) -> Iterator[Record]:
         name = item.call_id or ""
         if item.type.endswith("_output"):
             yield from self._output(name, item.output)
         elif item.type.endswith("_call"):
             yield from self._tool_call(name, item)
         elif item.type == "agent_message":  # a subagent's report
-            yield from self._shown(_text_of(item.content))
-        elif item.role == "user" and (text := _text_of(item.content)).startswith("<user_shell_command>"):
+            yield from self._shown(text_of(item.content))
+        elif item.role == "user" and (text := text_of(item.content)).startswith("<user_shell_command>"):
             yield from self._named_by([text.partition("<command>")[2].partition("</command>")[0]], [self.folder])
             yield from self._shown(text)
 
-    def _tool_call(self, name: str, item: _Payload) -> Iterator[Record]:
-        given, tool = _as_object(item.arguments or item.action or item.input), item.name or ""
-        script = item.input if isinstance(item.input, str) else _string(given.get("input"))
-        folder = located(_string(given.get("workdir") or given.get("working_directory")), self.folder)
+    def _tool_call(self, name: str, item: Payload) -> Iterator[Record]:
+        given, tool = as_object(item.arguments or item.action or item.input), item.name or ""
+        script = item.input if isinstance(item.input, str) else as_string(given.get("input"))
+        folder = located(as_string(given.get("workdir") or given.get("working_directory")), self.folder)
         if (item.namespace or tool).startswith("mcp__"):
             server = f"{item.namespace.rstrip('_')}__" if item.namespace else ""
             yield from self._call(name, [(server + tool, given)])
         elif tool == "apply_patch":
             yield from self._call(name, _of_a_patch(_PATCHED.findall(script)))
         elif tool == "update_plan" and isinstance(steps := given.get("plan"), list):
-            todos = [{"content": each.get("step"), "status": each.get("status")} for each in map(_as_object, steps)]
+            todos = [{"content": each.get("step"), "status": each.get("status")} for each in map(as_object, steps)]
             yield from self._call(name, [("TodoWrite", {"todos": todos})])
         elif tool == "write_stdin":
             self.running[name] = self.running.get(str(given.get("session_id")), name)
-            yield from self._named_by([_string(given.get("chars"))], [self.folder])
+            yield from self._named_by([as_string(given.get("chars"))], [self.folder])
         elif command := given.get("cmd") or given.get("command"):
             yield from self._call(name, _of_a_command(command), folder)
-        elif file := _string(given.get("file_path") or given.get("path")):
+        elif file := as_string(given.get("file_path") or given.get("path")):
             yield from self._call(name, [("Read", {"file_path": file})])
         elif script:
             yield from self._script(name, script)
@@ -300,13 +228,13 @@ class RolloutReader(TranscriptReader, gc=False):
             yield from self._named_by(texts, folders)
 
     def _output(self, name: str, output: object) -> Iterator[Record]:
-        name, text = self.running.pop(name, name), _text_of(output)
+        name, text = self.running.pop(name, name), text_of(output)
         header = found[0] if (found := _HEADER.match(text)) else ""
         if process := _STILL_RUNS.search(header):
             self.running[process[1]] = name
             yield from self._shown(text)
             return
-        stated = _as_object(_as_object(output).get("metadata")).get("exit_code")
+        stated = as_object(as_object(output).get("metadata")).get("exit_code")
         code = int(found[1]) if (found := _EXIT_CODE.search(header)) else stated if isinstance(stated, int) else None
         was_refused = code is None and ("rejected by user" in text[:300] or text.startswith("aborted by user"))
         has_failed = code is None and text.startswith(("apply_patch verification failed", "exec_command failed"))
@@ -359,23 +287,9 @@ class RolloutReader(TranscriptReader, gc=False):
         return Record(kind, uuid=name, timestamp=self.time, cwd=cwd, git_branch=self.branch, message=message)
 
 
-def _parse(line: bytes) -> list[_Line] | None:
-    """Parse a line of a rollout. The list is empty for a kind that is not read, and None is for a damaged line."""
-    if not line.strip():
-        return []
-    for mend in (bytes, records.with_valid_unicode):
-        with suppress(msgspec.MsgspecError, ValueError, RecursionError):
-            kind = _decode_kind(content := mend(line))
-            payload = kind.payload
-            inner = payload.item if payload and payload.type == "item_completed" else payload
-            is_read = kind.type in _KINDS_READ and inner and (inner.type is None or inner.type in _TYPES_READ)
-            return [_decode_line(content)] if is_read else []
-    return None
-
-
 def _of_a_command(command: object) -> list[_Call]:
     """Return the calls that a command amounts to. It is a text, or the arguments of a shell or another program."""
-    words = [str(word) for word in command] if isinstance(command, list) else [_string(command)]
+    words = [str(word) for word in command] if isinstance(command, list) else [as_string(command)]
     is_a_line = len(words) == 1 or (len(words) > 2 and words[-2].lower() in ("-lc", "-c", "-command", "/c"))
     text = words[-1] if is_a_line else shlex.join(words)
     patch = _of_a_patch(_PATCHED.findall(text)) if _PATCH in text else []
@@ -388,35 +302,5 @@ def _of_a_patch(files: list[tuple[str, str]]) -> list[_Call]:
     return reads + [("Edit", {"file_path": file}) for _, file in files]
 
 
-def _text_of(value: object, depth: int = 0) -> str:
-    """Return the text in a message's content or a tool's output, which may be wrapped in JSON."""
-    if isinstance(value, str):
-        return _string(_as_object(value).get("output", value)) or value
-    if isinstance(value, dict):
-        value = [value.get(key) for key in ("text", "content", "Ok", "Err")]
-    parts = value if isinstance(value, list) and depth < 10 else ()
-    return "\n".join(filter(None, (_text_of(each, depth + 1) for each in parts)))
-
-
-def _as_object(value: object) -> dict[str, Any]:
-    """Return a JSON object, or the one that a text spells, or else an empty one."""
-    if isinstance(value, str) and value.startswith("{"):
-        with suppress(msgspec.MsgspecError, ValueError, RecursionError):
-            value = msgspec.json.decode(value)
-    return value if isinstance(value, dict) else {}
-
-
-def _string(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
 def _raw(value: object) -> Raw:
     return Raw(msgspec.json.encode(value))
-
-
-def _path(folder: str | None) -> str:
-    """Return a folder's path. Newer rollouts give a URL."""
-    if not folder or not folder.startswith("file://"):
-        return folder or ""
-    path = unquote(folder.removeprefix("file://"))
-    return path[1:] if path[2:3] == ":" else path
