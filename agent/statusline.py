@@ -7,6 +7,7 @@ import sys
 from lamina.core import limits
 from lamina.core.statusline.line import status_line
 from lamina.core.workspace.connection import connection_at
+from lamina.core.workspace.detached import start_detached
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def _line_for(given: "dict[str, Any]", folder: str) -> str:
     connection = next(filter(None, map(connection_at, filter(None, folders))), None)
     line, is_due = status_line(connection, str(given.get("session_id", "")), given.get("context_window") or {})
     if connection and is_due:
-        _count_in_the_background(connection.root)
+        start_detached("lamina.core.statusline.counting", connection.root)
     return line
 
 
@@ -42,12 +43,3 @@ def _output_of(command: str, given: bytes) -> bytes:
 
     shell = "/bin/sh" if os.name == "posix" else shutil.which("bash") or "powershell"
     return subprocess.run([shell, "-c", command], input=given, stdout=subprocess.PIPE).stdout.rstrip()
-
-
-def _count_in_the_background(root: str) -> None:
-    """Start the count in a session of its own, since Claude Code ends this process at the next reply."""
-    import subprocess
-
-    # -P keeps the current folder, which may be a stranger's project, off the import path.
-    command, nowhere = [sys.executable, "-P", "-m", "lamina.core.statusline.counting", root], subprocess.DEVNULL
-    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

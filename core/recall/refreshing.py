@@ -1,11 +1,11 @@
 """Keeps the stored index up to date in a process of its own, for which no hook waits."""
 
 import os
-import sys
 from contextlib import suppress
 
 from lamina.core.recall.index import RecallIndex
 from lamina.core.workspace.cache_names import RECALL_FAILURE, RECALL_INDEX
+from lamina.core.workspace.detached import start_detached
 
 
 def usable_index(root: str, cache: str) -> RecallIndex | None:
@@ -42,10 +42,4 @@ def _last_failure(cache: str) -> str:
 
 
 def _start_building(root: str, cache: str) -> None:
-    import subprocess
-
-    # Without -P, a module in the project's folder could be run in place of one of Python's.
-    command = [sys.executable, "-P", "-W", "ignore", "-m", "lamina.core.recall.building", root]
-    path, nowhere = os.path.join(cache, RECALL_FAILURE), subprocess.DEVNULL
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as failure:
-        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=failure, start_new_session=True)
+    start_detached("lamina.core.recall.building", root, os.path.join(cache, RECALL_FAILURE))
