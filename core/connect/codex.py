@@ -11,7 +11,13 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.connect import settings
-from lamina.core.connect.state import connection_tag, is_another_connected, originals, title_of_step
+from lamina.core.connect.state import (
+    connection_tag,
+    is_another_connected,
+    originals,
+    title_of_step,
+    warn_of_missing_projects,
+)
 from lamina.core.connect.wiring import HOOKS, SERVER, is_our_command, program, refuse_a_home_folder
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
@@ -46,6 +52,7 @@ def plan_disconnect_codex(memory: Memory) -> ChangeSet:
     staging = Staging(memory.workspace)
     if not is_another_connected(memory.workspace, CODEX):
         _stage_removal(staging)
+        warn_of_missing_projects(staging, CODEX)
     staging.tags[connection_tag(CODEX)] = ["off"]
     return checked_change_set(staging, memory, title_of_step(CODEX, is_on=False))
 

@@ -5,7 +5,13 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.connect import plugin
 from lamina.core.connect.project_wiring import hook_commands, stage_project_wiring
-from lamina.core.connect.state import connection_tag, is_another_connected, originals, title_of_step
+from lamina.core.connect.state import (
+    connection_tag,
+    is_another_connected,
+    originals,
+    title_of_step,
+    warn_of_missing_projects,
+)
 from lamina.core.connect.status_line import stage_status_line
 from lamina.core.connect.wiring import SHARED_SETTINGS, Choices, refuse_a_home_folder
 from lamina.core.layers.memory import Memory
@@ -35,6 +41,7 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
     if not is_another_connected(workspace):
         plugin.stage_removal(staging, before)
         stage_status_line(staging, False, before)
+        warn_of_missing_projects(staging)
     if workspace.root / SHARED_SETTINGS not in before and hook_commands(workspace, SHARED_SETTINGS):
         staging.warn("setup", workspace.root / SHARED_SETTINGS, "keeps the team's hooks, which will do nothing for you")
     staging.tags[connection_tag()] = ["off"]

@@ -85,6 +85,8 @@ def stage_removal(staging: Staging, before: Originals) -> None:
     _stage_deleting_the_files(staging)
     staging.reach(path := settings.own_file(staging.workspace))
     name = path.as_posix()
+    if path not in before and not is_installed(staging.workspace):
+        return  # any such permission is the user's own
     was = settings.original(before, path, name)
     settings.stage_edit(staging, path, before, settings.without_permissions(staging.text(path), name, PERMISSIONS, was))
     if is_from_the_marketplace(staging.workspace):

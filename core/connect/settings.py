@@ -60,10 +60,10 @@ def stage_edit(staging: Staging, path: Path, before: Originals, edited: str) -> 
     name = staging.workspace.name_of(path)
     if (now := parse(edited, name)) == parse(staging.text(path), name):
         return
-    if not now and before.get(path) is None:
+    if not now and before.get(path) is None and not path.is_symlink():
         staging.delete(path)
     else:
-        is_as_before = now == original(before, path, name)
+        is_as_before = before.get(path) is not None and now == original(before, path, name)
         staging.write(path, decode(before[path] or b"").text if is_as_before else edited)
 
 

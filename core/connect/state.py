@@ -2,9 +2,11 @@
 
 import os
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from lamina.core.changes.history import History
+from lamina.core.changes.staging import Staging
 from lamina.core.connect.wiring import Choices
 from lamina.core.errors import UserError
 from lamina.core.sessions.agents import AGENTS
@@ -50,11 +52,19 @@ def current_choices(workspace: Workspace, agent: str = CLAUDE_CODE) -> Choices:
 
 def is_another_connected(workspace: Workspace, agent: str = CLAUDE_CODE) -> bool:
     """True if another project on this machine is connected, and is still there."""
+    return any(map(os.path.isdir, _other_connected_roots(workspace, agent)))
+
+
+def warn_of_missing_projects(staging: Staging, agent: str = CLAUDE_CODE) -> None:
+    """Name the connected projects that are not where they were. One that was only moved loses its hooks."""
+    for root in _other_connected_roots(staging.workspace, agent):
+        staging.warn("setup", None, f"{root} was connected too, and is gone. If you moved it, connect it again there.")
+
+
+def _other_connected_roots(workspace: Workspace, agent: str) -> list[str]:
     registry = workspace.data.parent
     others = {name: card["path"] for name, card in cards(registry).items() if name != workspace.id}
-    return any(
-        connection_of(root, str(registry / name), agent) and os.path.isdir(root) for name, root in others.items()
-    )
+    return [root for name, root in others.items() if connection_of(root, str(registry / name), agent)]
 
 
 def put_up_signpost(workspace: Workspace) -> None:
@@ -73,6 +83,24 @@ def originals(workspace: Workspace, agent: str = CLAUDE_CODE) -> Originals:
     for number in changes_since_disconnect(workspace, agent):
         with suppress(UserError):  # without the history, only empty leftovers are harder to tell
             found |= {change.path: change.before for change in History(workspace).change_set(number).changes}
+    return found | _originals_of_the_user(workspace, agent)
+
+
+def _originals_of_the_user(workspace: Workspace, agent: str) -> Originals:
+    """Return the files in the agent's own folder as they were before Lamina came, whichever project brought it."""
+    home = workspace.homes.claude if agent == CLAUDE_CODE else workspace.homes.codex
+    edits = []
+    for each in workspace.with_the_data_of_each_project():
+        history = History(each)
+        for step in (step for step in recorded_steps(each) if step.get("agent", CLAUDE_CODE) == agent):
+            with suppress(UserError):
+                record = history.record(step.get("change") or "")
+                own = [change for change in record["changes"] if history.locate(change["path"]).is_relative_to(home)]
+                if own and record.get("undone_at") is None:
+                    edits.append((datetime.fromisoformat(record["time"]), step.get("on"), history.unpack(own)))
+    found: Originals = {}
+    for _, is_on, changes in sorted(edits, key=lambda edit: edit[0]):
+        found = {change.path: change.before for change in changes} | found if is_on else {}
     return found
 
 

@@ -56,6 +56,10 @@ class Workspace:
         """Return the same workspace, with its config read again."""
         return replace(self)
 
+    def with_the_data_of_each_project(self) -> list["Workspace"]:
+        """Return a stand-in for each project on this machine, good only for what it recorded about the user's files."""
+        return [replace(self, id=name) for name in identity.cards(self.data.parent)]
+
     @property
     def data(self) -> Path:
         """This workspace's folder in the user's data, outside the project."""

@@ -93,9 +93,37 @@ def test_a_project_that_was_deleted_does_not_keep_the_plugin(project, second):
         each.run("connect", "--yes")
     shutil.rmtree(second.root)
 
-    project.run("disconnect", "--yes")
+    said = project.run("disconnect", "--yes")
 
     assert not plugin_folder().exists()
+    assert f"{second.root} was connected too" in said.stdout + said.stderr
+
+
+ALLOWS_READING = json.dumps({"permissions": {"allow": [plugin.PERMISSIONS[1]]}})
+
+
+@pytest.mark.parametrize("first_leaves_by", ["disconnect", "undo"])
+@pytest.mark.parametrize("original", ["{}", ALLOWS_READING])
+def test_the_users_settings_are_restored_whichever_project_is_last(project, second, claude, original, first_leaves_by):
+    claude.write("settings.json", original)
+    project.run("connect", "--statusline", "--yes")
+    second.run("connect", "--yes")
+
+    project.run(first_leaves_by, "--yes")
+    second.run("disconnect", "--yes")
+
+    assert claude.read("settings.json") == original
+
+
+def test_linked_settings_stay_linked_when_the_history_is_gone(project, claude, tmp_path):
+    (target := tmp_path / "dotfiles.json").write_text("{}")
+    (link := claude.root / "settings.json").symlink_to(target)
+    project.run("connect", "--yes")
+    shutil.rmtree(project.workspace.data / "history")
+
+    project.run("disconnect", "--yes")
+
+    assert link.is_symlink() and json.loads(target.read_text()) == {}
 
 
 def test_what_was_added_since_connecting_survives_disconnecting(project, claude):
