@@ -10,6 +10,7 @@ from lamina.core.changes.changeset import Change
 from lamina.core.changes.history import History
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
+from lamina.core.layers.global_lessons import global_lessons_path
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.earlier_versions import EarlierVersions
 from lamina.core.layers.notes.identity import page_of, statements
@@ -18,6 +19,7 @@ from lamina.core.layers.notes.places import in_the_project
 from lamina.core.layers.saved_typing import discard_unsent
 from lamina.core.layers.shareable import PRIVATE
 from lamina.core.notes.forget import draft_name
+from lamina.core.notes.global_copies import GlobalCopies
 from lamina.core.notes.traces import identifying_lines
 from lamina.core.sessions.copies import erase_secret_text
 from lamina.core.sync.purge import erase_from_sync
@@ -25,26 +27,27 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import lines_with_ends
 from lamina.core.workspace import patterns
-from lamina.core.workspace.cache_names import QUOTING_CACHES
+from lamina.core.workspace.cache_names import QUOTING_CACHES, RECALL_OF_EVERY_PROJECT
 from lamina.core.workspace.records import INBOX
 from lamina.core.workspace.workspace import Workspace
 
-_CACHES = ("index-*", "sessions-*", *QUOTING_CACHES)
+_CACHES = ("index-*", "sessions-*", *QUOTING_CACHES, RECALL_OF_EVERY_PROJECT)
 
 
 def erase_from_history(workspace: Workspace, path: Path) -> None:
     """Erase every version of the note from what Lamina keeps here: the history, the sync's copy and the caches.
 
-    Its lines also go from old versions of indexes, graph files and the archive.
+    Its lines also go from old versions of indexes, graph files and the archive, and from the global lessons.
     """
     from lamina.core.search.shard import remove_from_cache
 
     versions = erasing.versions_of(workspace, path)
     shapes = {in_the_project(workspace, each) for each in (path, *(change.path for change in versions))}
     pages = [Markdown(decode(side).text) for change in versions for side in {change.before, change.after} if side]
-    earlier = EarlierVersions(Memory(workspace), path, [*pages, page_of(disk.read(path, path.name) or b"")])
+    present = page_of(disk.read(path, path.name) or b"")
+    earlier = EarlierVersions(Memory(workspace), path, [*pages, present])
     needles = {line for page in (*pages, Markdown("\n".join(earlier.texts()))) for line in identifying_lines(page)}
-    _erase_from_the_archive(workspace, earlier)
+    _erase_copies(workspace, earlier, GlobalCopies([*pages, present]))
     needles |= {f"{mark}{shape.name})" for shape in shapes for mark in "(/"}
     needles |= {f"File: {workspace.name_of(shape)} " for shape in shapes}
     needles |= {f'{before}{shape.stem}"' for shape in shapes for before in ('"from":"', '"to":"', "→ ")}
@@ -87,8 +90,18 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
         remove_from_cache(cached)
 
 
-def _erase_from_the_archive(workspace: Workspace, earlier: EarlierVersions) -> None:
+def _erase_copies(workspace: Workspace, earlier: EarlierVersions, copies: GlobalCopies) -> None:
+    """Erase the note from the archive, and from the global lessons, old versions of which any project may have."""
     earlier.remove(staging := Staging(workspace))
+    copies.remove(staging)
     with locked(workspace):
         if number := apply(workspace, staging.change_set("Erase a note's earlier versions")):
             History(workspace).remove([number])
+
+    def without_copies(content: bytes | None) -> bytes | None:
+        decoded = decode(content or b"")
+        return content if (rest := copies.without(decoded.text)) == decoded.text else decoded.encoding.encode(rest)
+
+    if (everywhere := global_lessons_path(workspace.homes)).exists():
+        for each in workspace.with_the_data_of_each_project():
+            erasing.rewrite(each, everywhere, without_copies)

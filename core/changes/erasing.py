@@ -8,6 +8,7 @@ from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.changes.changeset import Change
 from lamina.core.changes.history import History
 from lamina.core.changes.lock import locked
+from lamina.core.changes.pending import pending_file
 from lamina.core.changes.pruning import sweep_contents
 from lamina.core.changes.removals import Removals
 from lamina.core.workspace.storage import Record
@@ -41,16 +42,34 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
         for number, record, own in lineage:
             others = history.unpack([change for change in record["changes"] if change not in own])
             left = tuple(each for each in map(scrub, others) if each and each.before != each.after)
+            names_it = bool(own) or any(f" {name}:" in record["title"] for name in names)
             if (own or others) and (not left or (own and all(map(is_a_side_effect, left)))):
                 history.remove([number])
-            elif own or left != others:
+            elif names_it or left != others:
                 moved = {change.path for change in left}
                 record["changes"] = history.pack(
                     tuple(c if c.partner in moved else replace(c, partner=None) for c in left)
                 )
-                history.save(number, record | ({"title": "A change, less a note that was erased"} if own else {}))
+                history.save(number, record | ({"title": "A change, less a note that was erased"} if names_it else {}))
         history.drop_tag_values(lambda value: any(_refers_to(value, name) for name in names))
         sweep_contents(workspace)
+
+
+def rewrite(workspace: Workspace, path: Path, clean: Callable[[bytes | None], bytes | None]) -> None:
+    """Pass every version of a file in the history through `clean`. An entry that is left with no change goes."""
+    history = History(workspace)
+    with locked(workspace):
+        for number, record, own in list(_lineage(history, path)):
+            changes = history.unpack(own)
+            cleaned = tuple(replace(each, before=clean(each.before), after=clean(each.after)) for each in changes)
+            if cleaned != changes:
+                left = history.pack(tuple(each for each in cleaned if each.before != each.after))
+                if left := [*(change for change in record["changes"] if change not in own), *left]:
+                    history.save(number, record | {"changes": left})
+                else:
+                    history.remove([number])
+        if not pending_file(workspace).exists():  # an interrupted write needs its contents to be finished
+            sweep_contents(workspace)
 
 
 def _refers_to(value: str, name: str) -> bool:

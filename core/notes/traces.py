@@ -9,6 +9,7 @@ from lamina.core.layers.notes.earlier_versions import EarlierVersions
 from lamina.core.layers.notes.index_text import entry_stop
 from lamina.core.layers.notes.places import is_a_page, is_an_entry, is_an_index
 from lamina.core.layers.shareable import sync_home
+from lamina.core.notes.global_copies import GlobalCopies
 from lamina.core.notes.relink import linking_to
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
@@ -49,8 +50,10 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
     earlier = EarlierVersions(memory, note.path, [page])
     if level:
         earlier.restrict(staging, level)
+        GlobalCopies([page]).remove(staging)
     else:
         earlier.remove(staging)
+        GlobalCopies([page]).report(staging)
     if not note.file.outside and git.last_commit_time(memory.root, note.name):
         staging.warn("sensitivity", note.path, "was committed, so git's history still has its text")
     if level in (None, Sensitivity.SECRET) and not note.is_secret and sync_home(memory.workspace).is_dir():

@@ -8,3 +8,5 @@ RECALL_INDEX = "recall-2.sqlite"  # raise the number when its terms or weights c
 RECALL_FAILURE = "recall-failure.txt"
 QUOTING_CACHES = (BRIEFING_CACHE, JUDGED_CACHE, "recall-*", "evidence-*", "sessions-endings-*")
 """Patterns for all of them, in any version. The search indexes are apart, since not every change wipes the same."""
+RECALL_OF_EVERY_PROJECT = "../*/recall-*"
+"""A pattern for the indexes that quote the global lessons."""

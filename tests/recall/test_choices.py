@@ -1,9 +1,14 @@
 """Stopping a lesson, making one global and switching recall off, by command and on the screen."""
 
+import pytest
+
+from lamina.core.changes.history import History
 from lamina.core.layers.global_lessons import global_lessons_path
 from tests.recall.support import ABOUT_THE_RELAY, ABOUT_THE_THERMOCOUPLE, LESSONS, RELAY, THERMOCOUPLE, Session
 from tests.support import Folder, tagged
 from tests.tui.driver import in_the_app, opened
+
+FLUE = "Close the chimney damper halfway during reduction, or the draught strips the soot."
 
 
 def test_what_was_recalled_is_listed_and_trying_a_prompt_is_not(kiln):
@@ -49,6 +54,41 @@ def test_a_global_lesson_is_recalled_whole_and_once_in_every_project(kiln, tmp_p
 
     assert Session(other).asks(ABOUT_THE_RELAY) == ""
     assert RELAY in kiln.read("LESSONS.md")
+
+
+@pytest.mark.parametrize("step", [("retag", "flue", "PRIVATE"), ("forget", "flue", "--purge")])
+def test_a_global_copy_goes_when_its_note_is_restricted_or_purged(kiln, tmp_path, step):
+    kiln.write("memory/knowledge/flue.md", f"---\ntitle: Flue\n---\n\n{FLUE}\n")
+    (other := Folder(tmp_path / "other")).write("LESSONS.md", LESSONS)
+    other.run("connect", "--yes")
+    kiln.run("recall", "global", "memory/knowledge/flue.md:5", "--yes")
+    other.run("recall", "global", "LESSONS.md:4", "--yes")
+    assert FLUE in Session(other).asks(FLUE)
+
+    kiln.run("note", *step, "--yes")
+
+    homes = kiln.workspace.homes
+    assert global_lessons_path(homes).read_text() == f"# Global lessons\n\n- {RELAY}\n"
+    assert not [path for path in homes.cache.glob("*/recall-*") if b"damper" in path.read_bytes()]
+    assert Session(other).asks(FLUE) == Session(kiln).asks(FLUE) == ""
+    if "--purge" in step:
+        for history in (History(each.workspace) for each in (kiln, other)):
+            kept = str([history.change_set(entry.id) for entry in history.entries()])
+            assert "damper" not in kept and "flue.md" not in kept
+        other.run("undo", "--yes")
+        assert RELAY not in global_lessons_path(homes).read_text()
+    else:
+        kiln.run("undo", "--yes")
+        assert FLUE in global_lessons_path(homes).read_text()
+
+
+def test_forgetting_a_note_keeps_its_global_copy_and_says_so(kiln):
+    kiln.write("memory/knowledge/flue.md", f"{FLUE}\n")
+    kiln.run("recall", "global", "memory/knowledge/flue.md:1", "--yes")
+
+    said = kiln.run("note", "forget", "flue", "--yes")
+
+    assert "still recalled" in said.stdout + said.stderr and FLUE in Session(kiln).asks(FLUE)
 
 
 def test_a_restricted_lesson_cannot_be_made_global(kiln):
