@@ -11,6 +11,7 @@ from lamina.core.changes.history import History
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.global_lessons import global_lessons_path
+from lamina.core.layers.global_origins import forget_origins
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.earlier_versions import EarlierVersions
 from lamina.core.layers.notes.identity import page_of, statements
@@ -85,6 +86,7 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
         discard_unsent(workspace, draft_name(workspace.name_of(each)))
     inner = {workspace.name_of(shape) for shape in shapes}
     erase_from_sync(workspace, {*inner, *(PRIVATE + name for name in inner)})
+    forget_origins(workspace.homes, shapes)
     erase_secret_text(workspace)
     for cached in (path for pattern in _CACHES for path in workspace.cache.glob(pattern)):
         remove_from_cache(cached)

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from lamina.core.layers.global_lessons import global_lessons_file, global_lessons_path
+from lamina.core.layers.global_origins import origins
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.recall.decision_records import decision_files
@@ -74,6 +75,7 @@ def _basis_of(memory: Memory) -> Basis:
     above = {each for folder in holding for each in (folder, *folder.parents) if each.is_relative_to(memory.root)}
     # A tag on one rules file withholds the lines that another has copied from it.
     rules = [file.path for file in memory.files(Layer.RULES)]
+    rules += origins(workspace.homes).values()  # and a tag on a global lesson's original withholds that
     ignoring = [Path(each) for each in git.ignore_settings(memory.root) if Path(each).name != "index"]
     settings = _states([*_settings_of(workspace), *rules, *ignoring, *(folder / RULES_FILE for folder in above)])
     return Basis(str(memory.root), settings, states, folders)

@@ -4,6 +4,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.layers.global_lessons import global_lessons_path
+from lamina.core.layers.global_origins import note_origin
 from lamina.core.layers.memory import Memory
 from lamina.core.recall.model import GLOBAL_LESSON, Recallable
 from lamina.core.recall.sources import global_lessons
@@ -28,6 +29,7 @@ def plan_global(memory: Memory, recallable: Recallable, *, take_back: bool = Fal
     if take_back and copy:
         staging.write(path, splice(staging.text(path), copy.line - 1, copy.stop, []))
     elif not take_back and not copy:
+        note_origin(memory.workspace.homes, recallable.text, memory.workspace.locate(recallable.name))
         staging.write(path, add_items(Markdown(staging.text(path) or _NEW_FILE), None, [recallable.text]))
     if not take_back:
         return checked_change_set(staging, memory, f"Make {recallable.label} global")

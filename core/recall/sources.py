@@ -7,6 +7,7 @@ from lamina.core.context.build import without_credentials
 from lamina.core.context.loaded import loaded_by_claude_code
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
+from lamina.core.layers.global_origins import has_a_restricted_origin, origins
 from lamina.core.layers.lessons.reading import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import without_superseded
@@ -27,7 +28,9 @@ _TITLE_CHARACTERS = 120
 def recallables(memory: Memory) -> list[Recallable]:
     """Return everything that Claude may be given, once each: no restricted or superseded text, and no credential."""
     found, seen = [], set[str]()
-    for each in paced([*_of_the_project(memory), *global_lessons(memory)]):
+    known = origins(memory.workspace.homes)
+    everywhere = (each for each in global_lessons(memory) if not has_a_restricted_origin(known, each.text))
+    for each in paced([*_of_the_project(memory), *everywhere]):
         if seen.isdisjoint(keys := (each.key, fingerprint(each.text))):
             found.append(each)
             seen.update(keys)

@@ -56,6 +56,17 @@ def test_a_global_lesson_is_recalled_whole_and_once_in_every_project(kiln, tmp_p
     assert RELAY in kiln.read("LESSONS.md")
 
 
+def test_a_global_copy_is_held_back_once_its_original_is_tagged_by_hand(kiln, tmp_path):
+    (other := Folder(tmp_path / "other")).write("STATUS.md", "# Status\n")
+    other.run("connect", "--yes")
+    kiln.run("recall", "global", "LESSONS.md:4", "--yes")
+    assert RELAY in Session(other).asks(ABOUT_THE_RELAY)
+
+    kiln.write("LESSONS.md", f"---\nsensitivity: PRIVATE\n---\n{kiln.read('LESSONS.md')}")
+
+    assert [Session(each).asks(ABOUT_THE_RELAY) for each in (other, other, kiln)] == ["", "", ""]
+
+
 @pytest.mark.parametrize("step", [("retag", "flue", "PRIVATE"), ("forget", "flue", "--purge")])
 def test_a_global_copy_goes_when_its_note_is_restricted_or_purged(kiln, tmp_path, step):
     kiln.write("memory/knowledge/flue.md", f"---\ntitle: Flue\n---\n\n{FLUE}\n")
@@ -72,6 +83,7 @@ def test_a_global_copy_goes_when_its_note_is_restricted_or_purged(kiln, tmp_path
     assert not [path for path in homes.cache.glob("*/recall-*") if b"damper" in path.read_bytes()]
     assert Session(other).asks(FLUE) == Session(kiln).asks(FLUE) == ""
     if "--purge" in step:
+        assert "flue" not in (homes.data / "global-origins.json").read_text()
         for history in (History(each.workspace) for each in (kiln, other)):
             kept = str([history.change_set(entry.id) for entry in history.entries()])
             assert "damper" not in kept and "flue.md" not in kept
