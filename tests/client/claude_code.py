@@ -126,7 +126,7 @@ def text_of(part):
 
 def contexts_in(request):
     """Return Lamina's parts of a request. The client's own parts name changed files and earlier prompts too."""
-    return re.findall(r"(?s)SessionStart hook additional context: (.*?\nLamina saves a reply[^\n]*)", text_of(request))
+    return re.findall(r"(?s)SessionStart hook additional context: (.*?Lamina saves a reply[^\n]*)", text_of(request))
 
 
 def result_of(tool, request):

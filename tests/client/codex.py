@@ -1,5 +1,7 @@
 """The real Codex, in the same scratch home and network namespace as the real Claude Code."""
 
+from contextlib import suppress
+
 import pexpect
 
 from tests.client.claude_code import SECONDS
@@ -40,7 +42,7 @@ class Codex:
         with Terminal(command, size=(160, 60), env=claude.environment, cwd=claude.project.root) as terminal:
             if trusting:
                 terminal.wait_for("Trust all and continue", SECONDS)
-                terminal.send("\x1b[B", then="\u203a 2. Trust all")
+                _select_trusting(terminal)
                 terminal.send("\r")
             terminal.wait_for(answers[-1].splitlines()[0], SECONDS)
             terminal.wait_for("Worked for", SECONDS)
@@ -48,3 +50,12 @@ class Codex:
             terminal.send("\r")
             terminal.child.expect(pexpect.EOF, timeout=SECONDS)
         return claude.requests
+
+
+def _select_trusting(terminal):
+    """Move to the second choice. Codex throws away a key that comes just after the question, so it may take two."""
+    for seconds in (8, 15, SECONDS):
+        terminal.send("\x1b[B")
+        with suppress(AssertionError):
+            return terminal.wait_for("\u203a 2. Trust all", seconds)
+    raise AssertionError(f"Codex did not move to the second choice:\n{terminal.text}")
