@@ -91,7 +91,7 @@ def run(scratch):
         median(r[0][0] for r in rounds),
         median(r[1][0] for r in rounds),
         "s ",
-        2,
+        1.5,
     )
     report("its peak memory, against the limit", max(r[0][1] for r in rounds), 200, "MB", 1)
     # In an empty environment: this one's editable install would more than double the baseline.
