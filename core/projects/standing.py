@@ -10,7 +10,7 @@ from lamina.core.context.status import Need, ordered_chunks
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import Status, status_in_use
 from lamina.core.privacy.policy import Exit, release
-from lamina.core.review.find import find_candidates
+from lamina.core.review.find import INSTINCTS_SECONDS, find_candidates
 from lamina.core.sessions.library import Library
 from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
@@ -21,7 +21,6 @@ from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.workspace import Workspace
 
 _STEPS, _LONGEST_STEP = 5, 240
-_INSTINCTS_SECONDS = 3_600
 _MARKER = regex(r"^[\s>#]*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[.\]\s+)?")
 
 
@@ -51,7 +50,7 @@ def standing_of(root: Path, homes: Homes) -> Standing:
         steps or [],
         steps is None,
         [each for each in branches if each.state != "wrapped"],
-        len(find_candidates(memory, max_age=_INSTINCTS_SECONDS)),
+        len(find_candidates(memory, max_age=INSTINCTS_SECONDS)),
         max(days, default=None),
     )
 

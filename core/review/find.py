@@ -21,6 +21,10 @@ from lamina.core.workspace.layer import Layer
 _RANKS = ("correction", "journals", "exercise", "recurrence", "drift")
 
 
+INSTINCTS_SECONDS = 3_600
+"""How old the mined instincts may be where candidates are only counted or glanced at."""
+
+
 def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_age: float = 0) -> list[Candidate]:
     """Return what is ready for review: proposals, what a model found, lessons (corrections first), and instincts.
 

@@ -5,14 +5,12 @@ from pathlib import Path
 
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.policy import Exit
-from lamina.core.review.find import find_candidates
+from lamina.core.review.find import INSTINCTS_SECONDS, find_candidates
 from lamina.core.sessions.library import Library
 from lamina.core.statusline.line import counts_file, last_change
 from lamina.core.work.waiting import waiting_sessions
 from lamina.core.workspace.connection import read_small, write_small
 from lamina.core.workspace.workspace import Workspace
-
-_INSTINCTS_SECONDS = 3_600
 
 
 def count_what_waits(workspace: Workspace) -> None:
@@ -23,7 +21,7 @@ def count_what_waits(workspace: Workspace) -> None:
     counts = {
         "counted_after": change,
         "unwrapped": [[] if each.has_a_draft else each.sessions for each in waiting.values()],
-        "reviews": len(find_candidates(memory, max_age=_INSTINCTS_SECONDS)),
+        "reviews": len(find_candidates(memory, max_age=INSTINCTS_SECONDS)),
     }
     write_small(counts_file(data), read_small(counts_file(data)) | counts)
 

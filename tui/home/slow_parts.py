@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from lamina.tui.home.live_session import Live
 
 # A session beside the app adds observations all the time, and instincts do not change that fast.
-_INSTINCTS_SECONDS = 3_600
 
 
 class SlowParts:
@@ -65,9 +64,9 @@ class SlowParts:
 
     def _load_figures(self, memory: Memory) -> None:
         def read_candidates() -> "tuple[list[Candidate], LearningsContent]":
-            from lamina.core.review.find import find_candidates
+            from lamina.core.review.find import INSTINCTS_SECONDS, find_candidates
 
-            candidates = find_candidates(memory, max_age=_INSTINCTS_SECONDS)
+            candidates = find_candidates(memory, max_age=INSTINCTS_SECONDS)
             return candidates, learnings_content(memory, candidates)
 
         def show_candidates(found: "tuple[list[Candidate], LearningsContent]") -> None:
