@@ -10,7 +10,6 @@ from lamina.core.changes.changeset import Change
 from lamina.core.changes.history import History
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
-from lamina.core.layers.global_lessons import global_lessons_path
 from lamina.core.layers.global_origins import forget_origins
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.earlier_versions import EarlierVersions
@@ -104,6 +103,6 @@ def _erase_copies(workspace: Workspace, earlier: EarlierVersions, copies: Global
         decoded = decode(content or b"")
         return content if (rest := copies.without(decoded.text)) == decoded.text else decoded.encoding.encode(rest)
 
-    if (everywhere := global_lessons_path(workspace.homes)).exists():
+    if (everywhere := workspace.homes.global_lessons).exists():
         for each in workspace.with_the_data_of_each_project():
             erasing.rewrite(each, everywhere, without_copies)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from lamina.core.changes.staging import Staging
-from lamina.core.layers.global_lessons import global_lessons_path
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import splice
@@ -32,19 +31,19 @@ class GlobalCopies:
         return text
 
     def remove(self, staging: Staging) -> None:
-        path, rest = global_lessons_path(staging.workspace.homes), self._rest(staging)
+        path, rest = staging.workspace.homes.global_lessons, self._rest(staging)
         if rest is not None:
             staging.write(path, rest)
             staging.tags["wipes"] = sorted({*staging.tags.get("wipes", ()), RECALL_OF_EVERY_PROJECT})
 
     def report(self, staging: Staging) -> None:
         if self._rest(staging) is not None:
-            path = global_lessons_path(staging.workspace.homes)
+            path = staging.workspace.homes.global_lessons
             staging.warn("duplicate", path, "has a copy of the note, which is still recalled unless the note is purged")
 
     def _rest(self, staging: Staging) -> str | None:
         """Return the global lessons without the copies, or None if they have none."""
-        staging.reach(path := global_lessons_path(staging.workspace.homes))
+        staging.reach(path := staging.workspace.homes.global_lessons)
         return None if (rest := self.without(staging.text(path))) == staging.text(path) else rest
 
 

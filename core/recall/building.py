@@ -4,7 +4,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from lamina.core.layers.global_lessons import global_lessons_file, global_lessons_path
+from lamina.core.layers.global_lessons import global_lessons_file
 from lamina.core.layers.global_origins import origins
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
@@ -69,7 +69,7 @@ def _basis_of(memory: Memory) -> Basis:
     watched = {*memory.discovery.folders, *(file.path.parent for file in records)}
     folders = {str(folder): listing_of(str(folder)) for folder in sorted(watched)}
     files = [*records, *(file for layer in (*SOURCE_LAYERS, Layer.PERSONAL) for file in memory.files(layer))]
-    states = {global_lessons_path(workspace.homes).as_posix(): ""}
+    states = {workspace.homes.global_lessons.as_posix(): ""}
     states |= {f.name: f"{f.size} {f.modified_ns} {f.changed_ns}" for f in [*files, *filter(None, [everywhere])]}
     holding = {file.path.parent for file in files if not file.outside}
     above = {each for folder in holding for each in (folder, *folder.parents) if each.is_relative_to(memory.root)}

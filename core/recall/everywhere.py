@@ -3,7 +3,6 @@
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
-from lamina.core.layers.global_lessons import global_lessons_path
 from lamina.core.layers.global_origins import note_origin
 from lamina.core.layers.memory import Memory
 from lamina.core.recall.model import GLOBAL_LESSON, Recallable
@@ -23,7 +22,7 @@ def global_copies(memory: Memory) -> dict[str, Recallable]:
 
 def plan_global(memory: Memory, recallable: Recallable, *, take_back: bool = False) -> ChangeSet:
     """Plan to copy something to the global lessons, or to remove it from them. The project's own text stays."""
-    staging, path = Staging(memory.workspace), global_lessons_path(memory.workspace.homes)
+    staging, path = Staging(memory.workspace), memory.workspace.homes.global_lessons
     staging.reach(path)
     copy = global_copies(memory).get(fingerprint(recallable.text))
     if take_back and copy:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 SLUG_LIMIT = 200
-GLOBAL_LESSONS = "lessons.md"
 
 
 class Homes(NamedTuple):
@@ -28,6 +27,11 @@ class Homes(NamedTuple):
         folders = PlatformDirs("lamina", appauthor=False)
         config_file = folders.user_config_path / "config.toml"
         return cls(folders.user_data_path, folders.user_cache_path, config_file, claude, codex)
+
+    @property
+    def global_lessons(self) -> Path:
+        """The file of the lessons that are recalled in every project. It may not exist yet."""
+        return self.config_file.with_name("lessons.md")
 
     def claude_project(self, folder: Path) -> Path:
         """Return the folder where Claude Code keeps what belongs to a launch folder."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lamina.core.limits import CONFIG_BYTES
 from lamina.core.workspace.checkout import checkout_top
-from lamina.core.workspace.homes import GLOBAL_LESSONS, Homes
+from lamina.core.workspace.homes import Homes
 
 
 def carried_places(homes: Homes, root: Path) -> dict[str, Path]:
@@ -15,7 +15,7 @@ def carried_places(homes: Homes, root: Path) -> dict[str, Path]:
         "auto-memory": usual_auto_memory(homes, root),
         "instincts": homes.claude / "homunculus" / "instincts",
         "ecc-instincts": ecc_homunculus() / "instincts",
-        "lessons.md": homes.config_file.with_name(GLOBAL_LESSONS),
+        "lessons.md": homes.global_lessons,
     }
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from lamina.core.changes.history import History
-from lamina.core.layers.global_lessons import global_lessons_path
 from tests.recall.support import ABOUT_THE_RELAY, ABOUT_THE_THERMOCOUPLE, LESSONS, RELAY, THERMOCOUPLE, Session
 from tests.support import Folder, tagged
 from tests.tui.driver import in_the_app, opened
@@ -43,7 +42,7 @@ def test_a_global_lesson_is_recalled_whole_and_once_in_every_project(kiln, tmp_p
     for _ in range(2):
         kiln.run("recall", "global", "LESSONS.md:3", "--yes")
 
-    path = global_lessons_path(kiln.workspace.homes)
+    path = kiln.workspace.homes.global_lessons
     assert path.read_text() == f"# Global lessons\n\n- **{RELAY}**\n  - Wait 20 ms\n  - Then read it\n"
     quoted = f"Global lesson ({path.as_posix()}:3):\n> **{RELAY}**\n> - Wait 20 ms\n> - Then read it"
     assert Session(other).asks(ABOUT_THE_RELAY).endswith(quoted)
@@ -79,7 +78,7 @@ def test_a_global_copy_goes_when_its_note_is_restricted_or_purged(kiln, tmp_path
     kiln.run("note", *step, "--yes")
 
     homes = kiln.workspace.homes
-    assert global_lessons_path(homes).read_text() == f"# Global lessons\n\n- {RELAY}\n"
+    assert homes.global_lessons.read_text() == f"# Global lessons\n\n- {RELAY}\n"
     assert not [path for path in homes.cache.glob("*/recall-*") if b"damper" in path.read_bytes()]
     assert Session(other).asks(FLUE) == Session(kiln).asks(FLUE) == ""
     if "--purge" in step:
@@ -88,10 +87,10 @@ def test_a_global_copy_goes_when_its_note_is_restricted_or_purged(kiln, tmp_path
             kept = str([history.change_set(entry.id) for entry in history.entries()])
             assert "damper" not in kept and "flue.md" not in kept
         other.run("undo", "--yes")
-        assert RELAY not in global_lessons_path(homes).read_text()
+        assert RELAY not in homes.global_lessons.read_text()
     else:
         kiln.run("undo", "--yes")
-        assert FLUE in global_lessons_path(homes).read_text()
+        assert FLUE in homes.global_lessons.read_text()
 
 
 def test_forgetting_a_note_keeps_its_global_copy_and_says_so(kiln):
@@ -107,7 +106,7 @@ def test_a_restricted_lesson_cannot_be_made_global(kiln):
     kiln.write("LESSONS.md", tagged("PRIVATE", f"- {RELAY}"))
 
     assert "Nothing that can be recalled" in kiln.run("recall", "global", "LESSONS.md:6", "--yes", code=1).stderr
-    assert not global_lessons_path(kiln.workspace.homes).exists()
+    assert not kiln.workspace.homes.global_lessons.exists()
 
 
 def test_one_setting_turns_it_off(kiln, user_config):
@@ -145,7 +144,7 @@ async def test_the_screen_tries_a_prompt_makes_its_lesson_global_and_switches_re
 
         await person.press("a", "enter")
         await person.sees("Not global")
-        assert THERMOCOUPLE in global_lessons_path(kiln.workspace.homes).read_text()
+        assert THERMOCOUPLE in kiln.workspace.homes.global_lessons.read_text()
 
         await person.press("space", "enter")
         await person.sees("Recall is off")
