@@ -1,0 +1,49 @@
+"""Puts what Lamina says to a person into their language, from a gettext catalogue.
+
+Only the app and a command's text for people choose a language. JSON, the hooks, the MCP server and whatever is written
+to a file stay as they are. This module is on every hook's path, so it loads `gettext` only once a language is chosen.
+"""
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gettext import NullTranslations
+
+ENGLISH = "en"
+LANGUAGES = {ENGLISH: "English", "es": "Español"}
+CATALOGUES = os.path.join(os.path.dirname(__file__), "locale")
+
+_language = ENGLISH
+_catalogue: "NullTranslations | None" = None
+
+
+def use_language(language: str) -> None:
+    """Choose the language of all later messages, from `LANGUAGES`."""
+    global _language, _catalogue
+    _language, _catalogue = language, None
+    if language != ENGLISH:
+        import gettext
+
+        _catalogue = gettext.translation("lamina", CATALOGUES, [language])
+
+
+def current_language() -> str:
+    return _language
+
+
+def tr(message: str, /, **values: object) -> str:
+    """Translate a message, and fill its `{fields}`. The message is a literal, or was marked with `to_translate`."""
+    text = _catalogue.gettext(message) if _catalogue and message else message
+    return text.format_map(values) if values else text
+
+
+def tr_count(one: str, many: str, count: int, /, **values: object) -> str:
+    """Translate a message that depends on a number, which fills `{count}`."""
+    text = _catalogue.ngettext(one, many, count) if _catalogue else one if count == 1 else many
+    return text.format(count=count, **values)
+
+
+def to_translate(message: str) -> str:
+    """Mark a constant for the catalogue. It stays in English until it is shown, through `tr`."""
+    return message
