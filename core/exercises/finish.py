@@ -96,7 +96,15 @@ def proposals_for(memory: Memory, summary: Summary) -> list[LessonProposal]:
 
 def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision], *, clear: bool = False) -> ChangeSet:
     """Plan to save the exercise's summary and add the chosen lessons to the skill, and perhaps to clear it."""
-    exercise, staging, skill = loaded_exercise(memory), Staging(memory.workspace), skill_path(memory)
+    stage_finish(staging := Staging(memory.workspace), memory, summary, decisions)
+    if clear:
+        stage_clear(staging, memory)
+    return checked_change_set(staging, memory, f"Finish {loaded_exercise(memory).title}")
+
+
+def stage_finish(staging: Staging, memory: Memory, summary: Summary, decisions: Sequence[Decision]) -> None:
+    """Stage the exercise's summary, and the chosen lessons in the skill."""
+    exercise, skill = loaded_exercise(memory), skill_path(memory)
     if not any(summary.values()):
         raise UserError("The summary is empty.", hint="Write at least one line.")
     record = staged_record(staging)
@@ -119,9 +127,6 @@ def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision],
     staging.write(skill, with_pointer(staging.page(skill), f"{folder}/", f"{about}: `{folder}/`", language))
     record.summary, record.added = memory.workspace.name_of(path), tuple(dict.fromkeys([*record.added, *added]))
     stage_record(staging, record)
-    if clear:
-        stage_clear(staging, memory)
-    return checked_change_set(staging, memory, f"Finish {exercise.title}")
 
 
 def is_near_its_budget(memory: Memory) -> bool:

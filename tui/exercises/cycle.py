@@ -8,6 +8,7 @@ from lamina.core.changes.history import History
 from lamina.core.exercises.api import Queued, plan_clear, plan_load, queue
 from lamina.core.layers.exercise import Errand, active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.summary import Summary
 from lamina.core.text.words import shorten
 from lamina.core.workspace.records import EXERCISE_RECORD
 from lamina.tui.background import in_background
@@ -45,11 +46,14 @@ def load_queued(services: Services, queued: Queued) -> None:
     load_exercise(services, queued.sources, queued.title if queued.is_named else "", queued=queued.id)
 
 
-def finish_exercise(services: Services, memory: Memory) -> None:
+def finish_exercise(services: Services, memory: Memory, summary: Summary | None = None) -> None:
+    """Go from this exercise to the next. Without a summary, the first step is to write one."""
+    from lamina.tui.exercises.finish_lessons import LessonsScreen
     from lamina.tui.exercises.finish_summary import SummaryScreen
 
     if active_exercise(memory):
-        services.push_screen(SummaryScreen(), lambda applied: _offer_to_distil_and_clear(services) if applied else None)
+        screen = LessonsScreen(summary, {}) if summary else SummaryScreen()
+        services.push_screen(screen, lambda applied: _offer_to_distil_and_clear(services) if applied else None)
     else:
         services.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
 
