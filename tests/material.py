@@ -9,10 +9,15 @@ from xml.sax.saxutils import escape
 _PICTURE = b"q 200 0 0 200 100 400 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI Q"
 
 
-def pdf(*pages, code_font="Courier", encrypted=False):
-    """A page is a text, in which a line that starts with `|` is code. None is a page that is only a picture."""
+def pdf(*pages, code_font="Courier", encrypted=False, bookmarks=(), first_numbered=1):
+    """A page is a text, in which a line that starts with `|` is code. None is a page that is only a picture.
+
+    A bookmark is (title, page). The pages before `first_numbered` have Roman numbers.
+    """
+    first_mark = 6 + 2 * len(pages)
+    labels = b"/PageLabels << /Nums [0 << /S /r >> %d << /S /D >>] >>" % (first_numbered - 1) * (first_numbered > 1)
     objects = [
-        b"<< /Type /Catalog /Pages 2 0 R >>",
+        b"<< /Type /Catalog /Pages 2 0 R /Outlines %d 0 R %s >>" % (first_mark - 1, labels),
         b"<< /Type /Pages /Count %d /Kids [%s] >>"
         % (len(pages), b" ".join(b"%d 0 R" % (5 + 2 * number) for number in range(len(pages)))),
         *(
@@ -27,6 +32,9 @@ def pdf(*pages, code_font="Courier", encrypted=False):
             b"/Resources << /Font << /F1 3 0 R /F2 4 0 R >> >> >>" % (len(objects) + 2),
             b"<< /Length %d /Filter /FlateDecode >>\nstream\n%s\nendstream" % (len(stream), stream),
         ]
+    objects.append(b"<< /First %d 0 R >>" % first_mark)
+    for number, (title, page) in enumerate(bookmarks, first_mark + 1):
+        objects.append(b"<< /Title (%s) /Dest [%d 0 R /Fit] /Next %d 0 R >>" % (title.encode(), 3 + 2 * page, number))
     content, offsets = b"%PDF-1.4\n", []
     for number, body in enumerate(objects, 1):
         offsets.append(len(content))

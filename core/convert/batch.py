@@ -17,7 +17,7 @@ from lamina.core.workspace.storage import store
 
 KINDS = {".pdf": "pdf", ".docx": "word", ".doc": "word", ".html": "html", ".htm": "html", ".ipynb": "notebook"}
 # Raise it when a converter's output changes.
-_EDITION = 2
+_EDITION = 3
 _SMALLEST_PART = 200_000
 _CACHE_SIZE = 200_000_000
 
@@ -103,10 +103,8 @@ def _join_parts(pieces: list[Converted | str]) -> Converted | str:
     good = [piece for piece in pieces if isinstance(piece, Converted)]
     if len(good) < len(pieces):
         return next(piece for piece in pieces if isinstance(piece, str))
-    pages, pictures = [page for each in good for page in each.pages], [n for each in good for n in each.pictures]
-    if len(pictures) == len(pages) or not any(pages):
-        return "it looks scanned and has no text; run OCR on it first" if pictures else "it has no text; is it scanned?"
-    return Converted(pages, good[0].is_paged, pictures)
+    pages, flags = [page for each in good for page in each.pages], [flag for each in good for flag in each.flags]
+    return Converted(pages, good[0].is_paged, flags) if flags or any(pages) else "it has no text"
 
 
 def _trim_cache(cache: Path) -> None:

@@ -12,8 +12,10 @@ from typing import NamedTuple
 from lamina.core import limits
 from lamina.core.convert.batch import KINDS, convert_all, forget_conversion
 from lamina.core.convert.converted import PROSE_SUFFIXES, Converted
+from lamina.core.convert.page_flags import PageFlag, describe_flags
 from lamina.core.errors import Check, Notice, UserError
 from lamina.core.layers.exercise import is_brief
+from lamina.core.messages import tr
 from lamina.core.pace import Progress
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.sensitivity import sensitivity_of
@@ -52,6 +54,15 @@ class Piece:
         return estimate(self.text)
 
     @property
+    def flags(self) -> list[PageFlag]:
+        """Why the text of some picked pages may differ from the original."""
+        return [flag for flag in self.converted.flags if self.pages is None or flag.page in self.pages]
+
+    @property
+    def flagged_pages(self) -> list[int]:
+        return sorted({flag.page for flag in self.flags})
+
+    @property
     def content(self) -> bytes:
         return self.text.encode("utf-8", "replace")
 
@@ -67,6 +78,19 @@ class Material(NamedTuple):
     @property
     def tokens(self) -> int:
         return sum(piece.tokens for piece in self.pieces)
+
+    def flag_notices(self) -> list[Notice]:
+        """Return a notice for each file in which picked pages are flagged."""
+        return [
+            Notice(
+                "unreadable",
+                piece.source.name,
+                1,
+                tr("has pages whose text may differ from the original ({flags})", flags=describe_flags(piece.flags)),
+            )
+            for piece in self.pieces
+            if piece.flags
+        ]
 
     def titled(self, title: str) -> "Material":
         """Return a copy with this title. With none given, the picked pages are added to the present one."""
@@ -167,9 +191,6 @@ def _safe_to_load(
     if "sensitivity" in text.lower() and (tag := sensitivity_of(Markdown(text))).is_restricted:
         notices.append(_skipped_notice("sensitivity", name, f"it is tagged {tag.name}, and Claude would read it"))
         return None
-    if outcome.pictures:
-        message = f"has pages that are only a picture, and stay empty: {as_ranges(outcome.pictures)}"
-        notices.append(Notice("unreadable", name, 1, message))
     credentials = find_credentials(text, harmless)
     for each in credentials:
         message = f"holds what looks like a credential ({each.kind}, {each.fingerprint}), which the copy has masked"

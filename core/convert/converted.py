@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection
+from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
 
+from lamina.core.convert.page_flags import SCANNED, PageFlag, warning_line
 from lamina.core.text.decoding import decode
 from lamina.core.text.splice import join_lines, split_lines
 
@@ -23,15 +25,28 @@ class Converted(NamedTuple):
     pages: list[str]
     """One item, unless the source has pages."""
     is_paged: bool = False
-    pictures: list[int] = []
-    """The pages that are only a picture, counted from 1."""
+    flags: list[PageFlag] = []
+    """The pages whose text may differ from the original, in order."""
+
+    @property
+    def is_a_scan(self) -> bool:
+        """True if it has scanned pages, and no text on any other."""
+        scans = {flag.page for flag in self.flags if flag.reason in SCANNED}
+        return bool(scans) and all(number in scans for number, page in enumerate(self.pages, 1) if page)
 
     def text(self, only: Collection[int] | None = None) -> str:
         """Return the Markdown, with a heading for each page if it has pages. `only` picks some of them."""
         if not self.is_paged:
             return self.pages[0]
-        chosen = ((number, page) for number, page in enumerate(self.pages, 1) if only is None or number in only)
-        return "\n".join(f"## Page {number}\n" + (f"\n{page}\n" if page else "") for number, page in chosen)
+        warnings = {
+            number: warning_line(flag.reason for flag in flags)
+            for number, flags in groupby(self.flags, lambda flag: flag.page)
+        }
+        return "\n".join(
+            "\n\n".join(filter(None, (f"## Page {number}", warnings.get(number), page))) + "\n"
+            for number, page in enumerate(self.pages, 1)
+            if only is None or number in only
+        )
 
 
 def fence_for(code: str) -> str:

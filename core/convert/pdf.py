@@ -11,6 +11,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from lamina.core.convert.converted import Converted, Unconvertible
+from lamina.core.convert.page_flags import PageFlag
 from lamina.core.convert.page_layout import PrintedLine, page_as_markdown
 
 _COMMENT = re.compile(r" (?:#|//) ")
@@ -34,8 +35,8 @@ def convert_pdf(path: str, part: int = 0, parts: int = 1) -> Converted:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unconvertible("it is encrypted; save a copy without the password") from None
         raise Unconvertible("it is a broken PDF") from None
-    pictures = [index + 1 for index, (_, is_a_picture) in zip(numbers, pages, strict=True) if is_a_picture]
-    return Converted([text for text, _ in pages], True, pictures)
+    flags = [PageFlag(index + 1, "scan") for index, (_, is_a_scan) in zip(numbers, pages, strict=True) if is_a_scan]
+    return Converted([text for text, _ in pages], True, flags)
 
 
 def _convert_page(document: pypdfium2.PdfDocument, index: int) -> tuple[str, bool]:

@@ -57,7 +57,7 @@ def plan_new_skill(memory: Memory, name: str, description: str = "") -> ChangeSe
 def plan_add_references(memory: Memory, skill: Skill, material: Material) -> ChangeSet:
     """Plan to add files to a skill's references. Exact copies are skipped, and a taken name gets a number."""
     staging, folder = _staging_that_reaches_skill(memory, skill), references_folder(skill.folder)
-    for notice in material.notices:
+    for notice in (*material.notices, *material.flag_notices()):
         staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message, notice.line)
     present = {
         path.relative_to(folder).as_posix(): path for _, path in own_paths(memory, skill) if path.is_relative_to(folder)

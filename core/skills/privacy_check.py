@@ -27,7 +27,7 @@ def screen(memory: Memory, files: Sequence[SkillFile]) -> list[Screened]:
     texts = {file.path: text_of(file) for file in files}
     documents = [path for path, text in texts.items() if text is None and path.suffix.lower() in KINDS]
     for path, outcome in convert_all(documents, workspace.cache / "converted", None):
-        texts[path] = None if isinstance(outcome, str) else outcome.text()
+        texts[path] = None if isinstance(outcome, str) or outcome.is_a_scan else outcome.text()
     return [
         Screened(
             file,

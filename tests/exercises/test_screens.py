@@ -80,11 +80,11 @@ async def test_material_over_its_share_stops_for_files_and_pages_to_be_picked(pr
     project.write("STATUS.md")
     course.write("book.pdf", pdf(*["\n".join(["many words " * 7] * 50)] * 30))
     course.write("extra.md")
-    course.write("scan.pdf", pdf(None))
+    course.write("locked.pdf", pdf("Secret", encrypted=True))
     async with opened(project) as person:
         await person.press("l")
         await choose(person, course.root)
-        assert "over 10%" in person.screen and "looks scanned" in person.screen
+        assert "over 10%" in person.screen and "encrypted" in person.screen
         await person.press("p")
         await person.type("2-3\n")
         await person.press("j", "space")
