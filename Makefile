@@ -7,7 +7,7 @@ CLIENT_VERSION := 2.1.328
 CODEX_VERSION := 0.169.0
 CLIENT := build/client/.ready-$(CLIENT_VERSION)-$(CODEX_VERSION)
 
-.PHONY: run test test-slow test-all client lint format fuzz bench snapshots docs lock clean
+.PHONY: run test test-slow test-all client lint format fuzz bench snapshots docs messages lock clean
 
 run: $(READY)  ## Open the demo, or the project in DIR
 	@$(BIN)/lamina $(if $(DIR),-C "$(DIR)",demo)
@@ -47,6 +47,9 @@ snapshots: $(READY)  ## Accept the screens as they look now
 docs: $(READY)  ## Write the generated pages and the screenshot again
 	$(BIN)/python -m scripts.reference
 	$(BIN)/python -m scripts.screenshot
+
+messages: $(READY)  ## Bring each catalogue in core/locale up to date with the code, and compile it
+	$(BIN)/python -m scripts.catalogue
 
 lock:  ## Pin every dependency again; needs uv
 	uv pip compile pyproject.toml --extra dev --extra semantic --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock

@@ -5,8 +5,11 @@ import sys
 from pathlib import Path
 
 from lamina.core.errors import UserError
+from lamina.core.messages import use_language
 from lamina.core.privacy.terminal import is_started_by_an_agent
 from lamina.core.projects.open import open_project, opens_on_the_board
+from lamina.core.workspace.config import language_of_messages
+from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.workspace import Workspace
 
 # A key's work changes threads dozens of times, and each time waits this long for any other that is busy.
@@ -15,6 +18,7 @@ _TURN_SECONDS = 0.0005
 
 def open_app(folder: str) -> None:
     """Open the app on a folder, unless an agent started this shell."""
+    use_language(language_of_messages(Homes.from_environment().config_file))
     workspace = open_project(Path(folder))
     if sys.stdout.isatty() and is_started_by_an_agent():
         raise UserError(

@@ -12,14 +12,16 @@ import click
 
 from lamina.cli import INTERRUPTED, completers
 from lamina.cli.declaring import CliGroup
+from lamina.cli.language import choose_language
 from lamina.cli.output import note
 from lamina.core.errors import UserError, explain
+from lamina.core.messages import tr
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 # The summaries are here so that `--help` and Tab need not import every command.
-_SECTIONS = {
+SECTIONS = {
     "Getting started": {
         "demo": "Open a scratch copy of an example workspace.",
         "init": "Create the memory files that are missing.",
@@ -66,10 +68,22 @@ _SECTIONS = {
         "mcp": "Serve the memory over MCP.",
     },
 }
-COMMANDS = {name: summary for section in _SECTIONS.values() for name, summary in section.items()}
+_FOR_CLAUDE = SECTIONS["What Claude runs"]
+COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}
 
 
 class _Commands(CliGroup):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        choose_language(for_a_program="--json" in args)
+        return super().parse_args(ctx, args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in _FOR_CLAUDE:
+            choose_language(for_a_program=True)
+        return super().resolve_command(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -86,16 +100,16 @@ class _Commands(CliGroup):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
-        for title, section in _SECTIONS.items():
-            with formatter.section(title):
-                formatter.write_dl([(name.ljust(width), summary) for name, summary in section.items()])
+        for title, section in SECTIONS.items():
+            with formatter.section(tr(title)):
+                formatter.write_dl([(name.ljust(width), tr(summary)) for name, summary in section.items()])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
 
         if incomplete.startswith("-"):
             return super().shell_complete(ctx, incomplete)
-        return [CompletionItem(name, help=summary) for name, summary in COMMANDS.items() if name.startswith(incomplete)]
+        return [CompletionItem(name, help=tr(COMMANDS[name])) for name in COMMANDS if name.startswith(incomplete)]
 
     def invoke(self, ctx: click.Context) -> object:
         try:

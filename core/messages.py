@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 ENGLISH = "en"
 LANGUAGES = {ENGLISH: "English", "es": "Español"}
+DOMAIN = "lamina"
 CATALOGUES = os.path.join(os.path.dirname(__file__), "locale")
 
 _language = ENGLISH
@@ -25,7 +26,15 @@ def use_language(language: str) -> None:
     if language != ENGLISH:
         import gettext
 
-        _catalogue = gettext.translation("lamina", CATALOGUES, [language])
+        _catalogue = gettext.translation(DOMAIN, CATALOGUES, [language])
+
+
+def language_of_locale() -> str:
+    """Return the language that the locale's variables ask for, in gettext's order. English where Lamina lacks it."""
+    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    preferred = "" if locale in ("C", "POSIX") else os.environ.get("LANGUAGE", "")
+    asked = (name.partition("_")[0].partition(".")[0] for name in (*preferred.split(":"), locale))
+    return next((code for code in asked if code in LANGUAGES), ENGLISH)
 
 
 def current_language() -> str:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from lamina.core import clock
+from lamina.core.messages import use_language
 from lamina.core.privacy.terminal import AGENT_VARIABLES
 from lamina.core.setup.demo import write_demo
 from lamina.core.workspace.programs import installed
@@ -49,7 +50,9 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / "claude"))
     monkeypatch.setenv("CODEX_HOME", str(folder / "codex"))
     monkeypatch.setenv("LAMINA_HOME", str(folder / "lamina"))
+    monkeypatch.setenv("LANGUAGE", "en")
     yield folder
+    use_language("en")
     log = folder / "lamina" / "data" / "last-error.txt"
     assert not log.exists(), log.read_text()
 

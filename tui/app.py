@@ -9,6 +9,8 @@ from textual.app import App
 from textual.screen import Screen
 
 from lamina.core.errors import UserError
+from lamina.core.messages import use_language
+from lamina.core.workspace.config import language_of_messages
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -36,6 +38,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         """Set up the app. Outside any project it opens on the board, over the folder's own home screen."""
         if not os.environ.get("NO_COLOR"):
             os.environ.pop("NO_COLOR", None)  # an empty one is to be ignored, which Textual does not do
+        use_language(language_of_messages(workspace.homes.config_file))
         self._preferences = Preferences.of(workspace, no_colour="NO_COLOR" in os.environ)
         palette = self._preferences.palette
         super().__init__(ansi_color=palette.is_the_terminals)
@@ -106,6 +109,7 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     def _reload_settings(self) -> None:
         services = self.services
+        use_language(language_of_messages(services.workspace.homes.config_file))
         try:
             workspace = Workspace.at(services.workspace.checkout, services.workspace.homes)
         except UserError as error:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -11,6 +12,7 @@ from lamina.core.changes.apply import plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.text.splice import carry_over, join_lines, splice, split_lines
 from lamina.core.workspace.config import CONFIG_FILE, are_absolute_folders
 from lamina.core.workspace.homes import real_path
@@ -71,8 +73,8 @@ def _user_config_with(staging: Staging, key: str, default: str) -> tomlkit.TOMLD
     return document
 
 
-def remember_theme(workspace: Workspace, name: str) -> None:
-    """Save the theme in the user's config. That has its own history, so a project's undo leaves it alone."""
+def remember_choice(workspace: Workspace, key: Literal["theme", "language"], name: str) -> None:
+    """Save the theme or the language in the user's config. That has its own history, apart from a project's."""
     path = Path(os.path.realpath(workspace.homes.config_file))  # it is often a link into a folder of dotfiles
     make_private_folder(path.parent)
     folder = Workspace.exactly(path.parent, workspace.homes)
@@ -80,22 +82,22 @@ def remember_theme(workspace: Workspace, name: str) -> None:
     def plan() -> ChangeSet:
         staging = Staging(folder)
         try:
-            staging.write(path, _config_with_theme(staging.text(path), name, path))
+            staging.write(path, _config_with(staging.text(path), key, name, path))
         except (TOMLKitError, RecursionError) as error:
             raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
-        return staging.change_set(f"Choose the theme {name}")
+        return staging.change_set(tr("Set {key} to {name}", key=key, name=name))
 
     plan_and_apply(folder, plan)
 
 
-def _config_with_theme(original: str, name: str, path: Path) -> str:
+def _config_with(original: str, key: str, name: str, path: Path) -> str:
     if not original:
-        return tomlkit.dumps({"version": FORMAT_VERSION, "theme": name})
+        return tomlkit.dumps({"version": FORMAT_VERSION, key: name})
     document = tomlkit.parse(original)
     require_known_version(document.unwrap(), str(path))
-    if "theme" not in document:  # anywhere lower, it could part a comment from the table that it is about
-        return splice(original, 0, 0, [tomlkit.dumps({"theme": name}).rstrip()])
-    if not isinstance(document["theme"], str):
-        raise UserError(f"In {path}, theme is not a name in quotes.", hint="Repair it first.")
-    document["theme"] = name
+    if key not in document:  # anywhere lower, it could part a comment from the table that it is about
+        return splice(original, 0, 0, [tomlkit.dumps({key: name}).rstrip()])
+    if not isinstance(document[key], str):
+        raise UserError(f"In {path}, {key} is not a name in quotes.", hint="Repair it first.")
+    document[key] = name
     return tomlkit.dumps(document)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
-from lamina.core import limits
+from lamina.core import limits, messages
 from lamina.core.errors import Notice, cause
 from lamina.core.text.decoding import decode_record
 from lamina.core.text.language import LANGUAGES
@@ -29,7 +29,8 @@ START_PARTS = {
     "lessons": "corrections", "index": "index", "facts": "facts", "journal": "journal",
 }  # fmt: skip
 _USER_SETTINGS = (
-    "version", "theme", "keys", "search", "drafter", "outside_folders", "private_stores", "stopping_point", "recall",
+    "version", "theme", "language", "keys", "search", "drafter", "outside_folders", "private_stores",
+    "stopping_point", "recall",
 )  # fmt: skip
 _MODEL_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
@@ -163,6 +164,7 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
     settings = _Settings(path, str(path))
     for key in sorted(settings.values.keys() - set(_USER_SETTINGS)):
         settings.add_notice(f"{key} is unknown; the settings are {', '.join(_USER_SETTINGS[1:])}")
+    _read_language(settings)
     folders: list[Path] = []
     for workspace, listed in settings.table("outside_folders").items():
         if not isinstance(listed, list) or not all(map(_is_a_path, (workspace, *listed))):
@@ -180,6 +182,15 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
         is_private_store=root in _read_private_stores(settings),
         notices=tuple(settings.notices),
     )
+
+
+def language_of_messages(user_config: Path) -> str:
+    """Return the language of the screens and messages: the one in the user's config, or else the locale's."""
+    return _read_language(_Settings(user_config, str(user_config))) or messages.language_of_locale()
+
+
+def _read_language(settings: _Settings) -> str | None:
+    return settings.one_of("language", settings.values.get("language"), tuple(messages.LANGUAGES))
 
 
 def are_absolute_folders(value: object) -> TypeGuard[list[str]]:

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from lamina.core.errors import UserError
-from lamina.core.layers.edit_config import remember_theme
+from lamina.core.layers.edit_config import remember_choice
 from lamina.tui.palettes import BUNDLED, bundled_palette, read_palette
 from tests.tui.driver import NARROW, in_the_app, opened
 from tests.tui.painted import runs
@@ -71,7 +71,7 @@ async def test_a_theme_chosen_from_the_palette_is_there_at_the_next_start(demo, 
 def test_remembering_a_theme_changes_no_other_byte_of_the_config(project, config, before, after):
     if before is not None:
         config.write_bytes(before)
-    remember_theme(project.workspace, "terminal")
+    remember_choice(project.workspace, "theme", "terminal")
     assert config.read_bytes() == after
 
 
@@ -80,14 +80,14 @@ def test_a_config_that_is_a_link_stays_one_and_keeps_its_mode(project, config, t
     real.write_text('theme = "lamina-light"\n')
     real.chmod(0o640)
     config.symlink_to(real)
-    remember_theme(project.workspace, 'my "own"')
+    remember_choice(project.workspace, "theme", 'my "own"')
     assert (config.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
     assert project.workspace.user_config.theme == 'my "own"'
 
 
 def test_any_name_can_be_remembered(project, config):
     config.write_text("theme = 'lamina-light'\n")
-    remember_theme(project.workspace, "Ana's")
+    remember_choice(project.workspace, "theme", "Ana's")
     assert project.workspace.user_config.theme == "Ana's"
 
 
@@ -95,7 +95,7 @@ def test_any_name_can_be_remembered(project, config):
 def test_a_config_that_cannot_be_understood_is_left_alone(project, config, content):
     config.write_text(content)
     with pytest.raises(UserError, match=r"config\.toml"):
-        remember_theme(project.workspace, "terminal")
+        remember_choice(project.workspace, "theme", "terminal")
     assert config.read_text() == content
 
 

@@ -137,6 +137,7 @@ STOPS = {
     "add_file": anywhere("AddFileScreen", "m", "a"),
     "palette": anywhere("Picker", "ctrl+p"),
     "theme": anywhere("ThemePicker", "T"),
+    "language": anywhere("Picker", "ctrl+p", Typed("language"), "enter"),
     "key_names": anywhere("Picker", "question_mark", "G", "enter"),
     "search": anywhere("SearchScreen", "slash"),
     "search_hits": anywhere("SearchScreen", "slash", Typed("title")),

@@ -11,12 +11,14 @@ from textual.binding import Binding, BindingType
 from textual.keys import REPLACED_KEYS, key_to_character
 from textual.widget import Widget
 
+from lamina.core.messages import tr
+
 KEY_NAMES = {"escape": "Esc", "left": "←", "right": "→", "up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn"}
 _remapped: dict[str, str] = {}
 
 
 class Command(NamedTuple):
-    """One thing that a key does: its keys, its action, and its words in the key bar and help."""
+    """One thing that a key does: its keys, its action, and its words, in English, for the key bar and help."""
 
     keys: str
     """The defaults, comma-separated; the first is the one that is shown."""
@@ -49,6 +51,16 @@ class Command(NamedTuple):
     def key(self) -> str:
         """Return the name of its first key, as it is shown."""
         return key_name(self.bound[0])
+
+    @property
+    def label(self) -> str:
+        """Return its title in the user's language."""
+        return tr(self.title)
+
+    @property
+    def about(self) -> str:
+        """Return its help in the user's language."""
+        return tr(self.help)
 
     def key_beside(self, focused: Widget | None) -> str:
         """Return the first of its keys that the focused widget would not take as typing."""

@@ -1,5 +1,6 @@
 """Help and the palette. Both run the command that is chosen; help lists only those that this project uses."""
 
+from lamina.tui.settings.language_picker import choose_language
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.errors import explain
+from lamina.core.messages import tr
 from lamina.core.workspace.storage import make_private_folder
 from lamina.tui import keys
 from lamina.tui.base_screen import Base, Dialog
@@ -21,6 +23,7 @@ from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Line
 
 _CHANGE_KEYS = Command("", "change_keys", "Change keys", "See the commands' names, and remap them")
+_LANGUAGE = Command("", "language", "Language", "English / español")
 _PALETTE = keys.EVERYWHERE.command("palette")
 # As the stylesheets have them: the box, its border and margins, and its border with the lines under the table.
 _WIDEST, _BESIDE, _AROUND = 84, 4, 6
@@ -53,7 +56,7 @@ class HelpScreen(Dialog[Command]):
 
     def on_lazy_view_moved(self) -> None:
         command = self._table.command
-        self._does.show(paint.text((command.title, "bold"), f": {command.help}"))
+        self._does.show(paint.text((command.label, "bold"), f": {command.about}"))
 
     def on_lazy_view_chosen(self) -> None:
         self.leave(self._table.command)
@@ -74,14 +77,14 @@ def _sections_in_use(screen: Widget, groups: Iterable[Group]) -> list[Section]:
     sections: list[tuple[str, list[Command]]] = []
     for group in groups:
         if group.title != LINKS.title or not sections:
-            sections.append((group.title, []))
+            sections.append((tr(group.title), []))
         for command in group.commands:
-            sections += [(command.topic, [])] if command.topic else []
+            sections += [(tr(command.topic), [])] if command.topic else []
             is_in_use = not isinstance(screen, Base) or screen.is_in_use(command)
             if is_in_use and (command.action, command.title) not in listed:
                 listed.add((command.action, command.title))
                 sections[-1][1].append(command)
-    sections[-1][1].append(_CHANGE_KEYS)
+    sections[-1][1].extend((_CHANGE_KEYS, _LANGUAGE))
     return [each for each in sections if each[1]]
 
 
@@ -92,7 +95,7 @@ def show_palette(services: Services) -> None:
         return
     groups = (group for group in _active_command_groups(services) if group is not keys.MOVING)
     listed = {each.title: each for group in groups for each in group.commands if each is not _PALETTE}
-    options = [*map(_command_option, listed.values()), _command_option(_CHANGE_KEYS)]
+    options = [_command_option(each) for each in (*listed.values(), _CHANGE_KEYS, _LANGUAGE)]
     services.push_screen(Picker("Commands", options, filters=True).add_class("-menu"), _runner(services))
 
 
@@ -101,7 +104,7 @@ def _is_a_menu(screen: Widget) -> bool:
 
 
 def _command_option(command: Command) -> Option[Command]:
-    return Option(command.title, command, command.help, command.key)
+    return Option(command.label, command, command.about, command.key)
 
 
 def _active_command_groups(services: Services) -> list[Group]:
@@ -116,6 +119,8 @@ def _runner(services: Services) -> Callable[[Command | None], None]:
     def run_command(command: Command | None) -> None:
         if command is _CHANGE_KEYS:
             show_key_names(services, groups)
+        elif command is _LANGUAGE:
+            choose_language(services)
         elif command:
             services.app.call_after_refresh(services.app.simulate_key, command.key_beside(focused))
 
@@ -124,7 +129,7 @@ def _runner(services: Services) -> Callable[[Command | None], None]:
 
 def show_key_names(services: Services, groups: Iterable[Group]) -> None:
     named = [(name, each) for group in groups for each in group.commands if (name := name_of(group, each))]
-    options = [Option(name, name, command.help, command.key) for name, command in named]
+    options = [Option(name, name, command.about, command.key) for name, command in named]
     intro = paint.text(
         "Choose one to open your config. Under ", ("[keys]", "code"), ", write a line such as ",
         (f'{named[0][0]} = "f2"', "code"), ".",

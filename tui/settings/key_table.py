@@ -132,10 +132,10 @@ class KeyTable(LazyView[Row[int]]):
                 line = paint.text(" ", (cell, "subheading"))
             else:
                 mark = ("▌" if y == selected else " ", "primary")
-                line = paint.text(mark, (set_cell_size(cell.key, keys), "key"), f" {cell.title}")
+                line = paint.text(mark, (set_cell_size(cell.key, keys), "key"), f" {cell.label}")
             line.align("left", width)
             if isinstance(cell, Command) and len(self._columns) == 1:
-                line.append_text(paint.muted(f"  {cell.help}"))
+                line.append_text(paint.muted(f"  {cell.about}"))
             if y == selected:
                 line.stylize_before("cursor")
             lines.append(paint.text(line, " " * (_GAP + self._spare)))
@@ -148,7 +148,7 @@ def _key_width(column: Sequence[Cell]) -> int:
 
 def _width(column: Sequence[Cell]) -> int:
     keys = _key_width(column)
-    return 1 + max(cell_len(cell) if isinstance(cell, str) else keys + 1 + cell_len(cell.title) for cell in column)
+    return 1 + max(cell_len(cell) if isinstance(cell, str) else keys + 1 + cell_len(cell.label) for cell in column)
 
 
 def _total_width(columns: Sequence[Sequence[Cell]]) -> int:

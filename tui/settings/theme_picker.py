@@ -4,7 +4,7 @@ from functools import partial
 from itertools import product
 
 from lamina.core.errors import Notice, UserError
-from lamina.core.layers.edit_config import remember_theme
+from lamina.core.layers.edit_config import remember_choice
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.palettes import GROUNDS, INKS, Palette, every_theme
@@ -41,7 +41,7 @@ def choose_theme(services: Services) -> None:
     def keep_or_revert_theme(palette: Palette | Notice | None) -> None:
         services.set_theme(palette if isinstance(palette, Palette) else before)
         if isinstance(palette, Palette):
-            save = partial(remember_theme, services.workspace, palette.name)
+            save = partial(remember_choice, services.workspace, "theme", palette.name)
             in_background(services.app, save, reload_if_notices, warn_not_saved)
 
     def reload_if_notices(_: None) -> None:

@@ -41,7 +41,7 @@ class KeyBar(Line):
         keys = {command.id: key_name(command.key_beside(self.screen.focused)) for command in shown}
 
         def width_needed(gap: int) -> int:
-            return sum(len(keys[command.id]) + 1 + len(command.title) + gap for command in shown) - gap
+            return sum(len(keys[command.id]) + 1 + len(command.label) + gap for command in shown) - gap
 
         if width_needed(2) > width:
             shown = [command._replace(title=command.short or command.title) for command in shown]
@@ -49,6 +49,6 @@ class KeyBar(Line):
             shown.remove(optional[-1])
         row, self._spans, gap = Text(), [], " " * (3 if width_needed(3) <= width else 2)
         for command in shown:
-            row.append_text(paint.text(gap if row else "", (keys[command.id], "key"), f" {command.title}"))
+            row.append_text(paint.text(gap if row else "", (keys[command.id], "key"), f" {command.label}"))
             self._spans.append((row.cell_len, command))
         return row
