@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from lamina.core.messages import to_translate, tr
+
 Check = Literal[
     "budget", "duplicate", "similar", "contradiction", "superseded", "stale", "ghost", "drift", "secret",
     "personal-data", "frontmatter", "link", "sensitivity", "registry", "conflict", "unreadable", "setup",
@@ -11,6 +13,17 @@ Check = Literal[
 ]  # fmt: skip
 
 T = TypeVar("T")
+# The system words its errors in English, so the common ones are listed for the catalogue.
+_CAUSES = (
+    to_translate("permission denied"),
+    to_translate("operation not permitted"),
+    to_translate("no such file or directory"),
+    to_translate("is a directory"),
+    to_translate("not a directory"),
+    to_translate("no space left on device"),
+    to_translate("read-only file system"),
+    to_translate("file name too long"),
+)
 
 
 class UserError(Exception):
@@ -47,8 +60,8 @@ def listed(opening: str, notices: list[Notice], most: int = 30) -> str:
     """Format a refusal: the opening, a line for each notice, then that nothing was written."""
     lines = [f"  {each.path}:{each.line}: {each.message}" for each in notices[:most]]
     if len(notices) > most:
-        lines.append(f"  and {len(notices) - most:,} more")
-    return "\n".join([opening, *lines, "Nothing was written."])
+        lines.append("  " + tr("and {number:,} more", number=len(notices) - most))
+    return "\n".join([opening, *lines, tr("Nothing was written.")])
 
 
 def by_id(name: str, known: Iterable[tuple[str, T]], noun: str, command: str) -> T:
@@ -56,14 +69,15 @@ def by_id(name: str, known: Iterable[tuple[str, T]], noun: str, command: str) ->
     starting = [(each_id, each) for each_id, each in known if name and each_id.startswith(name)]
     matching = [each for each_id, each in starting if each_id == name] or [each for _, each in starting]
     if len(matching) != 1:
-        problem = f"More than one {noun} starts with" if matching else f"No {noun} is called"
-        raise UserError(f"{problem} {name!r}.", hint=f"`lamina {command}` lists them.")
+        problem = tr("More than one {noun} starts with {name!r}.") if matching else tr("No {noun} is called {name!r}.")
+        hint = tr("`lamina {command}` lists them.", command=command)
+        raise UserError(problem.format(noun=noun, name=name), hint=hint)
     return matching[0]
 
 
 def cause(error: OSError) -> str:
     """Return the reason of an OSError in lower case, such as "permission denied"."""
-    return (error.strerror or str(error)).rstrip(".").lower()
+    return tr((error.strerror or str(error)).rstrip(".").lower())
 
 
 def explain(error: OSError) -> str:

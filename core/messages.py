@@ -5,10 +5,16 @@ to a file stay as they are. This module is on every hook's path, so it loads `ge
 """
 
 import os
+from contextvars import ContextVar
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from gettext import NullTranslations
+    from typing import ParamSpec, TypeVar
+
+    P = ParamSpec("P")
+    T = TypeVar("T")
 
 ENGLISH = "en"
 LANGUAGES = {ENGLISH: "English", "es": "Español"}
@@ -17,6 +23,7 @@ CATALOGUES = os.path.join(os.path.dirname(__file__), "locale")
 
 _language = ENGLISH
 _catalogue: "NullTranslations | None" = None
+_is_suspended = ContextVar("is_suspended", default=False)
 
 
 def use_language(language: str) -> None:
@@ -43,14 +50,24 @@ def current_language() -> str:
 
 def tr(message: str, /, **values: object) -> str:
     """Translate a message, and fill its `{fields}`. The message is a literal, or was marked with `to_translate`."""
-    text = _catalogue.gettext(message) if _catalogue and message else message
+    text = _catalogue.gettext(message) if _catalogue and message and not _is_suspended.get() else message
     return text.format_map(values) if values else text
 
 
 def tr_count(one: str, many: str, count: int, /, **values: object) -> str:
     """Translate a message that depends on a number, which fills `{count}`."""
-    text = _catalogue.ngettext(one, many, count) if _catalogue else one if count == 1 else many
-    return text.format(count=count, **values)
+    if _catalogue and not _is_suspended.get():
+        return _catalogue.ngettext(one, many, count).format(count=count, **values)
+    return (one if count == 1 else many).format(count=count, **values)
+
+
+def in_english(function: "Callable[P, T]", /, *arguments: "P.args", **options: "P.kwargs") -> "T":
+    """Call a function with no translation, because its words are for a model, a file, a cache or an ID."""
+    token = _is_suspended.set(True)
+    try:
+        return function(*arguments, **options)
+    finally:
+        _is_suspended.reset(token)
 
 
 def to_translate(message: str) -> str:

@@ -9,6 +9,7 @@ from textual.css.scalar import Unit
 from textual.screen import ModalScreen, Screen
 
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.display import one_line
 from lamina.tui import keys
 from lamina.tui.keys import Command, Group
@@ -132,7 +133,7 @@ class Base(Screen[T]):
     async def action_interrupt(self) -> None:
         """Quit on Ctrl+C. In a text field, where it may have been meant to copy, only say which key quits."""
         if self.is_typing:
-            self.services.tell(f"{keys.EVERYWHERE.key('quit')} quits.")
+            self.services.tell(tr("{key} quits.", key=keys.EVERYWHERE.key("quit")))
         else:
             await self.run_action("app.quit")
 
@@ -152,7 +153,7 @@ class Base(Screen[T]):
         if selection and selection.path:
             self.services.edit(selection.path, selection.line)
         else:
-            self.services.tell("There is no file here to edit.")
+            self.services.tell(tr("There is no file here to edit."))
 
     def action_copy_selection(self) -> None:
         selection = self.selection

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.pace import paced_by
 from lamina.core.search.hits import Hit
 from lamina.core.search.rank import Results, retry_after_repair
@@ -78,15 +79,15 @@ class Finder:
     @paced_by(None)  # whoever types is waiting for this
     def _index_all(self) -> None:
         services, index = self._services, self._index
-        self._run_in_slices("Indexing files", lambda progress: True)
-        self._run_in_slices("Indexing docs and commits", self._index_docs_and_commits)
+        self._run_in_slices(tr("Indexing files"), lambda progress: True)
+        self._run_in_slices(tr("Indexing docs and commits"), self._index_docs_and_commits)
         self._run_in_slices(
-            "Indexing sessions",
+            tr("Indexing sessions"),
             lambda progress: index.catch_up(self._indexed_memory(), self._library, progress, _SLICE_SECONDS),
         )
         if self.everywhere:
-            self._run_in_slices("Indexing workspaces", self._index_other_workspaces)
-        with services.progress("Wiping deleted text") as progress:
+            self._run_in_slices(tr("Indexing workspaces"), self._index_other_workspaces)
+        with services.progress(tr("Wiping deleted text")) as progress:
             index.current(self._indexed_memory(), progress, thorough=True)
             if index.docs.view and index.docs.view.manifest.lingering_since:
                 index.follow_project(self._indexed_memory(), progress, thorough=True)
@@ -105,7 +106,7 @@ class Finder:
             def rebuild_indexes() -> None:
                 self._scopes[self.everywhere].rebuild(self._indexed_memory())
 
-            self._run_in_slices("Building vectors", build_some_vectors)
+            self._run_in_slices(tr("Building vectors"), build_some_vectors)
 
     def _index_docs_and_commits(self, progress: Callable[[int, int], None]) -> bool:
         self._index.follow_project(self._indexed_memory(), progress)
@@ -127,7 +128,9 @@ class Finder:
             is_done = False
             while not is_done:
                 before = self._index_state()
-                self._index.current(self._indexed_memory(), lambda done, total: progress(done, total, "Indexing files"))
+                self._index.current(
+                    self._indexed_memory(), lambda done, total: progress(done, total, tr("Indexing files"))
+                )
                 is_done = step(report_overall_progress)
                 done_before, last = done_before + last, 0
                 if done_before or before != self._index_state():

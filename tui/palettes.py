@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from lamina import themes
 from lamina.core import limits
 from lamina.core.errors import Notice, cause
+from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 from lamina.core.text.toml import parse_toml
 from lamina.core.workspace.decode_cache import decode_cached
@@ -67,7 +68,10 @@ def every_theme(config_file: Path) -> dict[str, Palette | Notice]:
 def find_palette(name: str, config_file: Path) -> Palette:
     files = theme_files(config_file)
     if name not in files:
-        raise BadTheme(config_file, f"there is no theme “{name[:60]}”; the themes are {', '.join(files)}")
+        raise BadTheme(
+            config_file,
+            tr("there is no theme “{name}”; the themes are {files}", name=name[:60], files=", ".join(files)),
+        )
     return read_palette(files[name])
 
 
@@ -85,16 +89,28 @@ def read_palette(path: Path) -> Palette:
     values = _read_theme_toml(path)
     dark, about = values.pop("dark", True), values.pop("about", "")
     if not isinstance(dark, bool) or not isinstance(about, str):
-        raise BadTheme(path, "dark must be true or false, and about a text in quotes")
+        raise BadTheme(path, tr("dark must be true or false, and about a text in quotes"))
     on_terminal = values.get("background") == "default"
     for key, value in values.items():
         if key not in _COLOURS:
-            raise BadTheme(path, f"{key[:60]} is unknown; a theme has about, dark, {', '.join(_COLOURS)}")
+            raise BadTheme(
+                path,
+                tr("{key} is unknown; a theme has about, dark, {colours}", key=key[:60], colours=", ".join(_COLOURS)),
+            )
         names = (*_OF_THE_TERMINAL, *(["dim"] if key in ("muted", "border") else []))
         if not (isinstance(value, str) and (_HEX.fullmatch(value) or (on_terminal and value in names))):
-            others = ' or a name such as "bright_blue"' if on_terminal else ""
-            why = '; names need background = "default"' if value in names else ""
-            raise BadTheme(path, f'{key} must be a colour such as "#7fb4f5"{others}, not {value!r:.60}{why}')
+            others = tr(' or a name such as "bright_blue"') if on_terminal else ""
+            why = tr('; names need background = "default"') if value in names else ""
+            raise BadTheme(
+                path,
+                tr(
+                    '{key} must be a colour such as "#7fb4f5"{others}, not {value!r:.60}{why}',
+                    key=key,
+                    others=others,
+                    value=value,
+                    why=why,
+                ),
+            )
     if values.keys() != set(_COLOURS):
         values = bundled_palette(TERMINAL if on_terminal else DARK if dark else LIGHT).colours | values
     return Palette(path.stem, about, dark, values)
@@ -103,11 +119,17 @@ def read_palette(path: Path) -> Palette:
 def _read_theme_toml(path: Path) -> dict[str, Any]:
     try:
         if not os.path.isfile(path):  # reading a pipe would never end
-            raise BadTheme(path, "is not a file that can be read")
+            raise BadTheme(path, tr("is not a file that can be read"))
         if path.stat().st_size > limits.CONFIG_BYTES:
-            raise BadTheme(path, f"is over {limits.in_megabytes(limits.CONFIG_BYTES)}, which is too large for a theme")
+            raise BadTheme(
+                path,
+                tr(
+                    "is over {config_bytes}, which is too large for a theme",
+                    config_bytes=limits.in_megabytes(limits.CONFIG_BYTES),
+                ),
+            )
         return parse_toml(decode_cached(path.read_bytes()).text)
     except OSError as error:
-        raise BadTheme(path, f"cannot be read ({cause(error)})") from None
+        raise BadTheme(path, tr("cannot be read ({cause})", cause=cause(error))) from None
     except ValueError as error:
-        raise BadTheme(path, f"is not valid TOML ({error})") from None
+        raise BadTheme(path, tr("is not valid TOML ({error})", error=error)) from None

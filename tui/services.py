@@ -20,6 +20,7 @@ from textual.worker import get_current_worker
 
 from lamina.core.errors import UserError, cause
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.display import printable
 from lamina.core.text.words import shorten
 from lamina.core.workspace.workspace import Workspace
@@ -154,10 +155,10 @@ class Services:
         self.set_memory(memory)
         self.sessions_changed()
         in_background(self.app, self.remember_as_opened)
-        way_back = f"{keys.HOME.key('switch_workspace')} switches back."
+        way_back = tr("{key} switches back.", key=keys.HOME.key("switch_workspace"))
         then()
         remark = recovered or (way_back if self.screen is home else "")
-        self.tell(message or f"Now in {memory.root.name}. {remark}".strip())
+        self.tell(message or tr("Now in {name}. {remark}", name=memory.root.name, remark=remark).strip())
 
     def remember_as_opened(self) -> None:
         from lamina.core.workspace.recent import note_opened
@@ -215,7 +216,7 @@ class Services:
 
     def archive_sessions(self, done: Callable[[int], object] | None = None) -> None:
         def archive_with_progress() -> int:
-            with self.progress("Copying sessions") as progress:
+            with self.progress(tr("Copying sessions")) as progress:
                 return len(self.library.archive(progress))
 
         in_background(self.app, archive_with_progress, done)
@@ -255,8 +256,9 @@ class Services:
     def applied(self, change_set: "ChangeSet", change_id: str | None) -> None:
         """Announce a change that was just applied, remember it for undo, and reload the memory."""
         self.just_applied = None if change_set.undoing else change_id
-        action = "redo" if change_set.undoing else "undo"
-        self.tell(f"{shorten(change_set.title, _LONGEST_TITLE)}: done. {keys.HOME.key(action)} {action}es it.")
+        done = tr("{title}: done. {key} redoes it.") if change_set.undoing else tr("{title}: done. {key} undoes it.")
+        key = keys.HOME.key("redo" if change_set.undoing else "undo")
+        self.tell(done.format(title=shorten(change_set.title, _LONGEST_TITLE), key=key))
         self.reload(even_if_unchanged=True)
 
     def set_theme(self, palette: Palette) -> None:
@@ -304,9 +306,9 @@ class Services:
             return
         try:
             with self.app.suspend():
-                problem = run_in_the_terminal(command, f"The editor {command[0]}")
+                problem = run_in_the_terminal(command, tr("The editor {command}", command=command[0]))
         except SuspendNotSupported:  # there is no terminal to hand over
-            problem = run_in_the_terminal(command, f"The editor {command[0]}")
+            problem = run_in_the_terminal(command, tr("The editor {command}", command=command[0]))
         if problem:
             self.tell(problem, "warning")
         self.reload()
@@ -323,8 +325,9 @@ def run_in_the_terminal(command: list[str], name: str, folder: Path | None = Non
     try:
         code = subprocess.run(command, cwd=folder, check=False).returncode
     except OSError as error:
-        return f"{name} did not start: {cause(error)}."
+        return tr("{name} did not start: {cause}.", name=name, cause=cause(error))
     finally:
         signal.signal(signal.SIGINT, before)
-    how = "was stopped" if code < 0 else f"ended with code {code}"
-    return f"{name} {how}." if code else None
+    if code < 0:
+        return tr("{name} was stopped.", name=name)
+    return tr("{name} ended with code {code}.", name=name, code=code) if code else None

@@ -29,6 +29,7 @@ from lamina.core.doctor.dependencies import drift
 from lamina.core.doctor.dismissals import dismissed, stage_dismissal
 from lamina.core.errors import UserError, by_id
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.pace import Progress
 from lamina.core.text.words import counted
 
@@ -72,7 +73,7 @@ def open_findings(memory: Memory, progress: Progress | None = None) -> list[Find
 
 
 def finding_named(findings: Sequence[Finding], name: str) -> Finding:
-    return by_id(name, ((finding.id, finding) for finding in findings), "finding", "doctor")
+    return by_id(name, ((finding.id, finding) for finding in findings), tr("finding"), "doctor")
 
 
 def automatic_fixes(findings: Sequence[Finding]) -> list[Fix]:

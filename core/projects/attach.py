@@ -10,6 +10,7 @@ from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.changes.lock import locked
 from lamina.core.changes.merge_histories import join_histories
 from lamina.core.errors import UserError, by_id
+from lamina.core.messages import tr
 from lamina.core.projects.listing import Project, stored_project
 from lamina.core.sessions.copies import read_copy, write_copy
 from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder, forgotten
@@ -28,7 +29,7 @@ _WAYS_OUT = {"publish.json"}
 def project_named(workspace: Workspace, name: str) -> Project:
     """Return the stored project with this ID, or the start of it."""
     cards = identity.cards(workspace.data.parent)
-    name = by_id(name, ((each, each) for each in cards), "workspace", "workspaces")
+    name = by_id(name, ((each, each) for each in cards), tr("workspace"), "workspaces")
     if name == workspace.id:
         raise UserError(f"{name} is this project's own data.")
     return stored_project(workspace, name, cards[name])

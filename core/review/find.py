@@ -7,6 +7,7 @@ from lamina.core.errors import by_id
 from lamina.core.layers.caching import once
 from lamina.core.layers.lessons.reading import raw_lessons
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.review.candidates.from_inbox import candidates_from_inbox
 from lamina.core.review.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
 from lamina.core.review.candidates.from_learnings import from_learnings
@@ -39,7 +40,7 @@ def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_a
 
 def candidate_named(candidates: list[Candidate], name: str) -> Candidate:
     """Return the candidate whose ID starts with `name`."""
-    return by_id(name, ((each.id, each) for each in candidates), "candidate", "review")
+    return by_id(name, ((each.id, each) for each in candidates), tr("candidate"), "review")
 
 
 @once

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from lamina.core import clock
 from lamina.core.errors import Notice, UserError, by_id, cause
+from lamina.core.messages import tr
 from lamina.core.pace import Progress
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions import sources
@@ -109,7 +110,7 @@ class Library:
 
     def find(self, name: str) -> Listed:
         """Find a session by its ID, or the start of it."""
-        return by_id(name, ((each.summary.id, each) for each in self.listing()), "session", "sessions")
+        return by_id(name, ((each.summary.id, each) for each in self.listing()), tr("session"), "sessions")
 
     def session(self, listed: Listed) -> Session:
         """Read a listed session whole, from its transcript or else from Lamina's copy."""

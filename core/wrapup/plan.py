@@ -23,6 +23,7 @@ from lamina.core.layers.journal.naming import next_number, place_for
 from lamina.core.layers.lessons.model import split_tag, without_correction_label
 from lamina.core.layers.lessons.writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.review.candidates.from_journals import session_of
 from lamina.core.review.candidates.model import Candidate, Evidence
 from lamina.core.review.find import candidate_named, find_candidates
@@ -91,7 +92,9 @@ def default_wrap_up(
     """
     work = work or prefills(memory)
     first, *others = [_with_given(memory, likeliest(memory, work), given)] if given else map(_as_drafted, work)
-    named = [by_id(name, ((each.id, each) for each in open_items(memory)), "open item", "wrap --json") for name in done]
+    named = [
+        by_id(name, ((each.id, each) for each in open_items(memory)), tr("open item"), "wrap --json") for name in done
+    ]
     first.draft.closed = [*(first.draft.closed or ()), *(each.id for each in named)]
     for each in (first, *others) if others else ():
         each.draft.title = each.draft.title or (each.known.work.branch if each.known else "")

@@ -48,6 +48,7 @@ def developer(project, now):
 )
 @in_the_app
 async def test_the_set_up_starts_on_the_likeliest_choice(project, monkeypatch, locale, file, chosen):
+    monkeypatch.delenv("LANGUAGE")
     monkeypatch.setenv("LC_ALL", locale)
     project.write(file)
     async with opened(project, SMALLEST) as person:

@@ -1,6 +1,5 @@
 """The home screen's commands that ask one question, or none."""
 
-import os
 from itertools import chain, islice
 from typing import Protocol
 
@@ -11,6 +10,7 @@ from lamina.core.layers.exercise import Shelved, active_exercise, exercise_recor
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
+from lamina.core.messages import current_language
 from lamina.core.sessions.library import Library
 from lamina.core.setup.api import plan_init
 from lamina.core.wrapup.api import has_a_past, plan_rebuild
@@ -80,8 +80,7 @@ def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
     """Guess the preset and language that suit this folder, or return `_RECOVER` if it has a past."""
     if not entries(memory) and has_a_past(memory, library):
         return _RECOVER
-    locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
-    language = "es" if (locale if memory.is_empty else memory.language).partition("_")[0] == "es" else "en"
+    language = "es" if (current_language() if memory.is_empty else memory.language) == "es" else "en"
     if not memory.is_empty:
         return memory.workspace.config.preset, language
     nearby = islice(chain(memory.root.glob("*"), memory.root.glob("*/*")), _FILES_GLANCED_AT)

@@ -235,10 +235,10 @@ ONLY_WHERE_USED = frozenset({
 """The actions of home that stay out of the key bar and help until the project is seen to have a use for them."""
 PANES = group(
     "Panes",
-    *(
-        Command(str(number), f"pane({number - 1})", name, f"Go to the {name} pane" + ", or Work" * (number == 2))
-        for number, name in enumerate(("Status", "Exercise", "Skill", "Learnings"), 1)
-    ),
+    Command("1", "pane(0)", "Status", "Go to the Status pane"),
+    Command("2", "pane(1)", "Exercise", "Go to the Exercise pane, or Work"),
+    Command("3", "pane(2)", "Skill", "Go to the Skill pane"),
+    Command("4", "pane(3)", "Learnings", "Go to the Learnings pane"),
     Command("tab", "cycle(1)", "Next pane", "Go to the next pane"),
     Command("shift+tab", "cycle(-1)", "Previous pane", "Go to the previous pane"),
     Command("z", "zoom", "Zoom", "Fill the screen with this pane, or go back"),

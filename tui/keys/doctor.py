@@ -1,7 +1,7 @@
 """The keys of the doctor, trimming the rules, and the history."""
 
 from lamina.tui.keys import Command, go_on, group
-from lamina.tui.keys.shared import DETAILS, FIND, TICKING, UNDOING, tabs
+from lamina.tui.keys.shared import DETAILS, FIND, NEXT_TAB, PREVIOUS_TAB, TICKING, UNDOING
 
 DOCTOR = group(
     "Doctor",
@@ -11,7 +11,15 @@ DOCTOR = group(
     Command("enter", "open", "Open", "Read the file at the finding's line", in_bar=True),
     Command("x", "silence", "Dismiss", "Never report this finding again", in_bar=True),
     Command("R", "bring_back", "Bring back", "Report a dismissed finding again", in_bar=True),
-    *tabs("tab", "view", "Switch between the findings, the overview and what was dismissed"),
+    Command(
+        NEXT_TAB,
+        "tab(1)",
+        "Next view",
+        "Switch between the findings, the overview and what was dismissed",
+        in_bar=True,
+        short="View",
+    ),
+    Command(PREVIOUS_TAB, "tab(-1)", "Previous view", "Show the previous view"),
     Command("e", "edit", "Edit", "Open the file in $EDITOR, at that line", in_bar=True),
     Command("y", "copy_selection", "Copy", "Copy the finding, to paste to Claude"),
     FIND,

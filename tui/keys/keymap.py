@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from textual.keys import _character_to_key
 
+from lamina.core.messages import tr
 from lamina.tui import keys
 from lamina.tui.keys import (
     KEY_NAMES,
@@ -137,13 +138,19 @@ def read_keymap(wanted: Mapping[str, object]) -> Keymap:
 
     def note_refusal(named: Named, why: object) -> None:
         default = key_name(named.command.keys.partition(",")[0])
-        problems.append(f"keys.{named.name} stays {default}: {why}")
+        problems.append(tr("keys.{name} stays {default}: {why}", name=named.name, default=default, why=why))
 
     for name, value in wanted.items():
         if (named := named_commands().get(name)) is None:
-            problems.append(f"keys.{name} is not a command; {_did_you_mean(name)}")
+            problems.append(tr("keys.{name} is not a command; {name2}", name=name, name2=_did_you_mean(name)))
         elif earlier := asked_as.get(named.command.id):
-            problems.append(f"keys.{name} is ignored: it is the same command as {earlier.name}, which is set above")
+            problems.append(
+                tr(
+                    "keys.{name} is ignored: it is the same command as {name2}, which is set above",
+                    name=name,
+                    name2=earlier.name,
+                )
+            )
         else:
             try:
                 chosen[named.command.id], asked_as[named.command.id] = _parse_user_keys(named.command, value), named
@@ -159,7 +166,7 @@ def read_keymap(wanted: Mapping[str, object]) -> Keymap:
 def _did_you_mean(name: str) -> str:
     known = named_commands()
     near = [each for each in known if each.partition(".")[2] == name] or get_close_matches(name[:100], known, 1, 0.7)
-    return f"did you mean {near[0]}?" if near else "help shows each command's name"
+    return tr("did you mean {near}?", near=near[0]) if near else tr("help shows each command's name")
 
 
 def _commands_with_id(command_id: str) -> list[Named]:
@@ -170,7 +177,7 @@ def _parse_user_keys(command: Command, value: object) -> list[str]:
     """Return the keys that a config value gives a command, with those that always stay, or raise ValueError."""
     written = value if isinstance(value, list) else [value]
     if not written or not all(isinstance(each, str) for each in written):
-        raise ValueError("it needs a key in quotes, or a list of them")
+        raise ValueError(tr("it needs a key in quotes, or a list of them"))
     keys, defaults = [parse_key(str(each)) for each in written], command.keys.split(",")
     places = _commands_with_id(command.id)
     keys += [key for place in places for key in _KEPT.get(place.section, ()) if key in defaults]
@@ -194,7 +201,7 @@ def _check_for_typing(command: Command, keys: list[str]) -> None:
     else:
         taken = [key for key in keys if character_of(key) or (key in EDITING_KEYS and key not in defaults)]
     if taken and (command.over_typing or taken == keys):
-        raise ValueError(f"it has to work in a text field, which needs {key_name(taken[0])} itself")
+        raise ValueError(tr("it has to work in a text field, which needs {taken} itself", taken=key_name(taken[0])))
 
 
 def _key_clashes(command_id: str, chosen: Mapping[str, list[str]]) -> Iterator[str]:
@@ -206,7 +213,7 @@ def _key_clashes(command_id: str, chosen: Mapping[str, list[str]]) -> Iterator[s
                 theirs = chosen.get(other.command.id) or _defaults_beside(other, own)
                 for key in chosen[command_id]:
                     if key in theirs and not _is_shared_by_design(key, own, other):
-                        yield f"{key_name(key)} is the key of {other.name}"
+                        yield tr("{key} is the key of {name}", key=key_name(key), name=other.name)
 
 
 def _defaults_beside(named: Named, other: Named) -> list[str]:
@@ -229,9 +236,14 @@ def parse_key(written: str) -> str:
         return _character_to_key(written)
     key = "+".join(_AS_SHOWN.get(part, part) for part in written.lower().split("+"))
     if key in _ARRIVES_AS:
-        raise ValueError(f"a terminal sends {key_name(key)} as {key_name(_ARRIVES_AS[key])}")
+        raise ValueError(
+            tr("a terminal sends {key} as {arrives_as}", key=key_name(key), arrives_as=key_name(_ARRIVES_AS[key]))
+        )
     if key not in _KNOWN:
         raise ValueError(
-            f'“{written[:30]}” is not a key; write one such as "x", "X", "ctrl+x", "alt+x", "f5" or "space"'
+            tr(
+                '“{written}” is not a key; write one such as "x", "X", "ctrl+x", "alt+x", "f5" or "space"',
+                written=written[:30],
+            )
         )
     return key

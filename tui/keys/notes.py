@@ -1,7 +1,7 @@
 """The keys of links, notes and the graph."""
 
 from lamina.tui.keys import Command, go_on, group
-from lamina.tui.keys.shared import DETAILS, UNDOING, tabs
+from lamina.tui.keys.shared import DETAILS, NEXT_TAB, PREVIOUS_TAB, UNDOING
 
 FOLLOW = Command("f,ctrl+k", "follow", "Links", "Follow a link or a backlink of this text; Esc comes back")
 LINKS = group("Wherever text is shown", FOLLOW)
@@ -14,7 +14,8 @@ NOTES = group(
     Command("x", "forget", "Forget", "Delete it, with its text in the indexes", in_bar=True),
     Command("L", "graph", "Graph", "Show it in the graph", in_bar=True),
     Command("slash", "find", "Find", "Go to a note by its title", in_bar=True),
-    *tabs("tab", "list", "Notes, to-dos, the registry of IDs"),
+    Command(NEXT_TAB, "tab(1)", "Next list", "Notes, to-dos, the registry of IDs", in_bar=True, short="List"),
+    Command(PREVIOUS_TAB, "tab(-1)", "Previous list", "Show the previous list"),
     Command("a", "relate", "Add a link", "Link it to another note, or give it a relation such as depends_on"),
     Command(
         "p", "promote", "All projects", "Copy it to your own rules, which hold in all your projects", name="promote"

@@ -1,7 +1,7 @@
 """The keys of searching, reading, browsing and the context."""
 
 from lamina.tui.keys import Command, group
-from lamina.tui.keys.shared import DETAILS, FIND, UNDOING, tabs
+from lamina.tui.keys.shared import DETAILS, FIND, NEXT_TAB, PREVIOUS_TAB, UNDOING
 
 SEARCH = group(
     "Search",
@@ -37,7 +37,8 @@ COMMIT = group(
 )
 BROWSE = group(
     "Browse",
-    *tabs("layer", "layer", "Show the next layer"),
+    Command(NEXT_TAB, "layer(1)", "Next layer", "Show the next layer", in_bar=True, short="Layer"),
+    Command(PREVIOUS_TAB, "layer(-1)", "Previous layer", "Show the previous layer"),
     Command("R", "restore", "Restore", "Bring this archived exercise back", in_bar=True),
     FIND,
     *DETAILS,

@@ -20,11 +20,4 @@ FILE_BY_FILE = (
     Command("right_square_bracket", "file(1)", "Next file", "Go to the next file's diff", in_bar=True),
     Command("left_square_bracket", "file(-1)", "Previous file", "Go to the previous file's diff"),
 )
-
-
-def tabs(action: str, noun: str, help_text: str) -> tuple[Command, Command]:
-    """Return the pair of commands that go to the next and the previous tab."""
-    return (
-        Command("tab,right,l", f"{action}(1)", f"Next {noun}", help_text, in_bar=True, short=noun.capitalize()),
-        Command("shift+tab,left,h", f"{action}(-1)", f"Previous {noun}", f"Show the previous {noun}"),
-    )
+NEXT_TAB, PREVIOUS_TAB = "tab,right,l", "shift+tab,left,h"

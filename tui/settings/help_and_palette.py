@@ -1,6 +1,5 @@
 """Help and the palette. Both run the command that is chosen; help lists only those that this project uses."""
 
-from lamina.tui.settings.language_picker import choose_language
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from lamina.tui.keys.keymap import name_of
 from lamina.tui.keys.notes import LINKS
 from lamina.tui.services import Services
 from lamina.tui.settings.key_table import KeyTable, Section
+from lamina.tui.settings.language_picker import choose_language
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Line
@@ -41,11 +41,11 @@ class HelpScreen(Dialog[Command]):
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
-            box.border_title = paint.title("Keys")
+            box.border_title = paint.title(tr("Keys"))
             yield from (self._table, self._does, self.key_bar)
 
     def bar_commands(self) -> list[Command]:
-        return [keys.on_enter("Run"), _PALETTE._replace(title="All commands"), keys.BACK]
+        return [keys.on_enter("Run"), _PALETTE._replace(title=tr("All commands")), keys.BACK]
 
     def commands_changed(self) -> None:
         self._table.set_sections(self._sections())
@@ -84,7 +84,7 @@ def _sections_in_use(screen: Widget, groups: Iterable[Group]) -> list[Section]:
             if is_in_use and (command.action, command.title) not in listed:
                 listed.add((command.action, command.title))
                 sections[-1][1].append(command)
-    sections[-1][1].extend((_CHANGE_KEYS, _LANGUAGE))
+    sections[-1][1].extend((_LANGUAGE, _CHANGE_KEYS))
     return [each for each in sections if each[1]]
 
 
@@ -96,7 +96,7 @@ def show_palette(services: Services) -> None:
     groups = (group for group in _active_command_groups(services) if group is not keys.MOVING)
     listed = {each.title: each for group in groups for each in group.commands if each is not _PALETTE}
     options = [_command_option(each) for each in (*listed.values(), _CHANGE_KEYS, _LANGUAGE)]
-    services.push_screen(Picker("Commands", options, filters=True).add_class("-menu"), _runner(services))
+    services.push_screen(Picker(tr("Commands"), options, filters=True).add_class("-menu"), _runner(services))
 
 
 def _is_a_menu(screen: Widget) -> bool:
@@ -131,7 +131,7 @@ def show_key_names(services: Services, groups: Iterable[Group]) -> None:
     named = [(name, each) for group in groups for each in group.commands if (name := name_of(group, each))]
     options = [Option(name, name, command.about, command.key) for name, command in named]
     intro = paint.text(
-        "Choose one to open your config. Under ", ("[keys]", "code"), ", write a line such as ",
+        tr("Choose one to open your config. Under "), ("[keys]", "code"), tr(", write a line such as "),
         (f'{named[0][0]} = "f2"', "code"), ".",
     )  # fmt: skip
 
@@ -147,4 +147,4 @@ def show_key_names(services: Services, groups: Iterable[Group]) -> None:
         services.edit(path, 1)
         services.screens.reload_settings()
 
-    services.push_screen(Picker("Change keys", options, intro=intro, filters=True), open_the_config)
+    services.push_screen(Picker(tr("Change keys"), options, intro=intro, filters=True), open_the_config)

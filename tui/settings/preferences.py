@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lamina.core.errors import Notice
+from lamina.core.messages import tr
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.palettes import DARK, BadTheme, Palette, bundled_palette, colourless_palette, every_theme, find_palette
 
@@ -39,7 +40,11 @@ class Preferences(NamedTuple):
         from lamina.tui import keys  # it needs Textual, which the command line's doctor does without
 
         if len(self.notices) > 1:
-            return f"{len(self.notices)} of your settings cannot be used. {keys.HOME.key('warnings')} says why."
+            return tr(
+                "{number} of your settings cannot be used. {key} says why.",
+                number=len(self.notices),
+                key=keys.HOME.key("warnings"),
+            )
         return "".join(map(str, self.notices))
 
     def noted_in(self, workspace: Workspace) -> Workspace:

@@ -5,12 +5,20 @@ from itertools import product
 
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.edit_config import remember_choice
+from lamina.core.messages import to_translate, tr
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.palettes import GROUNDS, INKS, Palette, every_theme
 from lamina.tui.services import Services
 
 WCAG_AA = 4.5
+# What the bundled themes' files say about them.
+_ABOUT = (
+    to_translate("Bright on black"),
+    to_translate("Soft colours on near black"),
+    to_translate("Ink on paper"),
+    to_translate("Your terminal's own colours"),
+)
 
 
 class ThemePicker(Picker[Palette | Notice]):
@@ -21,7 +29,9 @@ class ThemePicker(Picker[Palette | Notice]):
             Option(f"{'●' if name == current else '○'} {name}", each, _description_or_warning(each))
             for name, each in found.items()
         ]
-        super().__init__("Theme", options, filters=False, start=list(found).index(current) if current in found else 0)
+        super().__init__(
+            tr("Theme"), options, filters=False, start=list(found).index(current) if current in found else 0
+        )
 
     def on_lazy_view_moved(self) -> None:
         if isinstance(self._list.value, Palette):
@@ -49,10 +59,10 @@ def choose_theme(services: Services) -> None:
             services.screens.reload_settings()
 
     def warn_not_saved(error: UserError) -> None:
-        services.tell(f"The theme lasts only until you quit. {error}", "warning")
+        services.tell(tr("The theme lasts only until you quit. {error}", error=error), "warning")
 
     if services.app.no_color:
-        services.tell("NO_COLOR is set, so no theme applies.")
+        services.tell(tr("NO_COLOR is set, so no theme applies."))
     else:
         # A few small files, read at once so that the keys typed next reach the picker.
         services.push_screen(
@@ -79,5 +89,7 @@ def _description_or_warning(theme: Palette | Notice) -> str:
         pairs = product(INKS, GROUNDS)
         ratio, ink, ground = min((contrast(theme.colours[a], theme.colours[b]), a, b) for a, b in pairs)
         if ratio < WCAG_AA:
-            return f"⚠ {ink} on {ground} is hard to read: {int(ratio * 10) / 10}:1"
-    return theme.about
+            return tr(
+                "⚠ {ink} on {ground} is hard to read: {ratio}:1", ink=ink, ground=ground, ratio=int(ratio * 10) / 10
+            )
+    return tr(theme.about)

@@ -7,6 +7,7 @@ from lamina.core.changes.history import Entry, History
 from lamina.core.changes.pruning import RULE, UNASKED_RULE
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.tui import keys
@@ -27,12 +28,12 @@ class HistoryScreen(Base[None]):
         super().__init__()
         self._history = History(self.services.workspace)
         self._list = RowList[Entry](classes="box minor")
-        self._list.border_title = paint.title("Changes")
+        self._list.border_title = paint.title(tr("Changes"))
         self._diff = DiffView(classes="box major", focusable=False)
         self._rule = Line()
 
     def compose(self) -> ComposeResult:
-        yield self.heading("History")
+        yield self.heading(tr("History"))
         yield Split(self._list, self._diff)
         yield from (self._rule, self.key_bar)
 
@@ -49,7 +50,7 @@ class HistoryScreen(Base[None]):
     def on_lazy_view_moved(self) -> None:
         self.key_bar.refresh()
         if entry := self._list.value:
-            self._rule.show(paint.muted(UNASKED_RULE if entry.unasked else RULE))
+            self._rule.show(paint.muted(tr(UNASKED_RULE if entry.unasked else RULE)))
             self._diff.border_title = paint.title(entry.title)
             history = self._history
             in_background(
@@ -74,7 +75,7 @@ class HistoryScreen(Base[None]):
 
     def _show_entries(self, rows: list[Row[Entry]]) -> None:
         self._list.update_rows(
-            rows or [Row(paint.muted("Lamina has changed nothing here yet."))], lambda entry: entry.id
+            rows or [Row(paint.muted(tr("Lamina has changed nothing here yet.")))], lambda entry: entry.id
         )
         self.on_lazy_view_moved()
 
@@ -82,6 +83,6 @@ class HistoryScreen(Base[None]):
 def _entry_row(entry: Entry) -> Row[Entry]:
     when = f"{days_ago(entry.time.date(), clock.today())} {entry.time:%H:%M}"
     label = paint.text(
-        ("undone  " if entry.undone else "", "warning"), (one_line(entry.title), "muted" if entry.undone else "")
+        (tr("undone  ") if entry.undone else "", "warning"), (one_line(entry.title), "muted" if entry.undone else "")
     )
     return Row(label, entry, paint.muted(when))

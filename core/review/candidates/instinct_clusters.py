@@ -20,6 +20,7 @@ from lamina.core.layers.caching import once
 from lamina.core.layers.inbox import INSTINCTS, add_proposal, inbox
 from lamina.core.layers.instincts import SOURCE
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.review.candidates.targets import is_personal, target_for
 from lamina.core.review.candidates.verdicts import record_verdict, reviewed
@@ -149,7 +150,7 @@ def plan_keep(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
 def instincts_named(instincts: Sequence[Instinct], names: Sequence[str]) -> list[Instinct]:
     """Return the instincts whose IDs start with these names."""
     known = [(each.id, each) for each in instincts]
-    return list(dict.fromkeys(by_id(name, known, "instinct", "instincts") for name in names))
+    return list(dict.fromkeys(by_id(name, known, tr("instinct"), "instincts") for name in names))
 
 
 def _own_key(instinct: Instinct) -> str:

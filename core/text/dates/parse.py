@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
+from lamina.core.messages import tr
 from lamina.core.text.dates.names import MONTHS
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
@@ -62,12 +63,12 @@ def days_ago(day: date, today: date) -> str:
     if days < 0:
         return day.isoformat()
     if days < 2:
-        return "yesterday" if days else "today"
+        return tr("yesterday") if days else tr("today")
     if days < 14:
-        return f"{days} days ago"
+        return tr("{days} days ago", days=days)
     if days < 61:
-        return f"{days // 7} weeks ago"
-    return f"{days // 30} months ago" if days < 730 else f"{days // 365} years ago"
+        return tr("{weeks} weeks ago", weeks=days // 7)
+    return tr("{months} months ago", months=days // 30) if days < 730 else tr("{years} years ago", years=days // 365)
 
 
 def elapsed(since: datetime, now: datetime) -> str:
@@ -75,4 +76,4 @@ def elapsed(since: datetime, now: datetime) -> str:
     minutes = max(0, int((now - since).total_seconds()) // 60)
     if minutes < 60:
         return f"{minutes} min"
-    return f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // (24 * 60)} days"
+    return f"{minutes // 60} h" if minutes < 48 * 60 else tr("{days} days", days=minutes // (24 * 60))
