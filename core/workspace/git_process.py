@@ -156,7 +156,7 @@ class Git:
         environment = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
         environment |= values | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
         environment["GIT_DEFAULT_HASH"] = "sha1"  # which `blob_id` works out, whatever the user's own default is
-        environment["LANGUAGE"] = "en"  # its complaints are told apart by their words
+        environment["LANGUAGE"] = "en"  # a hint is told from a complaint by its first word
         environment |= {} if self.may_ask else {"GIT_TERMINAL_PROMPT": "0"}
         return [
             full_path("git"),
