@@ -62,6 +62,7 @@ class Transaction:
                 done = "undone" if change_set.undoing else "redone"
                 raise UserError(f"“{entry['title']}” was {done} in the meantime.")
             entry |= {"used": now, "undone_at": history.next_undo() if change_set.undoing else None}
+            entry["reversal_tags"] = dict(change_set.tags)
         old_folders = (
             entry["new_folders"] if change_set.undoing else map(history.portable, _folders_moved_from(change_set))
         )

@@ -3,6 +3,7 @@
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.conflict import Conflict, stale_changes
 from lamina.core.changes.history import History
+from lamina.core.changes.shared_wiring import spare_shared_wiring
 from lamina.core.errors import UserError
 from lamina.core.workspace.workspace import Workspace
 
@@ -22,7 +23,8 @@ def plan_undo(workspace: Workspace, number: str | None = None) -> ChangeSet:
     if history.record(number).get("undone_at") is not None:
         raise UserError(f"“{original.title}” is already undone.", hint="Redo brings it back.")
     changes = tuple(change.reversed() for change in original.changes if not _ignores_later_files(change, original))
-    return _merge_with_later_edits(workspace, f"Undo “{original.title}”", changes, number, undoing=True)
+    undo = ChangeSet(f"Undo “{original.title}”", workspace.root, changes, reverses=number, undoing=True)
+    return _merge_with_later_edits(workspace, spare_shared_wiring(workspace, undo, original))
 
 
 def _ignores_later_files(change: Change, original: ChangeSet) -> bool:
@@ -39,15 +41,13 @@ def plan_redo(workspace: Workspace, number: str | None = None) -> ChangeSet:
     if not undone:
         raise UserError("There is nothing to redo.")
     entry = max(undone, key=lambda entry: entry.undone_at or 0)
-    changes = history.change_set(entry.id).changes
-    return _merge_with_later_edits(workspace, f"Redo “{entry.title}”", changes, entry.id, undoing=False)
+    original = history.change_set(entry.id)
+    redo = ChangeSet(f"Redo “{entry.title}”", workspace.root, original.changes, reverses=entry.id)
+    return _merge_with_later_edits(workspace, spare_shared_wiring(workspace, redo, original))
 
 
-def _merge_with_later_edits(
-    workspace: Workspace, title: str, changes: tuple[Change, ...], number: str, *, undoing: bool
-) -> ChangeSet:
-    """Return the changes as a change set merged with later edits. Raises Conflict where they disagree."""
-    change_set = ChangeSet(title, workspace.root, changes, reverses=number, undoing=undoing)
+def _merge_with_later_edits(workspace: Workspace, change_set: ChangeSet) -> ChangeSet:
+    """Return the change set merged with later edits. Raises Conflict where they disagree."""
     conflict = Conflict(change_set, stale_changes(workspace, change_set))
     if any(clash.disputes for clash in conflict.clashes):
         raise conflict

@@ -8,12 +8,12 @@ import tomllib
 from pathlib import Path
 
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.shared_wiring import INSTALLS, UNINSTALLS
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.connect import settings
 from lamina.core.connect.state import (
     connection_tag,
-    is_another_connected,
     originals,
     title_of_step,
     warn_of_missing_projects,
@@ -23,6 +23,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.text.decoding import decode
 from lamina.core.text.toml_splice import with_table, without_table
+from lamina.core.workspace.connected_projects import is_another_connected
 from lamina.core.workspace.connection import CODEX
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
@@ -43,7 +44,7 @@ def plan_connect_codex(memory: Memory) -> ChangeSet:
     refuse_a_home_folder(memory.workspace)
     staging = Staging(memory.workspace)
     _stage_wiring(staging)
-    staging.tags[connection_tag(CODEX)] = ["on"]
+    staging.tags |= {connection_tag(CODEX): ["on"], INSTALLS: [CODEX]}
     return checked_change_set(staging, memory, title_of_step(CODEX, is_on=True))
 
 
@@ -52,6 +53,7 @@ def plan_disconnect_codex(memory: Memory) -> ChangeSet:
     staging = Staging(memory.workspace)
     if not is_another_connected(memory.workspace, CODEX):
         _stage_removal(staging)
+        staging.tags[UNINSTALLS] = [CODEX]
         warn_of_missing_projects(staging, CODEX)
     staging.tags[connection_tag(CODEX)] = ["off"]
     return checked_change_set(staging, memory, title_of_step(CODEX, is_on=False))

@@ -1,13 +1,13 @@
 """The change sets that connect and disconnect."""
 
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.shared_wiring import INSTALLS, UNINSTALLS
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.connect import plugin
 from lamina.core.connect.project_wiring import hook_commands, stage_project_wiring
 from lamina.core.connect.state import (
     connection_tag,
-    is_another_connected,
     originals,
     title_of_step,
     warn_of_missing_projects,
@@ -15,6 +15,8 @@ from lamina.core.connect.state import (
 from lamina.core.connect.status_line import stage_status_line
 from lamina.core.connect.wiring import SHARED_SETTINGS, Choices, refuse_a_home_folder
 from lamina.core.layers.memory import Memory
+from lamina.core.workspace.connected_projects import is_another_connected
+from lamina.core.workspace.connection import CLAUDE_CODE
 
 
 def plan_connect(memory: Memory, choices: Choices, status_line: bool | None = None) -> ChangeSet:
@@ -30,6 +32,8 @@ def plan_connect(memory: Memory, choices: Choices, status_line: bool | None = No
 def stage_wiring(staging: Staging, choices: Choices) -> None:
     """Stage all that a connected project needs. Once the plugin is installed, that is usually nothing."""
     plugin.stage_installation(staging)
+    if any(staging.workspace.is_beyond(change.path) for change in staging.change_set("").changes):
+        staging.tags[INSTALLS] = [CLAUDE_CODE]
     stage_project_wiring(staging, choices, originals(staging.workspace))
 
 
@@ -41,6 +45,7 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
     if not is_another_connected(workspace):
         plugin.stage_removal(staging, before)
         stage_status_line(staging, False, before)
+        staging.tags[UNINSTALLS] = [CLAUDE_CODE]
         warn_of_missing_projects(staging)
     if workspace.root / SHARED_SETTINGS not in before and hook_commands(workspace, SHARED_SETTINGS):
         staging.warn("setup", workspace.root / SHARED_SETTINGS, "keeps the team's hooks, which will do nothing for you")

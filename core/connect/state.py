@@ -1,15 +1,16 @@
 """Whether a project is connected, with which choices, and what its files were before."""
 
-import os
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from lamina.core.changes.history import History
+from lamina.core.changes.shared_wiring import is_wiring_in_effect
 from lamina.core.changes.staging import Staging
 from lamina.core.connect.wiring import Choices
 from lamina.core.errors import UserError
 from lamina.core.sessions.agents import AGENTS
+from lamina.core.workspace.connected_projects import other_connected_roots
 from lamina.core.workspace.connection import (
     CLAUDE_CODE,
     CONNECTION_FILE,
@@ -19,7 +20,6 @@ from lamina.core.workspace.connection import (
     stamp_of,
     write_small,
 )
-from lamina.core.workspace.identity import cards
 from lamina.core.workspace.storage import Record, load_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -50,21 +50,10 @@ def current_choices(workspace: Workspace, agent: str = CLAUDE_CODE) -> Choices:
     return Choices(known.shared, known.observes) if known else Choices()
 
 
-def is_another_connected(workspace: Workspace, agent: str = CLAUDE_CODE) -> bool:
-    """True if another project on this machine is connected, and is still there."""
-    return any(map(os.path.isdir, _other_connected_roots(workspace, agent)))
-
-
 def warn_of_missing_projects(staging: Staging, agent: str = CLAUDE_CODE) -> None:
     """Name the connected projects that are not where they were. One that was only moved loses its hooks."""
-    for root in _other_connected_roots(staging.workspace, agent):
+    for root in other_connected_roots(staging.workspace, agent):
         staging.warn("setup", None, f"{root} was connected too, and is gone. If you moved it, connect it again there.")
-
-
-def _other_connected_roots(workspace: Workspace, agent: str) -> list[str]:
-    registry = workspace.data.parent
-    others = {name: card["path"] for name, card in cards(registry).items() if name != workspace.id}
-    return [root for name, root in others.items() if connection_of(root, str(registry / name), agent)]
 
 
 def put_up_signpost(workspace: Workspace) -> None:
@@ -96,7 +85,7 @@ def _originals_of_the_user(workspace: Workspace, agent: str) -> Originals:
             with suppress(UserError):
                 record = history.record(step.get("change") or "")
                 own = [change for change in record["changes"] if history.locate(change["path"]).is_relative_to(home)]
-                if own and record.get("undone_at") is None:
+                if own and is_wiring_in_effect(record):
                     edits.append((datetime.fromisoformat(record["time"]), step.get("on"), history.unpack(own)))
     found: Originals = {}
     for _, is_on, changes in sorted(edits, key=lambda edit: edit[0]):

@@ -283,3 +283,31 @@ def test_a_value_spliced_into_json_comes_out_without_a_trace(document, value, in
     added = with_value(text, [], value, "added")
     assert json.loads(added) == document | {"added": value}
     assert without_value(added, ["added"]) == text
+
+
+@pytest.mark.parametrize("agent", [(), ("--codex",)])
+@pytest.mark.parametrize("steps", [("connect", "undo"), ("connect", "disconnect", "undo", "redo")])
+def test_an_undo_or_a_redo_leaves_the_hooks_to_a_project_connected_since(project, second, claude, agent, steps):
+    claude.write("settings.json", '{"permissions": {"allow": []}}')
+    (codex := Folder(project.workspace.homes.codex)).write("config.toml", "model = 'mine'")
+    own, before = (claude, codex), [contents(claude), contents(codex)]
+    for step in steps[:-1]:
+        project.run(step, *(agent if "connect" in step else ()), "--yes")
+    second.run("connect", *agent, "--yes")
+    wired = list(map(contents, own))
+
+    assert "hooks stay installed" in project.run(steps[-1], "--yes").output
+
+    name = "codex" if agent else "claude-code"
+    assert list(map(contents, own)) == wired != before
+    assert connection(second.workspace, name) and not connection(project.workspace, name)
+    second.run("disconnect", *agent, "--yes")
+    assert list(map(contents, own)) == before
+
+
+def test_undoing_a_later_connect_takes_back_its_status_line(project, second, claude):
+    project.run("connect", "--yes")
+    wired = contents(claude)
+    second.run("connect", "--statusline", "--yes")
+    second.run("undo", "--yes")
+    assert contents(claude) == wired
