@@ -22,7 +22,7 @@ from lamina.core.notes.forget import draft_name
 from lamina.core.notes.global_copies import GlobalCopies
 from lamina.core.notes.traces import identifying_lines
 from lamina.core.sessions.copies import erase_secret_text
-from lamina.core.sync.purge import erase_from_sync
+from lamina.core.sync.purge import erase_from_sync, erase_lessons_from_sync
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import lines_with_ends
@@ -103,6 +103,8 @@ def _erase_copies(workspace: Workspace, earlier: EarlierVersions, copies: Global
         decoded = decode(content or b"")
         return content if (rest := copies.without(decoded.text)) == decoded.text else decoded.encoding.encode(rest)
 
-    if (everywhere := workspace.homes.global_lessons).exists():
-        for each in workspace.with_the_data_of_each_project():
+    everywhere = workspace.homes.global_lessons
+    for each in workspace.with_the_data_of_each_project():
+        if everywhere.exists():
             erasing.rewrite(each, everywhere, without_copies)
+        erase_lessons_from_sync(each, lambda content: without_copies(content) != content)

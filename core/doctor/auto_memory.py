@@ -7,12 +7,11 @@ from functools import partial
 from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.projects.allow_ignored import stage_auto_memory
-from lamina.core.workspace.own_folders import is_followed, moved_auto_memory
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
     """Yield a finding if `autoMemoryDirectory` names a folder that the user has not allowed."""
-    if (moved := moved_auto_memory(memory.workspace)) and not is_followed(memory.workspace, moved):
+    if (moved := memory.workspace.moved_auto_memory()) and not memory.workspace.follows(moved):
         folder = str(moved.folder)
         message = (
             f"moves Claude's auto memory, which Lamina follows if you allow it: `lamina allow {shlex.quote(folder)}`"

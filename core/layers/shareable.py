@@ -23,6 +23,7 @@ PRIVATE = ".lamina/private/"
 """Stands for the folder of restricted notes, which is somewhere else on each machine."""
 PERSONAL = ".lamina/personal/"
 """Stands for the user's own memory outside the project, which travels only if they say so."""
+GLOBAL_LESSONS = f"{PERSONAL}lessons.md"
 MANIFEST = ".lamina/sync.json"
 MAX_SIZE = limits.SYNCED_FILE_BYTES
 
@@ -81,6 +82,11 @@ def personal_files(workspace: Workspace) -> dict[str, Path]:
         if os.path.isfile(path)
     }
     return {name: path for name, path in found.items() if is_personal_memory(workspace, name)}
+
+
+def personal_place_of(name: str) -> str | None:
+    """Return which of the user's own places a name on the remote is in, or None if it is the project's."""
+    return name.removeprefix(PERSONAL).partition("/")[0] if name.startswith(PERSONAL) else None
 
 
 def is_personal_memory(workspace: Workspace, name: str) -> bool:

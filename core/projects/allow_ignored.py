@@ -9,9 +9,9 @@ from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
-from lamina.core.workspace.allowed_files import allowed_list, names_in
-from lamina.core.workspace.own_folders import MovedAutoMemory, moved_auto_memory
 from lamina.core.workspace.records import parse_record, record_text
+from lamina.core.workspace.storage import names_in
+from lamina.core.workspace.user_places import MovedAutoMemory
 
 
 def plan_allow(memory: Memory, paths: Collection[Path], *, take_back: bool = False) -> ChangeSet:
@@ -21,7 +21,7 @@ def plan_allow(memory: Memory, paths: Collection[Path], *, take_back: bool = Fal
     folder that the project's settings name for the auto memory is allowed as that.
     """
     workspace, staging, names = memory.workspace, Staging(memory.workspace), []
-    moved, what = moved_auto_memory(workspace), counted(len(paths), "git-ignored path")
+    moved, what = workspace.moved_auto_memory(), counted(len(paths), "git-ignored path")
     for path in paths:
         name = workspace.name_of(real := Path(os.path.realpath(path)))
         if take_back:  # whatever the settings say by now
@@ -56,7 +56,7 @@ def stage_auto_memory(staging: Staging, moved: MovedAutoMemory, *, take_back: bo
 
 def stage_allowed(staging: Staging, names: Iterable[str], *, take_back: bool = False) -> None:
     """Add these names to the list of allowed git-ignored files, or take them off it."""
-    path, named = allowed_list(staging.workspace), set(names)
+    path, named = staging.workspace.allowed_list, set(names)
     before = names_in(parse_record(staging.text(path), str(path)))
     folders = tuple(f"{name}/" for name in named)
     after = {each for each in before - named if not each.startswith(folders)} if take_back else before | named

@@ -14,7 +14,6 @@ from lamina.core.recall.ranking import weigh
 from lamina.core.recall.sources import SOURCE_LAYERS, is_in_the_rules, recallables
 from lamina.core.recall.stopping import stopped_keys
 from lamina.core.workspace import git
-from lamina.core.workspace.allowed_files import allowed_list
 from lamina.core.workspace.cache_names import RECALL_INDEX
 from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.file_cache import state_of
@@ -58,7 +57,7 @@ def update_index(root: Path) -> None:
 
 def _settings_of(workspace: Workspace) -> list[Path]:
     """Return the files in which the user says what is memory, and what may be recalled."""
-    own = [workspace.root / CONFIG_FILE, workspace.root / RECALL_RECORD, allowed_list(workspace)]
+    own = [workspace.root / CONFIG_FILE, workspace.root / RECALL_RECORD, workspace.allowed_list]
     return [workspace.homes.config_file, *own]
 
 

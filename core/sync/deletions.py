@@ -1,13 +1,12 @@
 """Telling why a file is gone: it became SECRET, was deleted, or went with much else by accident."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Callable, Collection, Hashable, Mapping
 from posixpath import basename
 
 from lamina.core.changes.removals import Removals
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.shareable import PERSONAL, PRIVATE, path_of
+from lamina.core.layers.shareable import PRIVATE, path_of, personal_place_of
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
@@ -47,12 +46,19 @@ class Deletions:
         by_hand = {name for name in gone if not self._removals.has(path_of(self._workspace, name))}
         if is_another_folder or (len(by_hand) >= _MANY and len(by_hand) * 2 > len(base)):
             return by_hand
-        lost, synced = (Counter(map(_group_of, names)) for names in (by_hand, base))
-        whole = {group for group, count in lost.items() if count == synced[group]}
-        whole = {group for group in whole if isinstance(group, Path) or lost[group] >= _A_WHOLE_LAYER}
-        return {name for name in by_hand if _group_of(name) in whole}
+        own = set(filter(personal_place_of, base))
+        # One of the user's own places moves when a project does, so losing all of it is suspect however small it is.
+        in_places = _in_emptied_groups(by_hand & own, own, personal_place_of, at_least=1)
+        return in_places | _in_emptied_groups(by_hand - own, {*base} - own, _layer_of, at_least=_A_WHOLE_LAYER)
 
 
-def _group_of(name: str) -> Layer | Path | None:
-    """Return a file's layer, or which of the user's own places it is in. Such a place moves when a project does."""
-    return Path(*Path(name).parts[:3]) if name.startswith(PERSONAL) else patterns.layer_of(fold(name))
+def _in_emptied_groups(
+    gone: set[str], base: set[str], group_of: Callable[[str], Hashable], at_least: int
+) -> set[str]:
+    """Return the missing files whose group had at least so many, and has none left."""
+    lost, had = Counter(map(group_of, gone)), Counter(map(group_of, base))
+    return {name for name in gone if lost[group_of(name)] == had[group_of(name)] >= at_least}
+
+
+def _layer_of(name: str) -> Layer | None:
+    return patterns.layer_of(fold(name))

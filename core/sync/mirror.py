@@ -133,6 +133,13 @@ class Mirror:
         found = {version_key(name, facts.split()[3]) for facts, name in zip(fields[::2], fields[1::2], strict=False)}
         return found | set((self._folder / _TRIMMED).read_text().split() if commit and self.is_trimmed else ())
 
+    def versions_of(self, name: str, bases: Iterable[str]) -> list[bytes]:
+        """Return every version of a file that this copy has: in any commit, or among these stored blobs."""
+        if not self._folder.is_dir():
+            return []
+        commits = self.git.text("rev-list", "--all", "--full-history", "--", name).split()
+        return list(self.git.objects({*bases, *(f"{commit}:{name}" for commit in commits)}).values())
+
     def project_commit(self, commit: str | None, *, first: bool = False) -> str | None:
         """Return the commit at which the project's own git stood at this sync, or at the first one."""
         which = "--max-parents=0" if first else "--max-count=1"

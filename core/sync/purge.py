@@ -1,12 +1,13 @@
 """Erasing a note from what the sync keeps on this machine: its copy of the remote, and the names in its state."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 
-from lamina.core.layers.shareable import sync_home
+from lamina.core.layers.shareable import GLOBAL_LESSONS, sync_home
 from lamina.core.sync.manifest import hashed
 from lamina.core.sync.mirror import Mirror
-from lamina.core.sync.state import Ledger, load_state, save_state, sync_lock
+from lamina.core.sync.state import Ledger, load_state, rewrite_state, sync_lock
+from lamina.core.workspace.git_process import GitFailed
 from lamina.core.workspace.workspace import Workspace
 
 _HASH_PREFIX = "/"
@@ -30,8 +31,21 @@ def erase_from_sync(workspace: Workspace, names: Collection[str]) -> None:
         state = load_state(workspace)
         arriving, sending = (each and without_erased_names(each) for each in (state.arriving, state.sending))
         ledger = without_erased_names(state.ledger)
-        save_state(workspace, replace(state, ledger=ledger, arriving=arriving, sending=sending, has_erased=True))
+        rewrite_state(workspace, replace(state, ledger=ledger, arriving=arriving, sending=sending, has_erased=True))
         Mirror(workspace, state.remote).discard()
+
+
+def erase_lessons_from_sync(workspace: Workspace, has_the_text: Callable[[bytes], bool]) -> None:
+    """Delete a project's copy of its remote if any version of the global lessons in it has the erased text."""
+    state = load_state(workspace)
+    ledgers = (each for each in (state.ledger, state.arriving, state.sending) if each)
+    bases = [each.base[GLOBAL_LESSONS] for each in ledgers if GLOBAL_LESSONS in each.base]
+    try:
+        has_it = any(map(has_the_text, Mirror(workspace, state.remote).versions_of(GLOBAL_LESSONS, bases)))
+    except GitFailed:
+        has_it = True  # a copy that cannot be read is fetched again anyway
+    if has_it:
+        erase_from_sync(workspace, ())
 
 
 def restore_erased_names(ledger: Ledger, on_the_remote: Iterable[str]) -> Ledger:

@@ -66,6 +66,11 @@ def load_state(workspace: Workspace) -> State:
 
 def save_state(workspace: Workspace, state: State) -> None:
     workspace.register()
+    rewrite_state(workspace, state)
+
+
+def rewrite_state(workspace: Workspace, state: State) -> None:
+    """Store the state in a data folder that exists. It may be another project's, so nothing is registered."""
     save_record(sync_home(workspace) / "state.json", asdict(state))
 
 

@@ -38,8 +38,10 @@ class FileVersions:
         """Left as they are on both sides."""
         self.notices: list[Notice] = []
         own = shareable.personal_files(memory.workspace) if personal else {}
-        if not personal:
-            self.skipped |= {name for name in (*self.there, *fetched.ledger.base) if name.startswith(PERSONAL)}
+        # Homunculus makes a project's folder itself, so this machine may not have that place yet.
+        carried = {None, *(memory.workspace.carried_places if personal else ())}
+        shared = (*self.there, *fetched.ledger.base)
+        self.skipped |= {name for name in shared if shareable.personal_place_of(name) not in carried}
         for name, path in (shareable.shareable_files(memory) | own).items():
             self._read_local_file(name, path)
         self._respelled = dict(self._other_spellings())

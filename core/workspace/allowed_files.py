@@ -12,7 +12,7 @@ from pathlib import Path
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.layer import is_outside
-from lamina.core.workspace.storage import NewerFormat, Record, load_any_version, save_record
+from lamina.core.workspace.storage import NewerFormat, load_any_version, names_in, save_record
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 
 _WRITTEN = "written.json"
@@ -36,22 +36,11 @@ class Allowed:
 
     @cached_property
     def _user_list(self) -> set[str]:
-        return names_in(load_any_version(allowed_list(self._workspace)))
+        return names_in(load_any_version(self._workspace.allowed_list))
 
     @cached_property
     def _written_digests(self) -> set[str]:
         return _written_digests(self._workspace)
-
-
-def allowed_list(workspace: Workspace) -> Path:
-    """Return the file that lists what the user allowed. It is among the private notes, so that undo can reach it."""
-    return workspace.private_notes / ".allowed.json"
-
-
-def names_in(record: Record | None) -> set[str]:
-    """Return the names that a record lists under `files`."""
-    names = (record or {}).get("files")
-    return set(map(str, names)) if isinstance(names, list) else set()
 
 
 def note_written(workspace: Workspace, exists: Mapping[Path, bool]) -> None:

@@ -106,3 +106,9 @@ def load_as(path: Path, kind: type[T]) -> T | None:
         return msgspec.convert(load_record(path) or {}, kind)
     except msgspec.ValidationError:
         return None
+
+
+def names_in(record: Record | None) -> set[str]:
+    """Return the names that a record lists under `files`."""
+    names = (record or {}).get("files")
+    return set(map(str, names)) if isinstance(names, list) else set()

@@ -1,22 +1,62 @@
-"""Where the user keeps memory of their own, whatever a project says."""
+"""Where the user keeps memory of their own."""
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from lamina.core.limits import CONFIG_BYTES
 from lamina.core.workspace.checkout import checkout_top
-from lamina.core.workspace.homes import Homes
+from lamina.core.workspace.homes import Homes, real_path
+
+_PROJECT_SETTINGS = (".claude/settings.local.json", ".claude/settings.json")
 
 
-def carried_places(homes: Homes, root: Path) -> dict[str, Path]:
-    """Return the places that a sync may carry, each by a name that is the same on every machine."""
-    return {
-        "auto-memory": usual_auto_memory(homes, root),
-        "instincts": homes.claude / "homunculus" / "instincts",
-        "ecc-instincts": ecc_homunculus() / "instincts",
-        "lessons.md": homes.global_lessons,
-    }
+class MovedAutoMemory(NamedTuple):
+    """Where a project's Claude Code settings put the auto memory. They are untrusted, so the user must allow it."""
+
+    settings: str
+    folder: Path
+
+    @property
+    def entry(self) -> str:
+        """Its line in the list of what the user allowed, which no git-ignored file can have."""
+        return f"//auto memory/{self.folder.as_posix()}"
+
+
+def carried_places(homes: Homes, root: Path, moved: MovedAutoMemory | None) -> dict[str, Path]:
+    """Return the places that a sync may carry, each by a name that is the same on every machine.
+
+    `moved` is a folder that the user has allowed. A remote can write in these places, so it must hold nothing else.
+    """
+    apart = moved.folder if moved and _stands_apart(moved.folder, homes, root) else None
+    places = {"auto-memory": apart or usual_auto_memory(homes, root)}
+    for prefix, homunculus in (("", homes.claude / "homunculus"), ("ecc-", ecc_homunculus())):
+        places[f"{prefix}instincts"] = homunculus / "instincts"
+        places |= {f"{prefix}project-instincts": each for each in project_instincts(homunculus, root)[:1]}
+    return places | {"lessons.md": homes.global_lessons}
+
+
+def _stands_apart(folder: Path, homes: Homes, root: Path) -> bool:
+    """True if a folder is not in the project, and holds neither the project nor a folder of Lamina's or an agent's."""
+    return not folder.is_relative_to(root) and not any(each.is_relative_to(folder) for each in (root, *homes))
+
+
+def project_instincts(homunculus: Path, root: Path) -> list[Path]:
+    """Return the folders in which Homunculus keeps the instincts of this project alone."""
+    cards = sorted(homunculus.glob("projects/*/project.json"))
+    return [card.parent / "instincts" for card in cards if setting_in(card, "root") == str(root)]
+
+
+def moved_auto_memory(homes: Homes, root: Path, may_read: Callable[[Path], bool]) -> MovedAutoMemory | None:
+    """Return where the project's settings move the auto memory, if that is not where the user has it anyway."""
+    for name in _PROJECT_SETTINGS:
+        path = root / name
+        if os.path.isfile(path) and may_read(path) and (named := auto_memory_set_in(path)):
+            folder, usual = real_path(str(named)), real_path(str(usual_auto_memory(homes, root)))
+            return None if folder == usual else MovedAutoMemory(name, folder)
+    return None
 
 
 def usual_auto_memory(homes: Homes, root: Path) -> Path:

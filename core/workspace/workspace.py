@@ -12,7 +12,8 @@ from lamina.core.workspace.config import CONFIG_FILE, Config, UserConfig, read_c
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.place import Place, place_for_writing, place_of
-from lamina.core.workspace.user_places import carried_places
+from lamina.core.workspace.storage import load_any_version, names_in
+from lamina.core.workspace.user_places import MovedAutoMemory, carried_places, moved_auto_memory
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 PACKAGE_SUFFIXES = (".zip", ".skill")
@@ -75,6 +76,11 @@ class Workspace:
         return self.data / "private"
 
     @property
+    def allowed_list(self) -> Path:
+        """The file that lists what the user allowed. It is among the private notes, so that undo can reach it."""
+        return self.private_notes / ".allowed.json"
+
+    @property
     def archive(self) -> Path:
         """The archive's folder in the project."""
         return self.root / ".lamina" / "archive"
@@ -103,7 +109,16 @@ class Workspace:
     @cached_property
     def carried_places(self) -> dict[str, Path]:
         """The user's own memory that a sync may carry, by its name on the remote."""
-        return carried_places(self.homes, self.root)
+        moved = self.moved_auto_memory()
+        return carried_places(self.homes, self.root, moved if moved and self.follows(moved) else None)
+
+    def moved_auto_memory(self) -> MovedAutoMemory | None:
+        """Return where the project's own settings put Claude's auto memory, if they move it."""
+        return moved_auto_memory(self.homes, self.root, self.holds)
+
+    def follows(self, moved: MovedAutoMemory) -> bool:
+        """True if the user has allowed this very folder for this project."""
+        return moved.entry in names_in(load_any_version(self.allowed_list))
 
     @cached_property
     def is_private_store(self) -> bool:

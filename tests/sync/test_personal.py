@@ -1,5 +1,6 @@
 """Claude's auto memory, and the user's own instincts and lessons, travel only at the user's choice."""
 
+import json
 from contextlib import contextmanager
 
 import pytest
@@ -138,3 +139,63 @@ def test_the_preview_shows_an_agent_nothing_of_the_auto_memory(on, laptop, deskt
             assert auto.names() == ["habits.md"]
             assert "(held back)" in printed.output
             assert "Prefers tabs" not in printed.output
+
+
+def test_a_purge_reaches_the_global_lessons_in_the_copy_of_another_project(laptop, project, remote):
+    project.write("memory/knowledge/flue.md", "---\ntitle: Flue\n---\n\nOpen the damper before lighting the burners.\n")
+    lessons = project.workspace.homes.global_lessons
+    Folder(lessons.parent).write(lessons.name, "# Lessons\n\n- Read the error twice.\n")
+    project.run("recall", "global", "memory/knowledge/flue.md:5", "--yes")
+    laptop.write("facts/stack.md")
+    laptop.sync("--personal")
+    own_id, copy = laptop.workspace.id, laptop.workspace.data / "sync" / "git"
+    assert b"damper" in all_objects(copy)
+
+    project.run("note", "forget", "flue", "--purge", "--yes")
+
+    assert not copy.exists()
+    assert len(laptop.sync()["sent"]) == 1
+    assert laptop.workspace.id == own_id
+    assert lessons.read_text() == "# Lessons\n\n- Read the error twice.\n"
+    assert b"error twice" in all_objects(copy) and b"damper" not in all_objects(copy)
+
+
+def test_a_purge_leaves_alone_a_copy_that_never_had_the_text(laptop, project):
+    project.write("memory/knowledge/flue.md", "---\ntitle: Flue\n---\n\nOpen the damper before lighting the burners.\n")
+    lessons = project.workspace.homes.global_lessons
+    Folder(lessons.parent).write(lessons.name, "# Lessons\n\n- Read the error twice.\n")
+    laptop.sync("--personal")
+
+    project.run("note", "forget", "flue", "--purge", "--yes")
+
+    assert b"error twice" in all_objects(laptop.workspace.data / "sync" / "git")
+
+
+@pytest.mark.parametrize(("folder", "travels"), [("../moved", True), (".claude/own", False)])
+def test_a_moved_auto_memory_travels_once_allowed_unless_it_is_in_the_project(on, laptop, desktop, folder, travels):
+    with on(laptop):
+        (moved := Folder((laptop.root / folder).resolve())).write("MEMORY.md", "- Prefers tabs\n")
+        laptop.write(".claude/settings.local.json", json.dumps({"autoMemoryDirectory": str(moved.root)}))
+        assert laptop.sync("--personal")["sent"] == []
+        laptop.run("allow", moved.root, "--yes")
+        assert len(laptop.sync("--personal")["sent"]) == travels
+    with on(desktop) as (auto, _, _):
+        desktop.sync("--personal")
+        assert (auto.root / "MEMORY.md").exists() == travels
+
+
+def test_a_projects_own_instincts_arrive_once_homunculus_knows_the_project(on, laptop, desktop):
+    def known_as(machine, name):
+        folder = Folder(machine.workspace.homes.claude / "homunculus" / "projects" / name)
+        folder.write("project.json", json.dumps({"root": str(machine.root)}))
+        return folder
+
+    with on(laptop):
+        known_as(laptop, "a1").write("instincts/personal/small-commits.yaml", INSTINCT)
+        assert len(laptop.sync("--personal")["sent"]) == 1
+    with on(desktop):
+        first = desktop.sync("--personal")
+        assert (first["changes"], first["sent"]) == ([], [])
+        folder = known_as(desktop, "b2")
+        desktop.sync()
+        assert folder.read("instincts/personal/small-commits.yaml") == INSTINCT
