@@ -56,10 +56,11 @@ class ClaudeCode:
     def set_user_settings(self, **settings):
         (self.config / "settings.json").write_text(json.dumps({"enabledMcpjsonServers": ["lamina"], **settings}))
 
-    def session(self, *turns, id=None, resume=None, allow=()):
+    def session(self, *turns, id=None, resume=None, allow=(), until=""):
         """Hold a person's session on a terminal; `-p` always marks its own as scripted.
 
         A turn is a prompt and then the model's answers. A tool that needs permission and is not in `allow` blocks it.
+        The session ends once the screen has the text `until`.
         """
         id = resume or id or str(uuid.uuid4())
         command = ["claude", "--resume" if resume else "--session-id", id, "--permission-mode", "default"]
@@ -71,6 +72,7 @@ class ClaudeCode:
                 terminal.send(prompt, then=prompt)
                 terminal.send("\r")
                 terminal.wait_for("Compacted" if prompt == "/compact" else answers[-1], SECONDS)
+            terminal.wait_for(until, SECONDS)
             terminal.send("/exit", then="/exit")
             terminal.send("\r")
             terminal.child.expect(pexpect.EOF, timeout=SECONDS)
