@@ -4,7 +4,7 @@ import pytest
 
 from lamina.core.layers.sessions import quotable as quotable_of
 from lamina.core.sessions.library import Library
-from tests.agent.test_hooks import learnings
+from tests.agent.hook_results import learnings
 from tests.agent.test_server import in_process
 from tests.claude_code import ClaudeCode, ask
 from tests.support import Folder, tagged
