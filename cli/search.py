@@ -10,6 +10,7 @@ from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import emit, masked, note, note_held_back, say_json, styled
 from lamina.cli.progress import working
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.search.hits import Hit, grouped
 from lamina.core.search.index import Index
 from lamina.core.search.rank import Results
@@ -97,7 +98,7 @@ def command(
 
 def _note_how_well_it_matched(results: Results, as_json: bool) -> None:
     if results.corrected:
-        note(f"Showing results for: {results.corrected}")
+        note(tr("Searched for “{query}” instead.", query=results.corrected))
     elif not results.hits and not as_json:
         note("No matches.")
     if results.hits and not as_json and (shortfall := results.shortfall(results.hits[0])):

@@ -54,7 +54,7 @@ async def test_the_corrected_query_is_quoted_without_the_space_after_it(project)
     async with opened(project) as person:
         await person.press("slash")
         await ask(person, "stciks ")
-        assert "Showing hits for “sticks”" in person.screen
+        assert "Searched for “sticks” instead" in person.screen
 
 
 @in_the_app

@@ -146,7 +146,7 @@ class TestUnderstanding:
     def test_the_corrected_query_is_shown_with_the_rest_as_it_was_typed(self, project):
         project.write("facts/a.md", "The thermocouple drifts")
         assert (
-            "Showing results for: Why thermocouple? layer:facts"
+            "Searched for “Why thermocouple? layer:facts” instead."
             in project.run("search", "Why thermocuople? layer:facts").stderr
         )
         assert project.run("search", "thermocouple").stderr == ""

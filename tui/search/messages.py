@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from lamina.core.messages import tr
 from lamina.core.search.hits import Hit
 from lamina.core.search.model_files import download_model, needs_download, require_model
 from lamina.core.search.rank import Results
@@ -39,7 +40,8 @@ class Asked(NamedTuple):
 
 def query_box_titles(asked: Asked, results: Results | None) -> Titles:
     """Return the titles above and below the query's box."""
-    title = f"Showing hits for “{results.corrected.strip()}”" if results and results.corrected else "Search"
+    corrected = results.corrected if results else None
+    title = tr("Searched for “{query}” instead", query=corrected.strip()) if corrected else "Search"
     title = " · ".join([title, *results.remarks]) if results and results.hits else title
     switches = (
         (SEARCH.key("meaning"), "by meaning", asked.by_meaning),
