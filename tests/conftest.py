@@ -72,7 +72,7 @@ def no_agent_of_this_machine(monkeypatch, tmp_path_factory):
         return found if found and Path(found).is_relative_to(tmp_path_factory.getbasetemp()) else None
 
     monkeypatch.setattr("lamina.core.drafting.drafter.installed", only_a_tests_own)
-    monkeypatch.setattr("lamina.core.work.resuming.installed", only_a_tests_own)
+    monkeypatch.setattr("lamina.core.work.reopening.installed", only_a_tests_own)
 
 
 class Time:

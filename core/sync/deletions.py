@@ -52,9 +52,7 @@ class Deletions:
         return in_places | _in_emptied_groups(by_hand - own, {*base} - own, _layer_of, at_least=_A_WHOLE_LAYER)
 
 
-def _in_emptied_groups(
-    gone: set[str], base: set[str], group_of: Callable[[str], Hashable], at_least: int
-) -> set[str]:
+def _in_emptied_groups(gone: set[str], base: set[str], group_of: Callable[[str], Hashable], at_least: int) -> set[str]:
     """Return the missing files whose group had at least so many, and has none left."""
     lost, had = Counter(map(group_of, gone)), Counter(map(group_of, base))
     return {name for name in gone if lost[group_of(name)] == had[group_of(name)] >= at_least}

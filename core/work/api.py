@@ -2,6 +2,6 @@
 
 from lamina.core.work.known_endings import refresh_endings
 from lamina.core.work.last_words import last_words
-from lamina.core.work.resuming import resume_command
+from lamina.core.work.reopening import resume_command
 from lamina.core.work.rows import BranchRow, branch_rows
 from lamina.core.work.waiting import Work, waiting_work

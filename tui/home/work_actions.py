@@ -4,7 +4,7 @@ from textual.app import SuspendNotSupported
 
 from lamina.core.context.build import build_context
 from lamina.core.context.reader import reader_in_use
-from lamina.core.work.resuming import Resumption, resumption
+from lamina.core.work.reopening import Resumption, resumption
 from lamina.core.work.rows import BranchRow
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
