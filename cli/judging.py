@@ -25,7 +25,7 @@ from lamina.core.review.api import (
 def asks_a_model(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command `--drafter`, `--request` and `--from`. A model's verdicts are kept before it runs."""
 
-    @click.option("--drafter", is_flag=True, help="First have your drafter, or else your `claude`, judge the memory.")
+    @click.option("--drafter", is_flag=True, help="First have your drafter, or else your agent, judge the memory.")
     @click.option("--request", is_flag=True, help="Only print that request, to paste into a chat.")
     @click.option(
         "--from", "source", metavar="FILE", shell_complete=completers.files, help="The chat's answer, or - for stdin."
@@ -58,9 +58,9 @@ def _print_the_request(as_json: bool) -> None:
 
 def _answers_of_the_drafter(approval: Approval) -> list[ReviewAnswer]:
     from lamina.cli.drafting import ask_the_drafter
-    from lamina.core.drafting.drafter import drafter_for
+    from lamina.core.drafting.drafter import usual_drafter
 
-    drafter = drafter_for(current_workspace(), ())
+    drafter = usual_drafter(current_workspace())
     try:
         with working("Making a shortlist"):
             requests = requests_for_the_drafter(Memory(current_workspace()))

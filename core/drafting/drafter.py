@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from lamina.core.drafting.answer import Answer, read_answer
 from lamina.core.errors import UserError, cause
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.agents import CLAUDE, CODEX
+from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Summary
 from lamina.core.text.decoding import decode
 from lamina.core.text.words import shorten
@@ -36,6 +38,7 @@ _CLAUDE_FLAGS = (
 )  # fmt: skip
 _FLAGS = {CLAUDE: _CLAUDE_FLAGS, CODEX: codex_without_tools.FLAGS}
 _AGENT_SECONDS = 300
+_RECENT_SESSIONS = 20
 _MAX_ANSWER, _MAX_LISTING = 1_000_000, 20_000_000
 _SCREEN_COLUMNS = 4_000
 _POLL_SECONDS = 0.05
@@ -57,6 +60,14 @@ def drafter_for(workspace: Workspace, sessions: Iterable[Summary]) -> Drafter:
     if program is None or not os.path.isabs(program):  # a relative one would be the project's
         raise UserError(f"No drafter is set up, and `{agent.program}` is not on the PATH.", hint=hint)
     return Drafter((program, *_FLAGS[agent]), _AGENT_SECONDS)
+
+
+def usual_drafter(workspace: Workspace) -> Drafter:
+    """Return the user's drafter, or else the agent that held the project's latest session."""
+    if drafter := workspace.user_config.drafter:
+        return drafter
+    latest = (each.summary for each in Library(workspace).listing(limit=_RECENT_SESSIONS))
+    return drafter_for(workspace, islice((each for each in latest if not each.is_imported_chat), 1))
 
 
 def who_pays(drafter: Drafter) -> str:

@@ -265,3 +265,13 @@ def test_sessions_of_two_agents_go_to_neither_as_a_drafter(project):
 
     Talk(project).user("Wire the relay").claude("Wired.")
     assert "different agents held" in project.run("wrap", "--drafter", "--yes", code=1).stderr
+
+
+@pytest.mark.parametrize("command", ["review", "doctor"])
+def test_the_memory_is_judged_by_the_agent_of_the_latest_session(project, now, command):
+    Talk(project).user("Wire the relay").claude("Wired.")
+    assert "`claude` is not on the PATH" in project.run(command, "--drafter", "--yes", code=1).stderr
+
+    now.passes(days=1)
+    Rollout(project).user("Fit the door").codex("Fitted.")
+    assert "`codex` is not on the PATH" in project.run(command, "--drafter", "--yes", code=1).stderr

@@ -26,7 +26,7 @@ JUDGING = group(
         "ctrl+l",
         "drafter",
         "Check for me",
-        "Have your drafter, or else your `claude`, look for repeats, conflicts and rules worth keeping",
+        "Have your drafter, or else your agent, look for repeats, conflicts and rules worth keeping",
         in_bar=True,
         name="drafter",
     ),

@@ -2,7 +2,7 @@
 
 from textual import events
 
-from lamina.core.drafting.drafter import drafter_for
+from lamina.core.drafting.drafter import usual_drafter
 from lamina.core.review.api import (
     Requests,
     ReviewAnswer,
@@ -25,7 +25,7 @@ class JudgingScreen(Base[None]):
         services = self.services
 
         def write_requests() -> tuple[Drafter, Requests]:
-            drafter = drafter_for(services.workspace, ())
+            drafter = usual_drafter(services.workspace)
             with services.progress("Making a shortlist"):
                 return drafter, requests_for_the_drafter(services.current_memory())
 
