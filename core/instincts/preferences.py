@@ -10,20 +10,13 @@ from lamina.core.instincts.shell import ShellCommand, commands_in
 _TIMES, _SHARE = 4, 0.75
 _LATELY = 40
 # The first of each is what Claude reaches for anyway, so using that one is no instinct.
+# Test frameworks, linters and formatters are left out: the project's own files tell Claude which it uses.
 _RIVALS = {
     "managing JavaScript packages and scripts": "npm, pnpm, yarn, bun",
     "installing Python packages": "pip install, uv add, uv pip install, uv sync, poetry add, poetry install, "
     "pipenv install, conda install, mamba install, pdm add, pixi add",
     "running Python code": "python, uv run, poetry run, pipenv run, pdm run, hatch run, pixi run",
-    "running Python tests": "pytest, unittest, tox, nox",
-    "running JavaScript tests": "jest, vitest, mocha, ava, bun test",
     "running Rust tests": "cargo test, cargo nextest",
-    "formatting Python": "black, ruff format, yapf, autopep8",
-    "linting Python": "flake8, ruff check, pylint",
-    "checking Python types": "mypy, pyright, basedpyright, ty check, pyre",
-    "linting JavaScript": "eslint, biome, oxlint",
-    "formatting JavaScript": "prettier, biome format, dprint",
-    "formatting Go": "gofmt, gofumpt, goimports",
     "searching in files from the shell": "grep, rg, ag, ack",
     "finding files from the shell": "find, fd",
     "listing files": "ls, eza, exa, lsd",
