@@ -14,6 +14,7 @@ from lamina.core.checks.statements import STATING, Statement, stated_in_the_stat
 from lamina.core.errors import Check
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
+from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import always_loaded
 from lamina.core.pace import paced
@@ -21,12 +22,14 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.regex import regex
-from lamina.core.text.words import counted, fingerprint, keywords
+from lamina.core.text.words import count_words, counted, fingerprint, keywords
 from lamina.core.workspace.layer import Layer
 
 # Only these are sent at every start. Of two that say the same, the one that more sessions read is kept.
 _KEPT_FIRST = (Layer.RULES, Layer.FACTS, Layer.LEARNINGS)
 _SHOWN = 12
+_WORDS_WORTH_REMOVING = 60
+"""Fewer than these, repeated, cost a session next to nothing."""
 _POINTER = regex(r"(?i)(?:see |ver )|(?:\[|`[^`]*[/.][^`]*`(?:\W*$| [—–-]))")
 _ANY_HEADING = keywords(
     "rules conventions stack decisions notes facts state status general critical important reglas convenciones "
@@ -124,20 +127,18 @@ def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
         kept, *others = sorted({(each.document, each.start): each for each in group}.values(), key=keeping_order)
         for copy in (each for each in others if _is_a_needless_copy(kept, each)):
             by_files[copy.document, kept.document].append((copy, kept))
-    return map(_finding_for_copies, by_files.values())
+    for pairs in by_files.values():
+        if _is_a_hooks_doing(pairs) or sum(count_words(copy.text) for copy, _ in pairs) >= _WORDS_WORTH_REMOVING:
+            yield _finding_for_copies(pairs)
 
 
 def _finding_for_copies(pairs: list[tuple[Statement, Statement]]) -> Finding:
     """Return one finding for all that a file repeats from another, or from itself."""
     copies, kept = [copy for copy, _ in pairs], pairs[0][1]
-    is_hooks_doing = all(
-        copy.lesson and copy.document is first.document and _is_same_lesson_verbatim(first, copy)
-        for copy, first in pairs
-    )
     title = f"Remove the {len(copies)} copies" if copies[1:] else f"Keep only the one in {kept.place}"
     more = f", and has {counted(len(copies) - 1, 'more such line')}" if copies[1:] else ""
     message = f"repeats {quote_unless_restricted(kept.document, kept.text)} from {kept.place}{more}"
-    fix = Fix(title, partial(_remove_copies, copies), automatic=is_hooks_doing)
+    fix = Fix(title, partial(_remove_copies, copies), automatic=_is_a_hooks_doing(pairs))
     return finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
 
 
@@ -159,9 +160,16 @@ def _is_a_needless_copy(kept: Statement, copy: Statement) -> bool:
     return copy.under == kept.under  # under two headings, the same line is usually said of two things
 
 
-def _is_same_lesson_verbatim(kept: Statement, copy: Statement) -> bool:
-    assert kept.lesson and copy.lesson
-    return (kept.lesson.key, kept.lesson.correction) == (copy.lesson.key, copy.lesson.correction)
+def _is_a_hooks_doing(pairs: Sequence[tuple[Statement, Statement]]) -> bool:
+    """True if each copy is a lesson that its own file has already, with nothing more to it."""
+    return all(
+        copy.lesson
+        and kept.lesson
+        and copy.document is kept.document
+        and (copy.lesson.key, copy.lesson.correction) == (kept.lesson.key, kept.lesson.correction)
+        and (copy.lesson.shape in (LessonShape.BLOCK, LessonShape.TAGGED) or copy.lesson.text == kept.lesson.text)
+        for copy, kept in pairs
+    )
 
 
 def _remove_copies(copies: Sequence[Statement], staging: Staging) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.doctor.mentioned_files import Mention, missing_mentions
-from lamina.core.doctor.places import first_few, places_of, with_words_replaced
+from lamina.core.doctor.places import findings_by_cause, first_few, places_of, with_words_replaced
 from lamina.core.doctor.project_files import ProjectFiles, project_files
 from lamina.core.layers.document import Document
 from lamina.core.layers.indexes import drop_from_indexes
@@ -33,14 +33,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield finding._replace(check="ghost", severity=Severity.NOTE, message=message, subject="most", fixes=())
         left_out = set(elsewhere)
         missing = [each for each in missing if each not in left_out]
-    by_hand: dict[tuple[Document, bool], list[Mention]] = defaultdict(list)
-    for group in _by_cause(files, missing):
-        group.sort(key=lambda each: each.link is None)
-        if any(_fixes(memory, group)):
-            yield _finding(memory, group)
-        else:  # one reading of the file mends them all
-            by_hand[group[0].document, group[0].link is None] += group
-    yield from (_finding(memory, group) for group in by_hand.values())
+    causes = (sorted(group, key=lambda each: each.link is None) for group in _by_cause(files, missing))
+    yield from findings_by_cause(causes, partial(_finding, memory), lambda each: (each.document, each.link is None))
 
 
 def _by_cause(files: ProjectFiles, missing: Sequence[Mention]) -> Iterable[list[Mention]]:

@@ -3,6 +3,9 @@
 from tests.doctor_support import findings, mend, places
 from tests.support import worclaude
 
+GLAZES = ("celadon", "shino", "tenmoku", "chun", "oribe", "kaki", "nuka", "ash")
+SIEVING = "".join(f"- Sieve the {each} glaze twice before it is used\n" for each in GLAZES)
+
 
 class TestAgreement:
     def test_a_contradiction_across_layers_is_one_finding_that_a_person_settles(self, project):
@@ -26,19 +29,30 @@ class TestAgreement:
         assert findings(project) == []
 
     def test_a_duplicate_is_merged_into_the_layer_that_is_read_most(self, project):
-        project.write("CLAUDE.md", "- Run the migrations before the tests.\n")
-        project.write("facts/conventions.md", "- Be brief\n- Always run migrations before tests\n")
+        project.write("CLAUDE.md", f"- Run the migrations before the tests.\n{SIEVING}")
+        project.write("facts/conventions.md", f"- Be brief\n- Always run migrations before tests\n{SIEVING}")
         assert places(project, "duplicate") == [("facts/conventions.md", 2)]
         mend(project, "duplicate")
         assert project.read("facts/conventions.md") == "- Be brief\n"
 
     def test_all_that_one_file_repeats_is_one_finding_and_a_scoped_copy_is_none(self, project):
-        rules = "- Run the migrations before the tests\n- Sieve each glaze twice\n"
         for name in ("CLAUDE.md", "facts/conventions.md", "web/CLAUDE.md"):
-            project.write(name, f"{rules}- {name}\n")
+            project.write(name, f"{SIEVING}- {name}\n")
         assert places(project, "duplicate") == [("facts/conventions.md", 1)]
         mend(project, "duplicate")
         assert project.read("facts/conventions.md") == "- facts/conventions.md\n"
+
+    def test_a_line_or_two_that_files_share_is_not_worth_a_finding(self, project):
+        for name in ("CLAUDE.md", "facts/conventions.md"):
+            project.write(name, "- Run the migrations before the tests\n- Sieve each glaze twice\n")
+        assert findings(project) == []
+
+    def test_lessons_that_share_only_a_title_are_both_kept(self, project):
+        text = "".join(
+            f"## The relay stuck again\n\n**Cause:** {each}\n**Fix:** clean it\n\n" for each in ("dust", "rust")
+        )
+        project.write("LESSONS.md", f"# Lessons\n\n{text}")
+        assert findings(project) == []
 
     def test_a_hooks_repeats_are_retired_at_once(self, project):
         project.write(

@@ -59,6 +59,26 @@ class TestStaleness:
         project.commit("The door", "src/door.py")
         assert "dates from 2026-03-04" in findings(project, "stale")[0]["message"]
 
+    @pytest.mark.parametrize(
+        ("name", "rules", "commits", "is_stale"),
+        [
+            (".cursor/scratchpad.md", "- Be brief", 1, False),
+            (".cursor/scratchpad.md", "- Read .cursor/scratchpad.md first", 1, True),
+            (".cursor/scratchpad.md", "- Be brief", 3, True),
+            (".claude/HANDOFF.md", "- Be brief", 1, True),
+        ],
+    )
+    def test_a_leftover_that_nobody_relies_on_does_not_age(self, project, now, name, rules, commits, is_stale):
+        project.commit("Start")
+        project.write("CLAUDE.md", f"{rules}\n")
+        for number in range(commits):
+            project.write(name, "# Status\n\n## Next\n\n" + "- [ ] Fit a shelf\n" * (number + 1))
+            project.git("add", ".")
+            project.git("commit", "-qm", "Plan")
+        now.passes(days=60)
+        project.commit("The door", "src/door.py")
+        assert places(project, "stale") == [(name, 1)] * is_stale
+
     def test_a_glossary_does_not_age(self, project, now):
         project.write("CONTEXT.md", "# Kiln\n\n## Language\n\n**Cone**: it bends at a known heat\n")
         project.commit("The glossary")

@@ -10,7 +10,7 @@ from lamina.core.doctor.claims import Claim, claims, tells_of_today
 from lamina.core.doctor.dependencies.commands import command_mismatches
 from lamina.core.doctor.dependencies.mismatch import Mismatch
 from lamina.core.doctor.dependencies.versions import version_mismatches
-from lamina.core.doctor.places import first_few, places_of, with_words_replaced
+from lamina.core.doctor.places import findings_by_cause, first_few, places_of, with_words_replaced
 from lamina.core.errors import UserError
 from lamina.core.layers.agents_export import stage_export
 from lamina.core.layers.document import Document
@@ -31,14 +31,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
         for claim in claims(document):
             for mismatch in (*command_mismatches(memory, claim), *version_mismatches(memory, claim)):
                 by_cause[mismatch.subject].append((claim, mismatch))
-    by_hand: dict[Document, list[tuple[Claim, Mismatch]]] = defaultdict(list)
-    for found in by_cause.values():
-        claim, first = found[0]
-        if first.new:
-            yield _finding(found)
-        else:  # one reading of the file mends them all
-            by_hand[claim.document] += found
-    yield from map(_finding, by_hand.values())
+    yield from findings_by_cause(by_cause.values(), _finding, lambda each: each[0].document)
     yield from _outdated_rules_export(memory)
 
 
