@@ -10,10 +10,6 @@ _ORDERS = regex(
     r"|siempre|nunca|jamas|usa|usar|evita|evitar|no (?:uses|usar)|sempre|toujours|ne jamais|immer|niemals) "
     r"|\b(?:must|should) (?:always|never)\b|必须|不要|禁止|务必"
 )
-_STANDING = regex(
-    r"(?:never|always|dont|do not|nunca|siempre|sempre|toujours|ne jamais|immer|niemals) |禁止|必须"
-    r"|(?:all|every) [^.;,]+ must "
-)
 # It leans on the text before it, reports what was done once, or says that there is nothing.
 _NO_RULE = regex(
     r"^(?:it|its|this|that|these|those|they|also|but|and|so|see|same|nothing|none|n/a|no new|esto|eso|ver|nada"
@@ -40,11 +36,6 @@ def is_an_instruction(text: str) -> bool:
     """True if the text is short, stands alone, and starts by saying what to do."""
     is_short = len(text) <= LONGEST_RULE and "\n\n" not in text and count_words(text) > 3
     return is_short and stands_alone(text) and bool(_ORDERS.search(_plain(text)))
-
-
-def is_a_standing_order(text: str) -> bool:
-    """True for an instruction that has no condition, as one that starts with "never" or "always"."""
-    return stands_alone(text) and bool(_STANDING.match(_plain(text)))
 
 
 def best_wording(texts: list[str]) -> str:

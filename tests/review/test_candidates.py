@@ -256,11 +256,13 @@ def test_a_rule_for_all_projects_goes_to_the_users_own_file_through_the_same_gat
 
 def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newest_few(project):
     project.write("CLAUDE.md", "# Kiln\n")
-    story = "- Correction: batch {0} cracked a third time.\n  - Standing rule: when in doubt, dry batch {0}\n    for a day.\n"
+    story = (
+        "- Correction: batch {0} cracked.\n  - Standing rule: before any glaze change, dry batch {0}\n    for a day.\n"
+    )
     lessons = "".join(map(story.format, range(7)))
     project.write("LESSONS.md", f"# Lessons\n\n{lessons}- Correction: it broke.\n  - Sad\n")
     offered = [each["text"] for each in project.json("review")]
-    assert (len(offered), offered[0]) == (3, "When in doubt, dry batch 6 for a day.")
+    assert (len(offered), offered[0]) == (3, "Before any glaze change, dry batch 6 for a day.")
 
 
 @pytest.mark.parametrize(
@@ -268,10 +270,12 @@ def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newes
     [
         ("- **Never deploy without Mia's express approval.** A build is fine.", "**Never deploy without Mia's express approval.** A build is fine."),
         ("- 2026-01-02: Run the bench test before pushing", "Run the bench test before pushing"),
-        ("## 2026-01-02: Do not rename the shelves\n\n**Mistake:** The user had to undo it.", "Do not rename the shelves"),
-        ("## A burnt relay\n\nIt is the third time.\n\n**Lesson:** Cut the power first. The steps are:", "Cut the power first."),
-        ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** Never bridge the fuse. Context: a rush.", "Never bridge the fuse."),
-        ("## Labels\n\nThe user found it.\n\n**Rule:** All labels must be in Dutch", "All labels must be in Dutch"),
+        ("## 2026-01-02: Do not add unrequested shelves\n\n**Mistake:** Six were added.", "Do not add unrequested shelves"),
+        ("## A burnt relay\n\n**Lesson:** Cut the power before any wiring change. The steps are:", "Cut the power before any wiring change."),
+        ("## A burnt relay\n\n**Rule:** Never deploy to a hot kiln. Context: a rush.", "Never deploy to a hot kiln."),
+        ("## Branches\n\n**Regla:** Nunca trabajar en `main`", "Nunca trabajar en `main`"),
+        ("## Cones\n\n**Rule:** Before pushing, fire a cone on the\n*lowest* shelf.\n**Why:** It is cold", "Before pushing, fire a cone on the *lowest* shelf."),
+        ("## A slow upload\n\n**Rule:** Give `git push` a longer timeout", None),
         ("## Cones\n\n**Mistake:** Untested.\n**Rule:** After any wiring change, fire a cone", "After any wiring change, fire a cone"),
         ("## A burnt relay\n\n**Mistake:** It ran hot.\n**Rule:** Never bridge the fuse on the lower board", None),
         ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** When wiring a fan, use blue cable", None),
@@ -289,19 +293,36 @@ def test_a_lesson_that_tells_a_story_needs_grounds_and_a_rule_that_the_rules_lac
     assert [each["text"] for each in project.json("review")] == [offered] * bool(offered)
 
 
-def test_the_best_grounded_lessons_come_first_and_few_at_a_time(project):
+def test_corrections_that_their_owner_marks_come_first_and_few_at_a_time(project):
+    marks = [
+        ("Keep the labels in Dutch.", "critical", "pending"),
+        ("Leave the shelves where they are.", "high", "pending"),
+        ("Wedge the clay by hand.", "low", "pending"),
+        ("Sieve each glaze twice.", "critical", "promoted"),
+        ("Never push to vendor.", "low", "pending"),
+        ("Never push to nightly.", "low", "pending"),
+    ]
+    entry = (
+        "## [LRN-{}] correction\n\n**Priority**: {}\n**Status**: {}\n\n### Summary\n{}\n\n### Details\nIt broke.\n\n"
+    )
     project.write("AGENTS.md", "# Kiln\n")
-    lessons = [f"- Never push to {name}" for name in ("stable", "archive", "mirror", "vendor")]
-    lessons.insert(1, "- Never push to nightly. This happened again, and the user caught it.")
-    project.write("tasks/lessons.md", "# Lessons\n\n" + "\n".join(lessons) + "\n")
-    assert [each["text"].split()[3] for each in project.json("review")] == ["nightly.", "vendor", "mirror"]
+    project.write(".learnings/LEARNINGS.md", "".join(entry.format(n, *m[1:], m[0]) for n, m in enumerate(marks)))
+    assert [each["text"] for each in project.json("review")] == [marks[at][0] for at in (0, 1, 5)]
     project.run("review", "accept", project.json("review")[1]["id"], "--yes")
-    assert "- Never push to vendor" in project.read("CLAUDE.md")
+    assert "- Leave the shelves where they are." in project.read("CLAUDE.md")
 
 
 def test_the_story_is_the_evidence_for_its_rule(project):
-    story = f"**Mistake:** The user caught {KEY} in a log.\n**Rule:** Never print the settings"
+    story = f"**Mistake:** The user caught {KEY} in a log.\n**Rule:** Never commit without reading the diff"
     project.write("tasks/lessons.md", f"# Lessons\n\n## A leak\n\n{story}\n")
     (candidate,) = find_candidates(Memory(Workspace.at(project.root)))
     shown = candidate.evidence[0].text
     assert "The user caught" in shown and KEY not in shown
+
+
+def test_lessons_that_the_rules_mean_to_import_are_not_offered(project):
+    project.write("tasks/lessons.md", "# Lessons\n\n- Never push to nightly\n")
+    project.write(".claude/CLAUDE.md", "# Kiln\n")
+    assert reasons(project) == [("drift", ".claude/CLAUDE.md")]
+    project.write(".claude/CLAUDE.md", "# Kiln\n\n@tasks/lessons.md\n")
+    assert reasons(project) == []

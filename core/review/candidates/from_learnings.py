@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from itertools import islice
+from pathlib import PurePosixPath
 
 from lamina.core.checks.compare import differ, essence, slots
 from lamina.core.checks.lesson_form import LONGEST_RULE, best_wording
@@ -15,7 +16,7 @@ from lamina.core.layers.lessons.reading import newest_distinct, raw_lessons
 from lamina.core.layers.lessons.writing import DEFAULT_CATEGORY
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.placement import section_about
-from lamina.core.layers.rules import always_loaded, rules_path
+from lamina.core.layers.rules import always_loaded, imports_of, rules_path
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.from_journals import CORRECTION_DAYS
 from lamina.core.review.candidates.grounds import weight_of
@@ -121,6 +122,8 @@ def _missing_from_the_rules(memory: Memory, waiting: list[Lesson]) -> list[Lesso
     rules, loaded = memory.at(rules_path(memory)), always_loaded(memory)
     pages = [each.page for each in {*memory.own_documents(Layer.RULES), *loaded}]
     said = [item.text for page in pages for item in page.items() if len(item.text) < 2_000]
+    # A broken import counts too: once the doctor has mended it, the lesson is loaded.
+    imported = {PurePosixPath(name).name for each in loaded for _, name in imports_of(each)}
     weights = {each.key: weight_of(each, rule_in(each)) for each in waiting}
 
     def is_a_gap(lesson: Lesson) -> bool:
@@ -128,7 +131,9 @@ def _missing_from_the_rules(memory: Memory, waiting: list[Lesson]) -> list[Lesso
         is_wanted = weights[lesson.key] or (
             rules and lesson.shape in _CAPTURED and section_about(rules.page, rule, lesson.category)
         )
-        if not is_wanted or lesson.document in loaded or is_personal(memory, rule):
+        if not is_wanted or lesson.document in loaded or lesson.document.path.name in imported:
+            return False
+        if is_personal(memory, rule):
             return False
         return all(coverage(part, text) < _MAY_BE_THERE for part in {rule, sentences(rule)[0]} for text in said)
 

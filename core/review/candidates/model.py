@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from lamina.core.layers.inbox import ProposedNote
+from lamina.core.messages import tr
 from lamina.core.text.editing import bullets
 from lamina.core.text.words import counted, fingerprint
 
@@ -80,7 +81,7 @@ class Candidate(NamedTuple):
             "exercise": "Learned during this exercise",
             "recurrence": f"{self.why} on one subject",
             "model": "A model worded this, and its quotations are verified",
-            "drift": "It is worded as a standing rule, and the rules lack it",
+            "drift": tr("It may matter in any task, and the rules lack it"),
             "instinct": "Related instincts, each seen again and again"
             if self.rules[1:]
             else "An instinct, seen again and again",

@@ -12,7 +12,9 @@ from lamina.core.text.regex import regex
 from lamina.core.text.sentences import sentences
 
 # A field runs on over wrapped lines, up to a blank line, a list item, code or the next label.
-_VALUE = r"(\S.*(?:\n(?![ \t]*(?:$|[-*+#|>]|```|\d+\.|[A-Z][\w ]{0,20}:)).*)*)"
+_WRAPPED = r"\n(?![ \t]*(?:$|[-*+#|>]|```|\d+\.|[A-Z][\w ]{0,20}:))"
+_WRAPPED_AT_EMPHASIS = r"(?<=[\w,])\n(?=[ \t]*\*\*?[^\s*][^*:：\n]*\*++(?! ?[:：]))"
+_VALUE = rf"(\S.*(?:(?:{_WRAPPED}|{_WRAPPED_AT_EMPHASIS}).*)*)"
 _RULE_FIELD = regex(rf"(?im)^[ \t*-]*(?:\w+ )?(?:rule|regla|regra|règle|regel)(?: \w+){{0,2}}\**[ ]?[:：][ *]*{_VALUE}")
 _OTHER_FIELD = regex(
     r"(?im)(?:^[ \t*#-]*(?:lesson|prevention|summary|takeaway)|\bhow to apply)"
