@@ -184,10 +184,21 @@ def tracked_files(root: Path) -> list[str]:
 
 def ignored(root: Path, names: Sequence[str]) -> set[str]:
     """Return the names that git would ignore, whether they exist or not."""
-    # For one name in a submodule, beyond a link or outside, git would answer for none. `./` keeps a `:` plain.
-    asked = "".join(f"./{name}\0./{name}/\0" for name in names if _is_plainly_inside(root, name))
-    output = asked and _git(root, "check-ignore", "--no-index", "--stdin", "-z", given=asked, literal=False)
-    return {name.removeprefix("./").rstrip("/") for name in (output or "").split("\0") if name}
+    # For one name in a submodule, beyond a link or outside, git would answer for none.
+    inside = [name for name in names if _is_plainly_inside(root, name)]
+    patterns = _last_patterns(root, [each for name in inside for each in (name, f"{name}/")])
+    # A blank line of a .gitignore with Windows line ends matches any name that ends in a slash. Ask what is within.
+    within = _last_patterns(root, [f"{name}_" for name, pattern in patterns.items() if not pattern])
+    patterns |= {name.removesuffix("_"): pattern for name, pattern in within.items()}
+    return {name.rstrip("/") for name, pattern in patterns.items() if pattern and not pattern.startswith("!")}
+
+
+def _last_patterns(root: Path, names: Sequence[str]) -> dict[str, str]:
+    """Return the last ignore pattern that matches each name, if one does."""
+    asked = "".join(f"./{name}\0" for name in names)  # `./` keeps a `:` plain
+    output = asked and _git(root, "check-ignore", "--no-index", "-v", "--stdin", "-z", given=asked, literal=False)
+    fields = (output or "").split("\0")
+    return {name.removeprefix("./"): pattern for pattern, name in zip(fields[2::4], fields[3::4], strict=False)}
 
 
 def _is_plainly_inside(root: Path, name: str) -> bool:

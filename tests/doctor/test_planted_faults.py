@@ -94,3 +94,10 @@ def test_an_old_status_whose_file_time_is_new(kiln, now):
     kiln.commit("The vent")
     os.utime(kiln.root / "STATUS.md", (now.moment.timestamp(),) * 2)
     assert found(kiln) == [("stale", "STATUS.md", 1)]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_only_an_ignored_file_is_excused_whatever_the_line_ends_of_the_gitignore(kiln, line_end):
+    kiln.write(".gitignore", line_end.join(["src/made/", "*.ts", "!src/*.ts", "", "*.log", ""]).encode())
+    kiln.write("CLAUDE.md", RULES.replace("src/schedule.ts", "src/ramps.ts") + "\n- The [stubs](src/made) are typed\n")
+    assert found(kiln) == [("ghost", "CLAUDE.md", 8)]
