@@ -43,7 +43,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
         for notice in document.notices if document.layer not in (Layer.ARCHIVE, Layer.EXERCISE) else ():
             finding = _finding_from_notice(notice)._replace(fixes=_quoting_fix(document, notice))
             if notice.check == "frontmatter":
-                by_problem[document.layer, notice.message].append(finding)
+                problem = notice.message.partition("(")[0]  # without the parser's own words
+                by_problem[document.layer, problem].append(finding)
             elif notice.check != "sensitivity":  # which has a check of its own
                 yield finding
         yield from _credential_findings(memory, document)
