@@ -45,6 +45,8 @@ _KEY_CHARACTERS = bytes(
     ord("k" if (chr(code).isalnum() and code < 128) or chr(code) in "_-.+/~" else " ") for code in range(256)
 )
 _SHORTEST_RUN = b"k" * 16
+_UNBROKEN = regex(r"[A-Za-z\d]{16}")
+_SHORT_BASE64 = regex(r"[A-Za-z\d+/]{1,88}")
 _PREFIXED = regex(r"(?P<prefix>[A-Za-z][A-Za-z\d]{1,11}(?:_[a-z\d]{1,10}){0,2}_|key-)(?P<body>[\w-]{20,})")
 _IDENTIFIER = regex(
     r"(?i)(?:\w*_)?(?:\w*id|(?:srv)?toolu|msg|msgbatch|req|call|resp|run|job|task|thread|asst|file|session|sess|user|org"
@@ -88,7 +90,9 @@ def _long_runs(text: str) -> Iterator[tuple[int, int]]:
 def _key_span(text: str, start: int, stop: int) -> tuple[int, int] | None:
     """Return the span of a run that is a key: random, and not an ID, a hash, or part of an address or of data."""
     run = text[start:stop].rstrip(".")
-    if not re.search(r"[A-Za-z\d]{16}", run) or _IDENTIFIER.match(run) or shape_of(run) is not ValueShape.RANDOM:
+    if _is_a_path(run) or not _UNBROKEN.search(run):  # most runs end here, so the cheapest tests come first
+        return None
+    if _IDENTIFIER.match(run) or shape_of(run) is not ValueShape.RANDOM:
         return None
     before = text[max(0, start - 200) : start]
     if _SAID_TO_BE_PUBLIC.search(before[-50:]) or _INSIDE_A_URL_OR_DATA.search(before):
@@ -99,13 +103,16 @@ def _key_span(text: str, start: int, stop: int) -> tuple[int, int] | None:
     return (start, padding.end() if padding else start + len(run)) if is_key else None
 
 
+def _is_a_path(run: str) -> bool:
+    """True if a run has a slash, unless it could be a short piece of base64."""
+    return "/" in run and (run.startswith("/") or not _SHORT_BASE64.fullmatch(run))
+
+
 def _is_a_key_without_prefix(run: str, after: str) -> bool:
-    """True if a random run mixes both cases, and is neither a path nor a line of a longer piece of base64."""
-    is_short_base64 = re.fullmatch(r"[A-Za-z\d+/]+", run) and len(run) <= 88
-    is_a_path = run.startswith("/") or ("/" in run and not is_short_base64)
+    """True if a random run mixes both cases, and is not a line of a longer piece of base64."""
     has_more_data_after = re.match(r"\s+[\w+/]{40}", after)
     has_both_cases = len(re.findall("[a-z][A-Z]|[A-Z][a-z]", run)) >= 4
-    return has_both_cases and not is_a_path and not has_more_data_after
+    return has_both_cases and not has_more_data_after
 
 
 def _strong_passwords(text: str) -> Iterator[tuple[int, int]]:

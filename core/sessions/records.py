@@ -93,8 +93,13 @@ _decode_kind = msgspec.json.Decoder(_Kind).decode
 
 def parse(line: bytes) -> list[Record] | None:
     """Parse a line of a transcript, or return None if it is damaged. Two writers can leave two records on one."""
-    with suppress(msgspec.MsgspecError, ValueError, RecursionError):
+    try:  # unlike `suppress`, this costs a whole line nothing
         return _decode(line)
+    except (msgspec.MsgspecError, ValueError, RecursionError):
+        return _parse_after_repair(line)
+
+
+def _parse_after_repair(line: bytes) -> list[Record] | None:
     with suppress(msgspec.MsgspecError, ValueError, RecursionError):
         return _decode(with_valid_unicode(line))
     with suppress(msgspec.MsgspecError, ValueError, RecursionError):

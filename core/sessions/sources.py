@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -205,6 +206,7 @@ def _is_slug_of(folder: str, cwd: Path) -> bool:
     return folder.startswith(slug[:SLUG_LIMIT]) if len(slug) > SLUG_LIMIT else folder == slug
 
 
+@lru_cache(maxsize=256)  # every transcript of a project names the same few folders
 def _parse_json_path(quoted: bytes) -> Path | None:
     try:
         return Path(unicodedata.normalize("NFC", json.loads(quoted)))
