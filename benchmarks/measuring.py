@@ -4,12 +4,14 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import pexpect
 
 LAMINA = [str(Path(sys.executable).with_name("lamina"))]
+_PATIENCE_SECONDS = 120
 _STOPWATCH = """
 import os, sys, time
 started = time.perf_counter()
@@ -44,10 +46,13 @@ def spawn(command):
 
 
 def read_until(child, *marks):
-    """The moment when each of the marks has been written to the terminal."""
-    seen = b""
-    while not all(mark.encode() in seen for mark in marks):
-        seen += child.read_nonblocking(65_536, timeout=60)
+    """The moment when each of the marks has been written to the terminal. Fails if one never is."""
+    seen, deadline = b"", time.monotonic() + _PATIENCE_SECONDS
+    while missing := [mark for mark in marks if mark.encode() not in seen]:
+        if time.monotonic() > deadline:  # an app with a clock is never silent for long
+            raise TimeoutError(f"{missing} never appeared")
+        with suppress(pexpect.TIMEOUT):
+            seen += child.read_nonblocking(65_536, timeout=1)
     return time.perf_counter()
 
 

@@ -116,7 +116,7 @@ def _typed_into(child, query):
 
 def _in_the_app(prose, root):
     lamina = spawn([*LAMINA, "-C", str(root)])
-    read_until(lamina, "Claude starts with")
+    read_until(lamina, "wrap-up")
     lamina.send("/")
     read_until(lamina, "Typos")
     bare = spawn([sys.executable, str(Path(__file__).with_name("search_bare_app.py"))])

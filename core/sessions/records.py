@@ -93,7 +93,7 @@ _decode_kind = msgspec.json.Decoder(_Kind).decode
 
 def parse(line: bytes) -> list[Record] | None:
     """Parse a line of a transcript, or return None if it is damaged. Two writers can leave two records on one."""
-    try:  # unlike `suppress`, this costs a whole line nothing
+    try:  # unlike `suppress`, this costs nothing when the line is sound
         return _decode(line)
     except (msgspec.MsgspecError, ValueError, RecursionError):
         return _parse_after_repair(line)

@@ -28,7 +28,7 @@ class MovedAutoMemory(NamedTuple):
 def carried_places(homes: Homes, root: Path, moved: MovedAutoMemory | None) -> dict[str, Path]:
     """Return the places that a sync may carry, each by a name that is the same on every machine.
 
-    `moved` is a folder that the user has allowed. A remote can write in these places, so it must hold nothing else.
+    `moved` is a folder that the user has allowed. A remote can write in it, so it is carried only if it stands apart.
     """
     apart = moved.folder if moved and _stands_apart(moved.folder, homes, root) else None
     places = {"auto-memory": apart or usual_auto_memory(homes, root)}
