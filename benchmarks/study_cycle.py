@@ -79,11 +79,12 @@ def run(scratch):
 
     (scratch / "learner").mkdir()
     outcome = study(Folder(scratch / "learner"), Folder(scratch / "exercises"), 100)
-    is_met = (
-        outcome.in_the_rag == [outcome.last] and outcome.skill_lines < 1000 and not outcome.lost + outcome.not_found
-    )
+    faults = outcome.lost + outcome.not_found + outcome.miscounted
+    has_only_the_last = outcome.in_the_rag == outcome.in_the_context == [outcome.last]
+    is_met = has_only_the_last and outcome.skill_lines < 1000 and not faults
     print(
-        f"  after 100 exercises: {len(outcome.in_the_rag)} in the RAG, a skill of {outcome.skill_lines} lines "
-        f"(distilled {outcome.distillings} times), {len(outcome.lost)} of {outcome.accepted} lessons lost, "
-        f"{len(outcome.not_found)} exercises not found: {'met' if is_met else 'MISSED'}"
+        f"  after 100 exercises: {len(outcome.in_the_context)} in the context, a skill of {outcome.skill_lines} lines "
+        f"({outcome.longest_skill} at most), {len(outcome.lost)} of {outcome.accepted} lessons lost, "
+        f"{len(outcome.not_found)} not found by search, {len(outcome.miscounted)} mistakes miscounted: "
+        f"{'met' if is_met else 'MISSED'}"
     )

@@ -21,6 +21,7 @@ from lamina.core.exercises.api import (
 )
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.summary import read_summary
+from lamina.core.messages import tr
 
 _KEYS = {"a": LessonChoice.ADD, "m": LessonChoice.MERGE, "s": LessonChoice.SUPERSEDE, "x": LessonChoice.SKIP}
 
@@ -37,7 +38,7 @@ _KEYS = {"a": LessonChoice.ADD, "m": LessonChoice.MERGE, "s": LessonChoice.SUPER
 @resolution_flags
 @writes
 def finish(approval: Approval, source: str | None, clear: bool, resolution: Resolution | None) -> None:
-    """Save the exercise's summary with the skill, and add its lessons to the skill's sections.
+    """Save the exercise's summary with the skill, and add its lessons to the skill as a topic.
 
     A summary has the headings Key concepts, Errors found and Patterns learned.
 
@@ -80,8 +81,12 @@ def _ask_about_lesson(proposal: LessonProposal) -> LessonChoice:
     note(f"\n{proposal.section}: {proposal.text}")
     for clash in proposal.clashes[:3]:
         note(f"  {clash.notice}")
-    for statement in proposal.related:
-        note(f"  on the subject, line {statement.line}: {statement.text}")
+    for document, lesson in (each.found for each in proposal.matches if not each.relation):
+        note(
+            "  " + tr("on the subject, {place}: {text}", place=f"{document.name}:{lesson.start + 1}", text=lesson.text)
+        )
+    if proposal.repeats:
+        note("  " + tr("Merging counts it as this mistake: {text}", text=proposal.repeats.lesson.text))
     keys = [key for key, choice in _KEYS.items() if proposal.allows(choice)]
     default = next(key for key in keys if _KEYS[key] is proposal.suggested)
     question = "  " + ", ".join(f"{key} {_KEYS[key]}" for key in keys)

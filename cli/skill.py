@@ -12,6 +12,7 @@ from lamina.cli.flags import reads
 from lamina.cli.loading import convert_sources, pages_option
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.progress import working
+from lamina.cli.skill_distil import distil
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.finding import Severity
@@ -27,13 +28,11 @@ from lamina.core.skills.api import (
     Package,
     contents_of,
     copies_of,
-    distil_steps_for,
     plan_add_references,
-    plan_distil,
     plan_new_skill,
     plan_safe_names,
     plan_sync,
-    suggested_distil_steps,
+    revision_of,
 )
 from lamina.core.text.words import counted
 
@@ -130,22 +129,23 @@ def fix_names(approval: Approval, name: str | None) -> None:
     write(approval, lambda memory: plan_safe_names(memory, skill_named(memory, name)))
 
 
-@command.command("distil")
+command.add_command(distil)
+
+
+@command.command("revise")
 @name_argument
-@writes
-def distil_skill(approval: Approval, name: str | None) -> None:
-    """Merge repeats, and move detail to the references until the skill is well under its budget.
+@reads
+def revise(as_json: bool, name: str | None) -> None:
+    """Print a prompt for revising your commonest mistakes and oldest topics, to paste into a chat.
 
-    $ lamina skill distil --dry-run
+    $ lamina skill revise
     """
-
-    def plan(memory: Memory) -> ChangeSet:
-        skill = skill_named(memory, name)
-        page = memory.read(skill.file).page
-        steps = suggested_distil_steps(page, distil_steps_for(page), memory.workspace.config.budgets.skill_lines)
-        return plan_distil(memory, skill, page, steps)
-
-    write(approval, plan)
+    memory = Memory(current_workspace())
+    revision = revision_of(memory, skill_named(memory, name))
+    if as_json:
+        say_json(revision._asdict())
+    else:
+        say(revision.prompt.rstrip())
 
 
 @command.command("sync")

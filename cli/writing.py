@@ -25,6 +25,7 @@ from lamina.core.errors import Notice, Refusal, UserError, explain
 from lamina.core.layers.document import Document
 from lamina.core.layers.held_back.changes import change_set_for, notice_for, paths_held_since
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import Credential
 from lamina.core.privacy.terminal import is_started_by_an_agent
 from lamina.core.text.display import printable
@@ -276,7 +277,7 @@ def _hint_for_refusal(refusal: UserError) -> str:
     if isinstance(refusal, UnresolvedClash):
         return "--supersede replaces it and --keep-both stores both, with `remember` or `review accept`."
     if isinstance(refusal, OverBudget) and refusal.name.lower().endswith("skill.md"):
-        return "`lamina skill distil` merges repeats and moves detail to its references."
+        return tr("`lamina skill distil` moves its oldest topics to its references.")
     if isinstance(refusal, OverBudget):
         return f"`lamina doctor make-room {shlex.quote(refusal.name)}` moves a section out."
     if isinstance(refusal, Conflict):

@@ -12,7 +12,6 @@ from lamina.core.text.editing import add_items, add_section, bullets
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
-from lamina.core.text.safe_names import safe_part
 from lamina.core.text.splice import join_lines
 from lamina.core.text.words import fold, slug
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -102,7 +101,11 @@ def uploadable(name: str) -> str:
 
 def new_skill_file(memory: Memory, path: Path) -> str:
     """Return the text of a new SKILL.md."""
-    description = f"What has been learned in {memory.root.name}. Use when working on it."
+    description = (
+        f"Lo que se ha aprendido en {memory.root.name}. Usar al trabajar en ello."
+        if memory.language == "es"
+        else f"What has been learned in {memory.root.name}. Use when working on it."
+    )
     return join_lines(
         [*header_lines({"name": path.parent.name, "description": description}), "", f"# {path.parent.name}"]
     )
@@ -124,11 +127,6 @@ def _folders_that_ship_with_skills(memory: Memory) -> list[Path]:
 def inert(text: str) -> str:
     """Defuse what Claude Code would run or fill in within a skill: !`command`, ```! blocks and $ARGUMENTS."""
     return _RUNS_A_BLOCK.sub(r"\1text !", text).replace("!`", "! `").replace("$ARGUMENTS", "$ ARGUMENTS")
-
-
-def overflow_path(skill_folder: Path, section_title: str) -> Path:
-    """Return the reference file that a section's detail goes to when the skill is distilled."""
-    return references_folder(skill_folder) / safe_part(f"{slug(section_title) or 'more'}.md")
 
 
 def with_pointer(page: Markdown, name: str, line: str, language: str) -> str:

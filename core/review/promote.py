@@ -23,6 +23,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.personal import PERSONAL_FILE, keep_out_of_git
 from lamina.core.layers.rules import new_rules_file, rules_path
 from lamina.core.layers.skill import inert, new_skill_file, skill_path
+from lamina.core.layers.skill_outline import section_for_lesson
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.personal_text import why_personal
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
@@ -249,6 +250,7 @@ def _choose_section(
     needs_a_section = layer in (Layer.SKILL, Layer.RULES) or bool(page.main_sections)
     text = "\n".join(texts)
     section = placement.fitting_section(page, text, category, general) or placement.section_about(page, text, category)
+    section = section_for_lesson(page, category, section) if layer is Layer.SKILL else section
     section = section or next((each for each in page.sections if each.title == new_title), None)
     return section, new_title if needs_a_section else None
 

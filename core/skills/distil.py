@@ -1,170 +1,121 @@
-"""Distilling a skill: repeats are merged, and detail moves to its references behind a pointer. No word is dropped."""
+"""Applies a checked answer to the skill. What it leaves alone is not touched, and replaced words are archived."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.compare import essence
-from lamina.core.checks.gate import checked_change_set
-from lamina.core.errors import UserError
-from lamina.core.layers.ignored_text import exposed, ignore_if_sources_are
+from lamina.core.layers import skill_outline as outline
+from lamina.core.layers.archive import add_retired
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.skill import Skill, overflow_path, skill_name
-from lamina.core.layers.summary import SummaryPart, section_for
-from lamina.core.text import links
-from lamina.core.text.editing import append
-from lamina.core.text.language import detect
-from lamina.core.text.markdown import Item, Markdown, Section
-from lamina.core.text.regex import regex
-from lamina.core.text.splice import join_lines, remove_lines, splice
-from lamina.core.text.words import counted, fold, plain, shorten
-
-# Enough room for many more exercises, with the recent ones still at hand.
-_AIM = 0.7
-_LONG_DETAIL = 12
-_ITEMS_AT_ONCE = 25
-_ITEMS_KEPT = 5
-_POINTER_LINES = 1
-_ESSENTIAL = regex(r"when to use|cuando usar|resources|references|recursos|referencias")
-_CODE = regex(r"`[^`]+`|[-+*/%<>=!]?=|[\[\]{}<>*+]|\d+")
-_POINTER = regex(r"(?:More|Más|See|Ver)\b.*\]\(referenc")
+from lamina.core.layers.skill import inert
+from lamina.core.layers.skill_outline import Topic
+from lamina.core.layers.summary import SummaryPart
+from lamina.core.messages import tr, tr_count
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.skills.distil_check import Distilled, Edit, EditKind
+from lamina.core.skills.lessons import SkillLesson
+from lamina.core.skills.move_out import movable_parts, shortening, stage_moves, staging_for, with_edits
+from lamina.core.skills.wording import with_times
+from lamina.core.text.editing import bullets
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import remove_lines
+from lamina.core.text.words import plain, shorten
 
 
-class DistilStep(NamedTuple):
-    """One way to shorten a skill: merging a repeat, or moving some lines to its references."""
+class _Filing(NamedTuple):
+    """Some lessons, the words that stand for them from now on, and the topic that those go under."""
 
+    old: tuple[SkillLesson, ...]
+    texts: tuple[str, ...]
     title: str
-    section: str
-    """Its text goes to the file named after this."""
-    spans: tuple[tuple[int, int], ...]
-    kept: str = ""
-    """For a repeat, the wording that stays."""
-
-    @property
-    def lines(self) -> int:
-        """How many lines this step takes out of the skill."""
-        return sum(stop - start for start, stop in self.spans)
 
 
-def distil_steps_for(page: Markdown) -> list[DistilStep]:
-    """Return the ways to shorten a skill: repeats, then long detail, then the oldest items. No two overlap."""
-    sections = [each for each in page.sections if not _ESSENTIAL.search(fold(each.title))]
-    main = [each for each in page.main_sections if each in sections]
-    details = sorted(
-        (step for each in main for step in _steps_for_long_passages(page, each)), key=lambda step: -step.lines
+def plan_distil(memory: Memory, distilled: Distilled, accepted: Collection[Edit]) -> ChangeSet:
+    """Plan to refile the lessons as the answer says, with only the `accepted` changes to their words."""
+    skill, page = distilled.skill, distilled.page
+    staging, path, language = staging_for(memory, skill, page), skill.file.path, outline.language_of(memory, page)
+    staging.write(path, _refiled(page, list(_filings(distilled, accepted, language)), language))
+    if replaced := [lesson.text for edit in distilled.edits if edit in accepted for lesson in edit.old]:
+        lines = [f"## {clock.today()}", "", *bullets(replaced)]
+        add_retired(staging, path, sensitivity_of(page), lines, clock.now())
+    leaving = [each for each in movable_parts(memory, staging.page(path)) if each.topic.key in distilled.references]
+    stage_moves(
+        staging, memory, path, [each._replace(when=inert(distilled.references[each.topic.key])) for each in leaving]
     )
-    taken = {line for step in details for span in step.spans for line in range(*span)}
-    lists = {
-        each: [
-            i
-            for i in page.items(each.body, each.own_stop)
-            if i.marker and i.start not in taken and not _POINTER.match(i.text)
-        ]
-        for each in sections
-    }
-    repeats = list(_steps_for_repeats(page, lists))
-    taken = {step.spans[0][0] for step in repeats}
-    oldest = (
-        step
-        for each, items in lists.items()
-        for step in _steps_for_oldest_items(each, [i for i in items if i.start not in taken])
-    )
-    return [*repeats, *details, *(step for _, step in sorted(oldest, key=lambda pair: -pair[0]))]
+    _warn_of_each_doubt(staging, distilled, accepted)
+    return shortening(staging, memory, skill)
 
 
-def suggested_distil_steps(page: Markdown, steps: Sequence[DistilStep], budget: int) -> list[DistilStep]:
-    """Return the steps to preselect: every repeat, and as much else as it takes to be well under the budget."""
-    before = accumulate((step.lines - (0 if step.kept else _POINTER_LINES) for step in steps), initial=0)
-    return [
-        step for step, saved in zip(steps, before, strict=False) if step.kept or len(page.lines) - saved > budget * _AIM
-    ]
+def _filings(distilled: Distilled, accepted: Collection[Edit], language: str) -> Iterator[_Filing]:
+    """Yield what becomes of each lesson, in the skill's order, and last what the answer adds."""
+    edits = {lesson: edit for edit in accepted for lesson in edit.old}
+    for lesson in sorted(distilled.homes, key=lambda each: each.start):
+        if (edit := edits.get(lesson)) is None:
+            yield _Filing((lesson,), (with_times(lesson.text, lesson.times, language),), distilled.homes[lesson])
+        elif lesson == edit.old[0]:
+            texts = [with_times(inert(text), 1 if at else edit.times, language) for at, text in enumerate(edit.new)]
+            yield _Filing(edit.old, tuple(texts), edit.topic)
+    for edit in (each for each in distilled.edits if each in accepted and not each.old):
+        yield _Filing((), tuple(map(inert, edit.new)), edit.topic)
 
 
-def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[DistilStep]) -> ChangeSet:
-    """Plan to apply the chosen steps to the skill. `page` is the skill as it was when they were chosen."""
-    staging, path = Staging(memory.workspace), skill.file.path
-    staging.reach(skill.folder)
-    if staging.text(path) != page.text:
-        raise UserError(f"{skill.file.name} has changed.", hint="Choose again.")
-    if memory.read(skill.file).sensitivity.is_restricted:
-        raise UserError(f"{skill.file.name} is restricted, and its references would not be.")
-    is_spanish = (detect(page.text) or memory.language) == "es"
+def _refiled(page: Markdown, filings: list[_Filing], language: str) -> str:
+    """Return SKILL.md with each lesson under its topic. One that is there already keeps its place."""
     edits: list[tuple[int, int, list[str]]] = []
-    for section in dict.fromkeys(step.section for step in steps):
-        own, target = [step for step in steps if step.section == section], overflow_path(skill.folder, section)
-        if staging.exists(target) and exposed(memory.workspace, [path], target):
-            target = staging.free_path(target)
-        # The same words twice need no second home.
-        spans = sorted(span for step in own for span in step.spans if not _is_verbatim_repeat(page, step))
-        lines = [line for start, stop in spans for line in _as_a_block(page, start, stop)]
-        name = target.relative_to(skill.folder).as_posix()
-        if lines:
-            body = lines if lines[0].strip() else lines[1:]
-            moved = links.moved(body, skill.folder.as_posix(), target.parent.as_posix())
-            staging.write(target, append(staging.text(target) or join_lines([f"# {section}"]), moved))
-            ignore_if_sources_are(staging, [path], target)
-        is_listed = page.lines[spans[0][0]].lstrip()[:1] in "-*+" if spans else False
-        pointer = f"{'- ' if is_listed else ''}{'Más en' if is_spanish else 'More in'} [{name}]({name})."
-        first = spans[0] if spans and f"]({name})" not in page.text else None
-        edits += [(*span, [pointer] if span == first else []) for step in own for span in step.spans]
-    text = page.text
-    for start, stop, new in sorted(edits, reverse=True):
-        text = splice(text, start, stop, new) if new else remove_lines(text, start, stop)
-    staging.write(path, text)
-    size = counted(text.count("\n"), "line")
-    return checked_change_set(staging, memory, f"Distil {skill_name(memory.read(skill.file))} to {size}")
+    arriving: dict[tuple[str, SummaryPart], list[str]] = defaultdict(list)
+    topics: dict[str, Topic] = {}
+    lists = {Topic(each.title).key for each in page.main_sections if outline.part_named(each.title)}
+    for old, texts, title in filings:
+        key = Topic(title).key
+        lead = sorted(old, key=lambda each: not each.is_a_mistake)[:1]
+        peers = [each for each in old if each.part is lead[0].part]
+        stays = next((each for each in peers if key in lists or outline.topic_in(each.under).key == key), None)
+        edits += [(each.start, each.stop, []) for each in old if each is not stays]
+        if stays and texts != (with_times(stays.text, stays.times, language),):
+            edits.append((stays.start, stays.stop, bullets(texts)))
+        elif not stays and texts:
+            arriving[key, lead[0].part if lead else SummaryPart.CONCEPTS] += texts
+        earlier = topics.get(key, Topic(inert(title)))
+        days = [earlier.studied, *(each.topic.studied for each in old if each.topic)]
+        topics[key] = earlier._replace(studied=max(filter(None, days), default=None))
+    text = with_edits(page.text, edits)
+    for (key, part), words in arriving.items():
+        text = outline.with_lessons(Markdown(text), topics[key], part, words, language)
+    for key in dict.fromkeys(key for key, _ in arriving):
+        text = outline.with_date(Markdown(text), topics[key])
+    return _without_emptied_headings(text, page)
 
 
-def _steps_for_long_passages(page: Markdown, section: Section) -> Iterator[DistilStep]:
-    inner = [each for each in page.sections if section.start < each.start < section.stop]
-    for each in (each for each in inner if not any(o.start < each.start < o.stop for o in inner)):
-        start = next((at for at in range(each.body, each.stop) if page.lines[at].strip()), each.stop)
-        if (stop := page.content_stop(start, each.stop)) - start >= _LONG_DETAIL:
-            yield DistilStep(f"The subsection “{plain(each.title)}”", plain(each.title), ((start, stop),))
-    for item in page.items(section.body, section.own_stop):
-        if item.stop - item.start >= _LONG_DETAIL:
-            opening = next((line for line in item.text.split("\n") if line.strip("`~ ") and line[:3] != "```"), "")
-            yield DistilStep(
-                f"The long passage “{shorten(plain(opening), 40)}”", plain(section.title), ((item.start, item.stop),)
-            )
+def _without_emptied_headings(text: str, before: Markdown) -> str:
+    """Take out the topics, and the headings within them, that have nothing left. One that was bare before stays."""
+    page = Markdown(text)
+    bare = {each.title for each in before.sections if before.content_stop(each.body, each.stop) == each.body}
+    for topic in reversed(outline.topic_sections(page)):
+        for section in reversed(page.sections_in(topic.start, topic.stop)):
+            (now,) = page.sections_in(section.start, section.body)
+            if page.content_stop(now.body, now.stop) == now.body and now.title not in bare:
+                page = Markdown(remove_lines(page.text, now.start, now.body))
+    return page.text
 
 
-def _steps_for_repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iterator[DistilStep]:
-    """Yield a step for each item that repeats an earlier one. Under a heading such as "YAML", only its own count."""
-    general = {section_for(page, part) for part in SummaryPart}
-    items = [(section, item) for section, found in lists.items() for item in found]
-    settings = [(None if section in general else section, _code_marks_in(item.text)) for section, item in items]
-    first_with: dict[object, int] = {}
-    twin = [
-        first_with.setdefault((settings[at], *sorted(essence(item.text))), at) for at, (_, item) in enumerate(items)
-    ]
-    for at, (section, item) in enumerate(items):
-        if twin[at] != at:
-            title = f"Merge “{shorten(plain(item.text), 70)}”"
-            yield DistilStep(title, plain(section.title), ((item.start, item.stop),), items[twin[at]][1].text)
-
-
-def _code_marks_in(text: str) -> tuple[str, ...]:
-    return tuple(sorted(_CODE.findall(text)))
-
-
-def _steps_for_oldest_items(section: Section, items: list[Item]) -> Iterator[tuple[int, DistilStep]]:
-    """Yield a step for each batch of a list's first (oldest) items, with how many items stand from there on."""
-    movable = items[:-_ITEMS_KEPT]
-    for at in range(0, len(movable), _ITEMS_AT_ONCE):
-        if len(batch := movable[at : at + _ITEMS_AT_ONCE]) >= _ITEMS_KEPT:
-            title = f"Items {at + 1}-{at + len(batch)} of “{plain(section.title)}”"
-            spans = tuple((item.start, item.stop) for item in batch)
-            yield len(items) - at, DistilStep(title, plain(section.title), spans)
-
-
-def _is_verbatim_repeat(page: Markdown, step: DistilStep) -> bool:
-    return bool(step.kept) and next(page.items(*step.spans[0])).text.rstrip(".") == step.kept.rstrip(".")
-
-
-def _as_a_block(page: Markdown, start: int, stop: int) -> list[str]:
-    """Return these lines ready to append: list items as they are, and anything else after a blank line."""
-    first = next(page.items(start, stop), None)
-    return page.lines[start:stop] if first and first.marker else ["", *page.lines[start:stop]]
+def _warn_of_each_doubt(staging: Staging, distilled: Distilled, accepted: Collection[Edit]) -> None:
+    path = distilled.skill.file.path
+    for edit in (each for each in distilled.edits if each.doubt):
+        words = shorten(plain(edit.old[0].text if edit.old else edit.new[0]), 100)
+        if edit in accepted:
+            outcome = tr("{id} “{words}” goes as Claude says.", id=edit.id, words=words)
+        elif edit.kind is EditKind.ADDED:
+            outcome = tr("{id} “{words}” is not added.", id=edit.id, words=words)
+        else:
+            outcome = tr("{id} “{words}” is kept.", id=edit.id, words=words)
+        staging.warn("unsupported", path, f"{outcome} {edit.doubt}", edit.old[0].start + 1 if edit.old else 1)
+    if distilled.unknown:
+        message = tr_count(
+            "has no lesson for {count:,} ID in the answer",
+            "has no lessons for {count:,} IDs in the answer",
+            len(distilled.unknown),
+        )
+        staging.warn("unsupported", path, message)

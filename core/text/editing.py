@@ -36,7 +36,7 @@ def add_items(page: Markdown, section: Section | None, texts: Sequence[str], *, 
     start, stop = (section.body, section.own_stop) if section else (page.body_start, len(page.lines))
     if stop == len(page.lines) and page.open_fence:
         return append(page.text, bullets(texts))
-    stop = max(start, min(stop, _footer_start(page)))
+    stop = max(start, min(stop, footer_start(page)))
     last = next((item for item in reversed(list(page.items(start, stop))) if item.marker), None)
     if last and (section or last.stop == page.content_stop(start, stop)):
         lines = bullets(texts, last)
@@ -52,12 +52,12 @@ def add_items(page: Markdown, section: Section | None, texts: Sequence[str], *, 
 def add_section(page: Markdown, title: str, lines: Sequence[str]) -> str:
     level = page.main_sections[0].level if page.main_sections else 2
     block = [f"{'#' * level} {title}", "", *lines]
-    if (footer := _footer_start(page)) < len(page.lines):
+    if (footer := footer_start(page)) < len(page.lines):
         return insert_block(page.text, page.content_stop(0, footer), block)
     return append(page.text, block)
 
 
-def _footer_start(page: Markdown) -> int:
+def footer_start(page: Markdown) -> int:
     """Return the line where a closing remark such as `*Last updated: …*` begins, or the end of the text."""
     last = list(page.items(page.sections[-1].body if page.sections else page.body_start))[-1:]
     if not last or last[0].marker or page.open_fence:

@@ -31,7 +31,7 @@ def finish(project, summary=SUMMARY, *options, code=0):
 
 
 def under(project, title, name=SKILL):
-    return project.read(name).partition(f"## {title}\n")[2].partition("\n## ")[0]
+    return project.read(name).partition(f"# {title}")[2].partition("\n")[2].partition("\n#")[0]
 
 
 def test_the_summary_is_drafted_from_the_exercises_own_journal_and_sessions(project, course, now):
@@ -48,11 +48,11 @@ def test_the_summary_is_drafted_from_the_exercises_own_journal_and_sessions(proj
     }
 
 
-def test_each_lesson_goes_to_its_section_and_the_summary_to_the_references(learner):
+def test_each_lesson_goes_under_its_topic_and_the_summary_to_the_references(learner):
     before = learner.state()
     finish(learner)
 
-    for title, text in (("Core Knowledge", CONCEPT), ("Red Flags", ERROR), ("Teaching Patterns", PATTERN)):
+    for title, text in (("Recursion", CONCEPT), ("Errors found", ERROR), ("Patterns learned", PATTERN)):
         assert f"- {text}\n" in under(learner, title)
     assert under(learner, "Errors found", TOPIC) == f"\n- {ERROR}\n"
     assert "references/sessions/" in under(learner, "Resources")
@@ -66,9 +66,9 @@ def test_a_repeat_merges_and_only_a_person_settles_a_contradiction(learner):
     again = "## Key concepts\n- each call has its own variables.\n- The recursion limit is 3000\n"
 
     assert [each["choice"] for each in finish(learner, again)["lessons"]] == ["merge", "skip"]
-    assert under(learner, "Core Knowledge") == f"\n- {CONCEPT}\n- The recursion limit is 1000\n"
+    assert under(learner, "Recursion") == f"\n- {CONCEPT}\n- The recursion limit is 1000\n"
     finish(learner, again, "--supersede")
-    assert under(learner, "Core Knowledge") == f"\n- {CONCEPT}\n- The recursion limit is 3000\n"
+    assert under(learner, "Recursion") == f"\n- {CONCEPT}\n- The recursion limit is 3000\n"
 
 
 def test_finishing_again_rewrites_the_summary_and_archives_what_it_drops(learner):
@@ -113,7 +113,7 @@ def test_a_spanish_skill_gets_spanish_headings_and_folders(project, course):
         project, "## Conceptos clave\n- Cada llamada tiene sus variables\n## Errores encontrados\n- Olvidar el return\n"
     )
 
-    assert "Olvidar" in under(project, "Señales de alerta") and "llamada" in under(project, "Conocimiento esencial")
+    assert "Olvidar" in under(project, "Errores encontrados") and "llamada" in under(project, "¿Qué es la recursión?")
     assert "## Conceptos clave" in project.read(
         ".claude/skills/kiln-tutor/referencias/sesiones/Tema_Que_es_la_recursion.md"
     )
@@ -142,7 +142,8 @@ def test_exercise_after_exercise_the_skill_stays_small_and_nothing_is_lost(proje
     project.write(".lamina/config.toml", "[budgets]\nskill_lines = 150\n")
     outcome = study(project, course, 16)
     assert (outcome.in_the_rag, outcome.lost, outcome.not_found) == ([outcome.last], [], [])
-    assert outcome.skill_lines < 150 < outcome.accepted
+    assert outcome.longest_skill <= 150 < outcome.accepted
+    assert (outcome.miscounted, outcome.in_the_context) == ([], [outcome.last])
 
 
 def test_lessons_that_differ_only_in_their_code_are_each_added(learner):
@@ -150,12 +151,12 @@ def test_lessons_that_differ_only_in_their_code_are_each_added(learner):
         f"- Slice with `xs[{part}]`\n" for part in ("1:", ":1")
     ]
     finish(learner, "## Key concepts\n" + "".join(lessons))
-    assert under(learner, "Core Knowledge") == "\n" + "".join(lessons)
+    assert under(learner, "Recursion") == "\n" + "".join(lessons)
 
 
 def test_a_lesson_that_adds_nothing_is_merged_with_its_twin_and_says_so(learner):
     report = finish(learner, "## Key concepts\n- Close each topic by having them explain it\n")
-    assert [(each["section"], each["choice"]) for each in report["lessons"]] == [("Teaching Patterns", "merge")]
+    assert [(each["section"], each["choice"]) for each in report["lessons"]] == [("Recursion", "merge")]
     assert "is not added" in report["warnings"][0]["message"]
 
 

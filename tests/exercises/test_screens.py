@@ -66,10 +66,8 @@ async def test_three_whole_cycles_by_keyboard(project, course, home, now):
         assert person.screen.count("+3 lessons") == 3 and LESSONS["Firing"][0] in person.screen
 
     skill = project.read(SKILL)
-    for title, lessons in zip(
-        ("Core Knowledge", "Red Flags", "Teaching Patterns"), zip(*LESSONS.values(), strict=True), strict=True
-    ):
-        assert "".join(f"- {lesson}\n" for lesson in lessons) in skill.partition(title)[2].partition("##")[0]
+    for topic, lessons in LESSONS.items():
+        assert all(f"- {each}\n" in skill.partition(f"{topic} (")[2].partition("\n### ")[0] for each in lessons)
     assert Folder(home).read("claude/skills/kiln-tutor/SKILL.md") == skill
     assert len(zipfile.ZipFile(project.root / "skill_desktop/kiln-tutor.zip").namelist()) == 4
     assert project.names("rag/*.md") == []
@@ -139,7 +137,7 @@ async def test_a_lesson_is_shown_beside_the_one_that_it_contradicts(tutor, cours
 @in_the_app
 async def test_finishing_near_the_budget_leads_into_distilling(tutor, course):
     items = "".join(f"- Glaze g{number} melts with flux f{number}\n" for number in range(900))
-    tutor.write(SKILL, tutor.read(SKILL).replace("## Core Knowledge\n", f"## Core Knowledge\n\n{items}"))
+    tutor.write(SKILL, tutor.read(SKILL).replace("## Topics\n", f"## Topics\n\n### Glazes\n\n{items}"))
     tutor.run("exercise", "load", course.write("brief.md"), "--yes")
     async with opened(tutor) as person:
         await person.press("F")

@@ -310,37 +310,6 @@ class TestFirewall:
         assert find_personal_data(text, ["Ana"]) == []
 
 
-def test_distilling_merges_repeats_moves_detail_and_drops_no_word(potter):
-    example = "".join(f"step {number}\n" for number in range(30))
-    items = "".join(f"- Glaze g{number} melts with flux f{number}\n" for number in range(900))
-    text = (
-        f"{HEADER}\n## When to Use\n\n- Always\n\n## Core Knowledge\n\n- The sensor reports Fahrenheit after a reset\n{items}"
-        "- After a reset the sensor reports Fahrenheit\n- Glaze g899 melts with flux f899.\n\n"
-        f"### A firing\n\nSee [cones](references/cones.md).\n\n```\n{example}```\n"
-    )
-    potter.write(SKILL, text)
-
-    potter.run("skill", "distil", "--yes")
-
-    skill, moved = potter.read(SKILL), "".join(map(potter.read, potter.names(f"{HOME}/references/*")))
-    assert 600 < skill.count("\n") <= 700 and skill.count("f899") == 1 and "After a reset" not in skill
-    assert "- More in [references/core-knowledge.md](references/core-knowledge.md).\n" in skill
-    assert "### A firing\n\nMore in [references/a-firing.md]" in skill
-    assert [line for line in text.splitlines() if line not in skill + moved] == [
-        "- Glaze g899 melts with flux f899.",
-        "See [cones](references/cones.md).",
-    ]
-    assert "See [cones](cones.md)." in moved
-    assert potter.json("skill", "distil", "--yes")["changes"] == []
-
-
-def test_distilling_merges_no_lines_that_differ_in_their_code_or_their_heading(potter):
-    pairs = [("xs[1:]", "xs[:1]"), ("[]", "{}"), ("*args", "**args"), ("_name", "__name"), ("x += 1", "x -= 1")]
-    lines = "".join(f"- Python lets you write `{code}` for this purpose\n" for pair in pairs for code in pair)
-    potter.write(SKILL, f"{HEADER}## Python\n\n{lines}- Indent with spaces\n\n## YAML\n\n- Indent with spaces\n")
-    assert potter.json("skill", "distil", "--yes")["changes"] == []
-
-
 def test_the_firewall_reads_tables_documents_and_file_names(potter, home, tmp_path):
     Folder(home).write("lamina/names.txt", "Ana García\n")
     potter.write(SKILL, HEADER.replace("Use for", "García, Ana on") + "[notes](references/Ana_Garcia.md)\n")

@@ -52,9 +52,9 @@ def name_someone(app, demo):
 
 
 def swell_the_skill(app, demo):
-    items = "".join(f"- Warning W{number} means E{number}\n" for number in range(800))
-    text = demo.read(f"{SKILL}/SKILL.md")
-    demo.write(f"{SKILL}/SKILL.md", text.replace("## Red Flags\n\n", f"## Red Flags\n\n{items}- Warning W1 means E1\n"))
+    items = "".join(f"- Warning W{number} means E{number}\n" for number in range(90))
+    topics = "".join(f"### Week {week} (2026-01-1{week})\n\n{items}\n" for week in range(1, 10))
+    demo.write(f"{SKILL}/SKILL.md", demo.read(f"{SKILL}/SKILL.md").replace("## Resources", f"{topics}## Resources"))
 
 
 def swell_the_rules(app, demo):

@@ -1,5 +1,6 @@
 """The way from home to every screen and dialog, and back."""
 
+import re
 from dataclasses import replace
 from inspect import iscoroutinefunction
 from typing import NamedTuple
@@ -123,6 +124,13 @@ def paste_a_lot(app, project):
     app.post_message(events.Paste(f"{LONG}\n" * 6))
 
 
+def paste_a_distilled_skill(app, project):
+    first, second, *_ = re.findall(r"\[L\w+\]", project.run("skill", "distil", "--request").stdout.partition("\n# ")[2])
+    app.post_message(
+        events.Paste(f"## Topic: Names\n- {first} {second} A name points at a value; `==` and `is` compare\n")
+    )
+
+
 def leave_a_conflict(app, project):
     sides = "<<<<<<< HEAD\n- Indent with tabs\n=======\n- Indent with spaces\n>>>>>>> theirs\n"
     project.write("facts/conventions.md", project.read("facts/conventions.md") + sides)
@@ -201,6 +209,7 @@ STOPS = {
     "new_skill": anywhere("Prompt", "K", "n"),
     "references": with_memory("ReferencesScreen", "K", "a"),
     "distil": with_memory("DistilScreen", "K", "d"),
+    "distilled": with_memory("DistilledScreen", "K", "d", paste_a_distilled_skill),
     "firewall": with_memory("FirewallScreen", "E", "p"),
     "pack": with_memory("FirewallScreen", "K", "p"),
     "connect": anywhere("ConnectScreen", "C"),

@@ -7,15 +7,17 @@ from lamina.core.checks.budget import Level, Meter, meter_for
 from lamina.core.exercises.api import LessonChoice, LessonProposal, plan_finish, proposals_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
-from lamina.core.layers.summary import Summary
+from lamina.core.layers.summary import Summary, heading
+from lamina.core.messages import current_language, tr
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted, plain
+from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.list_screen import ListScreen, text_line
 from lamina.tui.keys.exercises import LESSONS
 from lamina.tui.skills.distil import DistilScreen
+from lamina.tui.skills.lesson_lines import lesson_lines
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine
 from lamina.tui.widgets.inline import inline
@@ -24,7 +26,7 @@ from lamina.tui.widgets.rows import Row
 _MARKS = {
     LessonChoice.ADD: ("+ add      ", "success"),
     LessonChoice.MERGE: ("= merge    ", "primary"),
-    LessonChoice.SUPERSEDE: ("↻ replace", "warning"),
+    LessonChoice.SUPERSEDE: ("↻ replace  ", "warning"),
     LessonChoice.SKIP: ("○ skip     ", "muted"),
 }
 _RELATIONS = {"duplicate": "Already said", "similar": "Similar", "contradiction": "It contradicts"}
@@ -74,17 +76,24 @@ class LessonsScreen(ListScreen[LessonProposal]):
             )
 
     def describe(self, value: LessonProposal) -> tuple[str, Sequence[DiffLine]]:
-        lines = [DiffLine(inline(value.text)), text_line("")]
+        lines = [*lesson_lines(value.text), text_line("")]
+        if value.repeats and value.allows(LessonChoice.MERGE):
+            times, key = value.repeats.lesson.times + 1, LESSONS.key("choose('merge')")
+            if self._current_choice(value) is LessonChoice.MERGE:
+                said = tr("It is counted as the mistake below, now seen {times} times.", times=times)
+            else:
+                said = tr("Is it the same as the first mistake below? {key} counts it.", key=key)
+            lines += [text_line(said, "warning"), text_line("")]
         for clash in value.clashes[:4]:
             style = "error" if clash.check == "contradiction" else "subheading"
             label = paint.text(
                 (_RELATIONS[clash.check], style), (f"  {clash.stored.document.path.name}:{clash.stored.line}", "muted")
             )
-            lines += [DiffLine(label), text_line(plain(clash.stored.text), bullet=True)]
-        if value.related:
+            lines += [DiffLine(label), *lesson_lines(clash.stored.text)]
+        if related := [each.found.lesson for each in value.matches if not each.relation]:
             lines.append(text_line("On this subject, the skill says", "subheading"))
-        lines += [text_line(plain(each.text), bullet=True) for each in value.related]
-        if not value.clashes and not value.related:
+        lines += [line for each in related for line in lesson_lines(each.text)]
+        if not value.clashes and not related:
             lines.append(text_line("The skill says nothing on this yet.", "muted"))
         return f"For {value.section}", lines
 
@@ -117,12 +126,18 @@ class LessonsScreen(ListScreen[LessonProposal]):
         choice = LessonChoice(self._decisions.get(proposal.text, proposal.suggested))
         return choice if proposal.allows(choice) else proposal.suggested
 
+    def _mark_for(self, proposal: LessonProposal) -> tuple[str, str]:
+        choice = self._current_choice(proposal)
+        if choice is LessonChoice.MERGE and proposal.repeats:
+            return tr("= seen ×{times}", times=proposal.repeats.lesson.times + 1).ljust(11), "primary"
+        return _MARKS[choice]
+
     def _draw_lessons(self) -> None:
         rows: list[Row[LessonProposal]] = []
-        for section, members in groupby(self._proposals, lambda each: each.section):
-            rows.append(Row(paint.text((one_line(section), "subheading"))))
+        for part, members in groupby(self._proposals, lambda each: each.part):
+            rows.append(Row(paint.text((heading(part, current_language()), "subheading"))))
             for each in members:
-                label = paint.text(_MARKS[self._current_choice(each)], " ", inline(one_line(each.text[:300])))
+                label = paint.text(self._mark_for(each), " ", inline(one_line(each.text[:300])))
                 remark = {"contradiction": ("conflict", "error"), "similar": ("similar", "warning")}.get(each.check, "")
                 rows.append(Row(label, each, paint.text(remark)))
         self.show_rows(rows, counted(len(self._proposals), "lesson"))
@@ -131,4 +146,5 @@ class LessonsScreen(ListScreen[LessonProposal]):
                 each.text.count("\n") + 1 for each in self._proposals if self._current_choice(each) is LessonChoice.ADD
             )
             after = self._meter._replace(used=self._meter.used + gained)
-            self.state.show(paint.text(("The skill after this: ", "muted"), paint.gauge(after)))
+            room = f"  {tr('Its oldest topics will move to references.')}" * (after.level is Level.OVER)
+            self.state.show(paint.text(("The skill after this: ", "muted"), paint.gauge(after), (room, "muted")))

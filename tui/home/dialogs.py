@@ -133,6 +133,12 @@ def clear(home: Home, memory: Memory) -> None:
     clear_exercise(home.services, memory)
 
 
+def revise(home: Home, memory: Memory) -> None:
+    from lamina.tui.skills.revise import copy_revision
+
+    copy_revision(home.services, home.skill_choice)
+
+
 def skill(home: Home, memory: Memory) -> None:
     """Open the screen of the skill that the home screen shows."""
     from lamina.tui.skills.screen import SkillScreen
@@ -224,6 +230,7 @@ DIALOGS = {
     "finish": finish,
     "clear": clear,
     "skill": skill,
+    "revise": revise,
     "restore": restore,
     "checklist": checklist,
     "switch_skill": switch_skill,

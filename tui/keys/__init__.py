@@ -155,6 +155,7 @@ SELECTION = group(
     Command("y", "copy_selection", "Copy", "Copy it; on a heading, the whole section"),
     Command("M", "choose_layer", "Use as", "Say what kind of memory its file is, or that it is none"),
 )
+REVISE = Command("V", "revise", "Revise", "Copy a prompt to revise your commonest mistakes and oldest topics")
 HOME = group(
     "Home",
     Command("w", "open('wrap_up')", "Wrap up", "End the session: journal, status, review, exercise", in_bar=True),
@@ -203,6 +204,7 @@ HOME = group(
     Command("R", "dialog('restore')", "Restore exercise", "Bring an exercise back from the archive"),
     Command("E", "open('exercises')", "Exercises", "See the queue, and what past exercises taught", in_bar=True),
     Command("t", "dialog('checklist')", "Checklist", "Tick off uploads and removals in claude.ai"),
+    REVISE._replace(action="dialog('revise')"),
     Command("s", "dialog('switch_skill')", "Switch skill", "Show another skill"),
     Command(
         "K",

@@ -32,8 +32,14 @@ SUMMARY = group(
 LESSONS = group(
     "Lessons for the skill",
     go_on("Preview", "See the summary and the skill's diff"),
-    Command("a", "choose('add')", "Add", "Add it to its section", in_bar=True),
-    Command("m", "choose('merge')", "Merge", "Let what the skill says stand for both", in_bar=True),
+    Command("a", "choose('add')", "Add", "Add it to the topic", in_bar=True),
+    Command(
+        "m",
+        "choose('merge')",
+        "Merge",
+        "Let what the skill says stand for both, and count a repeated mistake",
+        in_bar=True,
+    ),
     Command(
         "p", "choose('supersede')", "Replace", "Replace what it repeats or contradicts", in_bar=True, name="supersede"
     ),
