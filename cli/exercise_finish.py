@@ -11,6 +11,7 @@ from lamina.cli.resolve_clash import resolution_flags
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.resolve import Resolution
+from lamina.core.errors import UserError
 from lamina.core.exercises.api import (
     LessonChoice,
     LessonProposal,
@@ -18,10 +19,13 @@ from lamina.core.exercises.api import (
     is_near_its_budget,
     plan_finish,
     proposals_for,
+    summary_of,
 )
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.summary import read_summary
+from lamina.core.layers.summary import Summary
 from lamina.core.messages import tr
+from lamina.core.pasting.reading import read_pasted
+from lamina.core.privacy.credentials import mask
 
 _KEYS = {"a": LessonChoice.ADD, "m": LessonChoice.MERGE, "s": LessonChoice.SUPERSEDE, "x": LessonChoice.SKIP}
 
@@ -46,7 +50,7 @@ def finish(approval: Approval, source: str | None, clear: bool, resolution: Reso
     $ lamina exercise finish --from summary.md --clear
     """
     memory = Memory(current_workspace())
-    summary = read_summary(read_input(source), input_name(source)) if source else draft_summary(memory).summary
+    summary = _given_summary(source, approval) if source else draft_summary(memory).summary
     asked = (
         {each.text: _ask_about_lesson(each) for each in proposals_for(memory, summary)}
         if approval.asks and not resolution
@@ -68,6 +72,19 @@ def finish(approval: Approval, source: str | None, clear: bool, resolution: Reso
         if is_near_its_budget(Memory(current_workspace())):
             note("The skill is near its budget. `lamina skill distil` shrinks it.")
         say_what_comes_next(approval)
+
+
+def _given_summary(source: str, approval: Approval) -> Summary:
+    """Read the summary in a file. Text that has no place is left out only if a person sees it and is then asked."""
+    name = input_name(source)
+    pasted = read_pasted(read_input(source), name)
+    summary = summary_of(pasted, name)
+    if strays := "\n".join(text for stray in pasted.strays for text in stray if text):
+        message = tr("{source} has text that a summary has no place for:\n{text}", source=name, text=mask(strays))
+        if not approval.asks:
+            raise UserError(message, hint=tr("Use these headings: Key concepts, Errors found, Patterns learned."))
+        note(message)
+    return summary
 
 
 def _choice_from_flags(proposal: LessonProposal, resolution: Resolution | None) -> LessonChoice:

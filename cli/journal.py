@@ -9,7 +9,7 @@ from lamina.cli.drafting import drafted_by_a_model
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.layers.draft import read_draft
+from lamina.core.drafting.answer import read_answer
 from lamina.core.layers.memory import Memory
 from lamina.core.sessions.library import Library
 from lamina.core.wrapup.api import PastDay, WrapUp, missing_days, plan_journal_entry, plan_rebuild
@@ -40,7 +40,7 @@ def add(approval: Approval, source: str) -> None:
     $ lamina journal add --from session.md
     $ lamina journal add --from - --yes < session.md
     """
-    draft = read_draft(read_input(source), input_name(source))
+    draft = read_answer(read_input(source), input_name(source)).draft
     write(approval, lambda memory: plan_journal_entry(memory, WrapUp(draft)))
 
 

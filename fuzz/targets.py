@@ -17,7 +17,7 @@ from lamina.core.drafting.answer import read_answer
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
 from lamina.core.instincts.shell import commands_in
-from lamina.core.layers.draft import Draft, read_draft
+from lamina.core.layers.draft import Draft
 from lamina.core.layers.graph import memory_file
 from lamina.core.layers.journal import entries
 from lamina.core.layers.lessons import reading
@@ -235,7 +235,7 @@ def statuses(data: bytes) -> None:
 @target(seeds.DRAFT, f"Here it is:\n```\n{seeds.DRAFT}```\n", "Shipped\nA timer\nNext\nCalibrate\n")
 def drafts(data: bytes) -> None:
     with suppress(UserError):
-        draft = read_draft(_text(data), "The draft")
+        draft = read_answer(_text(data), "The draft").draft
         assert all(item and item == item.strip() for item in (*draft.shipped, *draft.next))
 
 

@@ -9,7 +9,7 @@ from textual.app import App
 from textual.screen import Screen
 
 from lamina.core.errors import UserError
-from lamina.core.messages import use_language
+from lamina.core.messages import tr, use_language
 from lamina.core.workspace.config import language_of_messages
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import keys
@@ -43,7 +43,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         palette = self._preferences.palette
         super().__init__(ansi_color=palette.is_the_terminals)
         self._painted, self._is_outside = painted, is_outside
-        screens, queue = ScreenTable(self._reload_settings), KeyQueue(self, super().on_event)
+        screens, queue = ScreenTable(self._reload_settings), KeyQueue(self, self._dispatch_input)
         self.services = Services(
             self, screens, queue, workspace, palette, lambda each: self._preferences.noted_in(each)
         )
@@ -70,6 +70,15 @@ class LaminaApp(App[None], inherit_bindings=False):
         else:
             await super().on_event(event)
 
+    async def _dispatch_input(self, event: events.Event) -> None:
+        """Pass a key or a paste on to Textual, unless it is an answer from Claude, which opens its own flow."""
+        if isinstance(event, events.Paste):
+            from lamina.tui.pasting import take_paste
+
+            if take_paste(self.services, event.text):
+                return
+        await super().on_event(event)
+
     def on_ready(self) -> None:
         """After the first paint, warn about bad settings and record the workspace as opened."""
         self._painted()
@@ -91,6 +100,18 @@ class LaminaApp(App[None], inherit_bindings=False):
         from lamina.tui.undo.undo_redo import redo
 
         redo(self.services)
+
+    def action_paste(self) -> None:
+        """Paste from the system's clipboard, or else what was last copied in the app."""
+        from lamina.core.desktop.clipboard import read_clipboard
+
+        def paste(text: str) -> None:
+            if text := text or (self.clipboard if self.focused and self.focused.check_consume_key("v", "v") else ""):
+                self.services.keys.add(events.Paste(text))
+            else:
+                self.services.tell(tr("The clipboard is empty or out of reach. Use your terminal's own paste key."))
+
+        in_background(self, read_clipboard, paste)
 
     def action_help(self) -> None:
         from lamina.tui.settings.help_and_palette import show_help

@@ -1,4 +1,4 @@
-"""Copies text to the clipboard by every route that may work, and reports whether one is known to have worked."""
+"""Reads the clipboard, and copies to it by every route that may work, saying whether one is known to have worked."""
 
 import base64
 import os
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 _TIMEOUT = 5
+_WORKER = (sys.executable, "-P", "-m", "lamina.core.desktop.clipboard_worker")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,15 @@ def copy(text: str, send_to_terminal: Callable[[str], None] | None = None) -> Co
     return Copied(False, True, message)
 
 
+def read_clipboard() -> str:
+    """Return the text on the system's clipboard, or "" if there is none to be had."""
+    try:
+        done = subprocess.run([*_WORKER, "read"], stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return "" if done.returncode else done.stdout.decode("utf-8", "replace")
+
+
 def osc52(text: str) -> str:
     """Return the escape sequence that asks a terminal to put this text on the clipboard."""
     return f"\x1b]52;c;{base64.b64encode(text.encode()).decode()}\a"
@@ -63,7 +73,7 @@ def _copy_to_tmux(data: bytes) -> str | None:
 
 def _to_system(data: bytes) -> bool:
     """Copy to the system's clipboard in a child process. True if the text could be read back."""
-    command, nowhere = [sys.executable, "-P", "-m", "lamina.core.desktop.clipboard_worker"], subprocess.DEVNULL
+    command, nowhere = _WORKER, subprocess.DEVNULL
     try:
         # On X11 and Wayland a program stays to serve the text, and in its own session it outlives the terminal.
         done = subprocess.run(

@@ -9,8 +9,8 @@ from lamina.core.connect.codex import codex_problem
 from lamina.core.connect.plan import stage_wiring
 from lamina.core.connect.project_wiring import wired_in
 from lamina.core.connect.state import connection, current_choices
+from lamina.core.drafting.answer import read_answer
 from lamina.core.errors import UserError
-from lamina.core.layers.draft import read_draft
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.connection import CODEX
@@ -68,6 +68,6 @@ def _inbox_findings(memory: Memory) -> Iterator[Finding]:
         yield Finding(notice.check, Severity.WARNING, notice.path, notice.line, notice.message)
     for draft in inbox(memory).drafts:
         try:
-            read_draft(draft.text, "it")
+            read_answer(draft.text, "it")
         except UserError as error:
             yield Finding("unreadable", Severity.WARNING, draft.name, 1, f"is not used: {error.message.rstrip('.')}")

@@ -1,22 +1,22 @@
-"""Reads a model's answer to the wrap-up request: a draft in Markdown, with evidence and verdicts."""
+"""A model's answer to the wrap-up request: a draft, with evidence and verdicts."""
 
 from enum import StrEnum
 from typing import NamedTuple
 
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
-from lamina.core.layers.draft import Draft, read_draft
+from lamina.core.layers.draft import Draft
+from lamina.core.messages import tr
+from lamina.core.pasting.places import Extra
+from lamina.core.pasting.reading import Kind, Pasted, read_pasted
+from lamina.core.text.editing import bullets
 from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
-from lamina.core.text.splice import join_lines, split_lines
+from lamina.core.text.splice import join_lines
 
-_EVIDENCE = regex(
-    r"""(?i)(?:^[\s>*_+-]*+|\s[(*_—–-]{0,4}\s?)(?:evidence|evidencia)[*_]*[:：][*_]*\s*["“«„'‘](.*)["”»“'’][)*_.\s]*$"""
-)
-_VERDICTS = regex(r"(?i)^[\s#*]*+(?:verdicts|veredictos)[\s:*]*$")
-_VERDICT = regex(r"(?i)^\W*+([0-9a-f]{8})\W+(done|answered|overturned|(?:still )?open)\b")
-# Characters for private use, which carry a quotation's number through the reading of the Markdown.
-_MARK = regex("\ue000(\\d+)\ue001")
+_VERDICT = regex(r"(?i)^\W*+([0-9a-f]{8})\b(?:\W*\(\w+\))?\W+(?:still |sigue )?(\w+)")
+# A journal entry gets these from where it goes.
+_NUMBER_OR_DATE = regex(r"(?i)^sess?i[oó]n\b ?\d*(?![\w-])|\d{4}-\d\d-\d\d")
 
 
 class Outcome(StrEnum):
@@ -24,6 +24,14 @@ class Outcome(StrEnum):
     DONE = "done"
     ANSWERED = "answered"
     OVERTURNED = "overturned"
+
+
+_OUTCOMES = {
+    Outcome.OPEN: ("open", "abiert"),
+    Outcome.DONE: ("done", "hech"),
+    Outcome.ANSWERED: ("answered", "respondid", "resuelt"),
+    Outcome.OVERTURNED: ("overturned", "descartad", "anulad", "revocad"),
+}
 
 
 class ItemVerdict(NamedTuple):
@@ -53,55 +61,48 @@ class Answer(NamedTuple):
 
 
 def read_answer(text: str, source: str) -> Answer:
-    """Parse an answer. Raises UserError if it has neither the journal's headings nor verdicts."""
-    lines, quotes = _with_evidence_marked(split_lines(text))
-    lines, verdicts = _without_verdicts(lines, quotes)
-    try:
-        marked = read_draft(join_lines(lines), source)
-    except UserError:
-        if not verdicts or any(map(str.strip, lines)):
-            raise
-        marked = Draft()
-    other = {title: _MARK.sub("", body) for title, body in marked.other.items()}
-    draft, found = Draft(title=_MARK.sub("", marked.title), other=other), []
+    """Parse an answer. Raises UserError if it has none of the journal's headings, no verdict and no lesson."""
+    pasted = read_pasted(text, source)
+    if pasted.kinds == [Kind.SUMMARY]:
+        raise UserError(
+            tr("{source} is a topic summary, not a wrap-up.", source=source),
+            hint=tr("Give it to `lamina exercise finish --from`."),
+        )
+    if not pasted.kinds:
+        raise UserError(
+            f"{source} has none of the journal's headings.",
+            hint="Put the text under ## Shipped, ## Decisions, ## Learned, ## Unclear or ## Next.",
+        )
+    return answer_in(pasted)._replace(text=text)
+
+
+def answer_in(pasted: Pasted) -> Answer:
+    """Return the wrap-up in pasted text. Its `text` is only that, without the chat around it."""
+    draft, lines, verdicts = Draft(title=_NUMBER_OR_DATE.sub("", pasted.title).strip(" -–—:()[]")), [], []
     for topic in Topic:
-        for item in marked[topic]:
+        for entry in [*pasted.placed.get(topic, ()), *(pasted.lessons if topic is Topic.LEARNED else ())]:
             count = len(draft[topic])
-            draft.add(topic, _MARK.sub("", item))
-            quote = _quote_in(item, quotes)
-            found += [
-                DraftLine(topic, new, is_a_models=True, quote=quote, supported=None) for new in draft[topic][count:]
-            ]
-    return Answer(draft, found, verdicts, text)
+            draft.add(topic, entry.text)
+            if len(draft[topic]) > count:
+                lines.append(DraftLine(topic, draft[topic][-1], is_a_models=True, quote=entry.quote, supported=None))
+    for heading, text in pasted.strays:
+        draft.other[heading] = f"{draft.other.get(heading, '')}\n\n{text}".strip("\n")
+    for entry in pasted.placed.get(Extra.VERDICTS, ()):
+        for match in filter(None, map(_VERDICT.match, entry.text.split("\n"))):
+            outcomes = (each for each, words in _OUTCOMES.items() if match[2].lower().startswith(words))
+            verdicts += [ItemVerdict(match[1].lower(), outcome, entry.quote) for outcome in outcomes]
+    return Answer(draft, lines, verdicts, _as_markdown(draft, lines, verdicts))
 
 
-def _with_evidence_marked(lines: list[str]) -> tuple[list[str], list[str]]:
-    """Take the quotations out, and leave each one's number at the end of the line that it supports."""
-    kept: list[str] = []
-    quotes: list[str] = []
-    for line in (_MARK.sub("", each) for each in lines):
-        evidence = _EVIDENCE.search(line[:4_000]) if "viden" in line and len(line) < 4_000 else None
-        if evidence is None or evidence.start():
-            kept.append(line[: evidence.start()].rstrip() if evidence else line)
-        while evidence and kept and not kept[-1].strip():
-            kept.pop()
-        if evidence and kept and not kept[-1].startswith("#"):
-            kept[-1] = f"{kept[-1].rstrip()}\ue000{len(quotes)}\ue001"
-            quotes.append(evidence[1].replace('\\"', '"'))
-    return kept, quotes
-
-
-def _without_verdicts(lines: list[str], quotes: list[str]) -> tuple[list[str], list[ItemVerdict]]:
-    """Take the section of verdicts out of the lines."""
-    start = next((at for at, line in enumerate(lines) if _VERDICTS.match(line)), len(lines))
-    stop = next((at for at in range(start + 1, len(lines)) if lines[at].startswith(("#", "```"))), len(lines))
-    verdicts = [
-        ItemVerdict(match[1].lower(), Outcome(match[2].lower().removeprefix("still ")), _quote_in(line, quotes))
-        for line in lines[start:stop]
-        if (match := _VERDICT.match(line))
-    ]
-    return [*lines[:start], *lines[stop:]], verdicts
-
-
-def _quote_in(marked: str, quotes: list[str]) -> str:
-    return " … ".join(quotes[int(number)] for number in _MARK.findall(marked))
+def _as_markdown(draft: Draft, lines: list[DraftLine], verdicts: list[ItemVerdict]) -> str:
+    sections = {
+        topic.capitalize(): [(each.text, each.quote) for each in lines if each.topic is topic] for topic in Topic
+    }
+    sections["Verdicts"] = [(f"{each.id}: {each.outcome}", each.quote) for each in verdicts]
+    written = [f"# {draft.title}"] if draft.title else []
+    for heading, text in sorted(draft.other.items(), key=lambda pair: bool(pair[0])):
+        written += ["", *([f"## {heading}"] if heading else []), "", text]
+    for heading, items in sections.items():
+        quoted = [f'{text}\nEvidence: "{quote}"' if quote else text for text, quote in items]
+        written += ["", f"## {heading}", "", *bullets(quoted)]
+    return join_lines(written)

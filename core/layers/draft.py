@@ -1,15 +1,12 @@
-"""The draft of a journal entry, and reading one from Markdown."""
+"""The draft of a journal entry, and the parts of an entry that is written."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lamina.core.errors import UserError
-from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic, topic_of
-from lamina.core.text.markdown import BULLET, Item, Kind, Markdown
-from lamina.core.text.oversize import too_long
+from lamina.core.text.markdown import Item, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import fingerprint, fold
@@ -17,8 +14,6 @@ from lamina.core.text.words import fingerprint, fold
 _LABEL = regex(r"\s*(?:\*\*([^*]{1,60})\*\*[:：]?|([^\W\d][\w ']{0,30})[:：])\s*$")
 _NOTHING = {"none", "nothing", "n/a", "na", "nada", "ninguna", "ninguno", "无", "", "none yet", "nothing yet"}
 _LABEL_LEVEL = 7
-# The entry gets these from where it goes.
-_NUMBER_OR_DATE = regex(r"(?i)^sess?i[oó]n\b ?\d*(?![\w-])|\d{4}-\d\d-\d\d")
 
 
 @dataclass
@@ -95,81 +90,25 @@ def items_by_topic(page: Markdown, start: int = 0, stop: int | None = None) -> d
     found: dict[Topic, list[Item]] = {topic: [] for topic in Topic}
     for part in parts(page, start, stop):
         if part.topic:
-            found[part.topic] += [item for item in page.items(part.body, part.stop) if _has_content(item.text)]
+            found[part.topic] += [item for item in page.items(part.body, part.stop) if has_content(item.text)]
     return found
-
-
-def read_draft(text: str, source: str) -> Draft:
-    """Parse a draft from Markdown whose headings are the journal's sections or their synonyms."""
-    page = Markdown(_as_markdown(_unfenced(text)))
-    if (sensitivity := max(sensitivity_of(page), sensitivity_of(Markdown(text)))).is_restricted:
-        raise UserError(
-            f"{source} is tagged {sensitivity.name}, and the journal is kept where Claude reads it.",
-            hint="Store it with `lamina remember --sensitivity`, or take the tag off.",
-        )
-    if page.long_lines:
-        raise UserError(f"{source} has a line that is too long: it {too_long()}.", hint="Break it into shorter lines.")
-    found = list(parts(page, page.body_start))
-    if not any(part.topic for part in found):
-        raise UserError(
-            f"{source} has none of the journal's headings.",
-            hint="Put the text under ## Shipped, ## Decisions, ## Learned, ## Unclear or ## Next.",
-        )
-    draft = Draft()
-    for part in found:
-        if part.topic:
-            items = list(page.items(part.body, part.stop))
-            if part is found[-1] and len(items) > 1 and items[-2].marker and not items[-1].marker:
-                draft.other[""] = f"{draft.other.get('', '')}\n\n{items.pop().text}".strip("\n")  # a closing remark
-            for item in items:
-                topic = Topic.SHIPPED if item.checked and part.topic is Topic.NEXT else part.topic
-                if _has_content(item.text):
-                    draft.add(topic, f"{part.title}: {item.text}" if part.within else item.text)
-            continue
-        is_title = bool(page.sections) and page.sections[0].level == 1 and page.sections[0].start == part.start
-        if is_title:
-            draft.title = _NUMBER_OR_DATE.sub("", part.title).strip(" -–—:()[]")
-        if body := "\n".join(page.visible_lines(part.body, page.content_stop(part.body, part.stop))).strip("\n"):
-            title = "" if is_title else part.title
-            draft.other[title] = f"{draft.other.get(title, '')}\n\n{body}".strip("\n")
-    return draft
 
 
 def items_from_lines(text: str) -> list[str]:
     """Split what a person typed into items: one a line, with indented lines continuing it."""
     items: list[str] = []
-    for line in filter(str.strip, split_lines(text)):
-        if items and line[0].isspace():
+    for line in split_lines(text):
+        if items and (not line or line[0].isspace()):
             items[-1] += "\n" + re.sub(r"^(?: {1,2}|\t)", "", line).rstrip()
         else:
             items.append(re.sub(r"^\s*(?:[-*•](?:\s+|$))?", "", line).rstrip())
-    return [item for item in items if item]
+    return [item.strip("\n") for item in items if item.strip()]
 
 
 def items_as_lines(items: list[str]) -> str:
     return "\n".join(item.replace("\n", "\n  ") for item in items)
 
 
-def _has_content(text: str) -> bool:
+def has_content(text: str) -> bool:
     """True unless the text is a filler such as "none" or "n/a"."""
     return len(text) > 16 or fold(text).strip(" .()_*-—。") not in _NOTHING
-
-
-def _as_markdown(text: str) -> str:
-    """Restore the `#` and `-` marks of text that was copied from a browser. Other text stays as it is."""
-    lines = [line.strip() for line in split_lines(text) if line.strip()]
-    titles = [
-        line for line in lines if len(line.split()) < 4 and line[0].isalpha() and topic_of(line) and ": " not in line
-    ]
-    if len(titles) < 2 or any(line.startswith(("#", "**")) for line in lines):
-        return text
-    return "\n".join(f"## {line}" if line in titles else line if BULLET.match(line) else f"- {line}" for line in lines)
-
-
-def _unfenced(text: str) -> str:
-    """Return what is inside the code block, if the whole entry is in one, as Claude often writes it."""
-    page = Markdown(text)
-    fences = [index for index, kind in enumerate(page.kinds) if kind is Kind.FENCE]
-    if len(fences) < 2 or any(part.topic for part in parts(page)):
-        return text
-    return "\n".join(page.lines[fences[0] + 1 : fences[-1]])

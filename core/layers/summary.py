@@ -6,9 +6,7 @@ from datetime import date
 from enum import StrEnum
 from pathlib import Path
 
-from lamina.core.errors import UserError
 from lamina.core.layers.skill import references_folder
-from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.editing import bullets
 from lamina.core.text.markdown import Markdown, Section
 from lamina.core.text.safe_names import safe_part
@@ -89,23 +87,6 @@ def summary_in(page: Markdown) -> dict[SummaryPart, list[str]]:
         if part := _part_for_heading(section.title):
             found[part] += [item.text for item in page.items(section.body, section.stop)]
     return found
-
-
-def read_summary(text: str, source: str) -> dict[SummaryPart, list[str]]:
-    """Parse a summary that the user supplied. Raises UserError if it is restricted, empty or has stray text."""
-    page = Markdown(text)
-    if (tag := sensitivity_of(page)).is_restricted:
-        raise UserError(f"{source} is tagged {tag.name}, and a summary ships with the skill.")
-    hint = f"Use these headings: {', '.join(_HEADINGS['en'])}."
-    opening = page.items(page.body_start, page.main_sections[0].start if page.main_sections else None)
-    if stray := next((item for item in opening if not item.text.startswith(("Date:", "Fecha:"))), None):
-        raise UserError(f"{source}, line {stray.start + 1}, has text under no heading.", hint=hint)
-    for section in page.main_sections:
-        if not _part_for_heading(section.title) and any(page.items(section.body, section.stop)):
-            raise UserError(f"{source} has the heading “{section.title}”, which a summary has no place for.", hint=hint)
-    if not any((summary := summary_in(page)).values()):
-        raise UserError(f"{source} has nothing under a summary's headings.", hint=hint)
-    return summary
 
 
 def _part_for_heading(title: str) -> SummaryPart | None:

@@ -10,6 +10,7 @@ from lamina.core.wrapup.plan import (
     not_yet_offered,
     plan_discard_drafts,
     plan_journal_entry,
+    plan_lessons,
     plan_wrap_up,
     session_candidates,
 )

@@ -170,6 +170,14 @@ def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     return checked_change_set(staging, memory, "Journal entry")
 
 
+def plan_lessons(memory: Memory, texts: Sequence[str]) -> ChangeSet:
+    """Plan only to add lessons to the learnings. Those that are there already are left out."""
+    staging = Staging(memory.workspace)
+    _stage_lessons(staging, memory, WrapUp(Draft(learned=list(texts))))
+    confirm_written_files(staging, memory)
+    return checked_change_set(staging, memory, "Add lessons")
+
+
 def plan_discard_drafts(memory: Memory) -> ChangeSet:
     staging = Staging(memory.workspace)
     for draft in inbox(memory).drafts:

@@ -11,8 +11,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.undo import plan_redo, plan_undo
+from lamina.core.drafting.answer import read_answer
 from lamina.core.errors import UserError
-from lamina.core.layers.draft import read_draft
 from lamina.core.wrapup.plan import default_wrap_up, plan_wrap_up
 from tests.mishaps import no_fsync
 from tests.support import Folder
@@ -82,7 +82,7 @@ class Work(RuleBasedStateMachine):
     def open_a_wrap_up_and_edit_the_status(self, finishes, place):
         draft, words = self.draft(["Next", "Learned"], finishes)
         memory = self.project.memory
-        change_set = plan_wrap_up(memory, default_wrap_up(memory, read_draft(draft, "The draft")))
+        change_set = plan_wrap_up(memory, default_wrap_up(memory, read_answer(draft, "The draft").draft))
         self.edit("STATUS.md", place)
         try:
             self.record("late wrap-up", self.project.apply(change_set), words)

@@ -2,10 +2,11 @@
 
 from textual.app import ComposeResult
 
-from lamina.core.exercises.api import Drafted, draft_summary
+from lamina.core.exercises.api import Drafted, draft_summary, summary_request
 from lamina.core.layers.draft import items_as_lines, items_from_lines
 from lamina.core.layers.exercise import loaded_exercise
-from lamina.core.layers.summary import SummaryPart, heading
+from lamina.core.layers.summary import Summary, SummaryPart, heading
+from lamina.core.messages import tr
 from lamina.core.text.words import shorten
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
@@ -59,6 +60,21 @@ class SummaryScreen(Base[bool]):
         if self._identity:
             texts = {str(part): field.text for part, field in self._fields.items()}
             self._autosave.keep({"exercise": self._identity, "texts": texts, "offered": self._offered})
+
+    def add(self, summary: Summary) -> None:
+        """Add a pasted summary's lessons to those in the fields."""
+        for part, field in self._fields.items():
+            own = items_from_lines(field.text)
+            field.fill(items_as_lines([*own, *(item for item in summary.get(part, ()) if item not in own)]))
+        self.on_text_area_changed()
+
+    def action_copy_prompt(self) -> None:
+        services, advice = self.services, tr("Paste it into the chat, then paste Claude's answer here.")
+
+        def copy(request: str) -> None:
+            services.copy(request, lambda copied: services.tell(f"{copied.message}\n{advice}"))
+
+        in_background(self, lambda: summary_request(services.current_memory()), copy)
 
     def action_go_on(self) -> None:
         """Go on to the lessons screen, unless the summary is empty."""

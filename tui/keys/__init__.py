@@ -136,6 +136,7 @@ EVERYWHERE = group(
     "Everywhere",
     HELP,
     Command("ctrl+p", "app.palette", "Commands", "Find any command by name", over_typing=True, name="palette"),
+    Command("ctrl+v", "app.paste", "Paste", "Paste; an answer from Claude opens its own flow", over_typing=True),
     Command("ctrl+q", "app.quit", "Quit", "Leave, keeping drafts; in a list, Ctrl+C does too", over_typing=True),
 )
 MOVING = group(

@@ -27,6 +27,14 @@ EXERCISES = group(
 SUMMARY = group(
     "An exercise's summary",
     go_on("Go on", "See where each line would go in the skill"),
+    Command(
+        "ctrl+t",
+        "copy_prompt",
+        "Ask Claude",
+        "Copy the request for a chat; pasting its answer fills the form",
+        in_bar=True,
+        short="Ask",
+    ),
     Command("tab", "app.focus_next", "Next part", "Go to the next part", in_bar=True),
 )
 LESSONS = group(

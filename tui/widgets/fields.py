@@ -1,7 +1,5 @@
 """Text fields. A terminal obeys control codes even in these, so none is let in."""
 
-from collections.abc import Callable
-
 from textual import events
 from textual.widgets import Input, TextArea
 
@@ -22,16 +20,7 @@ class Field(Input):
 class Writing(TextArea):
     """A text field of several lines. At its top and bottom, the arrow keys go on to the next field."""
 
-    def __init__(
-        self,
-        text: str = "",
-        placeholder: str = "",
-        *,
-        id: str | None = None,
-        takes_paste: Callable[[str], bool] | None = None,
-    ) -> None:
-        """Set up the field. `takes_paste` sees pasted text first, and returns True if it has dealt with it."""
-        self._takes_paste = takes_paste
+    def __init__(self, text: str = "", placeholder: str = "", *, id: str | None = None) -> None:
         super().__init__(printable(text), id=id, placeholder=placeholder, highlight_cursor_line=False)
         self.cursor_blink = False
 
@@ -43,9 +32,6 @@ class Writing(TextArea):
 
     def on_paste(self, event: events.Paste) -> None:
         event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
-        if self._takes_paste and self._takes_paste(event.text):
-            event.prevent_default()
-            event.stop()
 
     def action_cursor_down(self, select: bool = False) -> None:
         if not select and self.navigator.is_last_wrapped_line(self.cursor_location):

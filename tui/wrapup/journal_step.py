@@ -6,7 +6,7 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.widget import Widget
 
-from lamina.core.drafting.answer import Answer, read_answer
+from lamina.core.drafting.answer import Answer
 from lamina.core.drafting.drafter import DRAFTED, read_draft_answer
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
@@ -65,10 +65,7 @@ class JournalStep(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fields = {
-            topic: Items(placeholder=prompt, id=str(topic), takes_paste=self._take_pasted_answer)
-            for topic, prompt in _PROMPTS.items()
-        }
+        self.fields = {topic: Items(placeholder=prompt, id=str(topic)) for topic, prompt in _PROMPTS.items()}
         for field in self.fields.values():
             field.mark_of = self._mark_of
         self.source = Line(paint.muted("Reading the sessions, git and the journal…"))
@@ -244,16 +241,6 @@ class JournalStep(Widget):
 
         options = [Option("Keep my draft", False), Option("Drop it, with all that I typed", True)]
         self.app.push_screen(Picker("Start over?", options), empty_fields_if_sure)
-
-    def _take_pasted_answer(self, text: str) -> bool:
-        """Pass on pasted text that has the journal's headings, to fill the whole form. True if it had."""
-        try:
-            answer = read_answer(text, "The pasted text")
-        except UserError:
-            return False
-        if found := bool(answer.lines or answer.verdicts):
-            self.post_message(self.Answered(answer, PASTED))
-        return found
 
     def _is_on(self, item: str) -> bool:
         line = self._drafted.get(key := fingerprint(item))

@@ -8,6 +8,7 @@ from textual.widget import Widget
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.context.api import prepare_next_start
 from lamina.core.doctor.api import memory_cost_trend
+from lamina.core.drafting.answer import Answer
 from lamina.core.layers.draft import Draft, items_as_lines
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
@@ -39,7 +40,7 @@ from lamina.tui.wrapup.answers import Answers, Opening
 from lamina.tui.wrapup.choosing import chosen_work, saved_for, work_picker
 from lamina.tui.wrapup.commit_step import CommitStep, commit_to_offer
 from lamina.tui.wrapup.exercise_step import ExerciseStep
-from lamina.tui.wrapup.journal_step import JournalStep
+from lamina.tui.wrapup.journal_step import PASTED, JournalStep
 from lamina.tui.wrapup.status_step import StatusStep
 from lamina.tui.wrapup.step_row import StepRow
 
@@ -53,10 +54,12 @@ class WrapUpScreen(Base[None]):
     STEPS: tuple[str, ...] = ("Journal", "Status", "Review", "Exercise", "Confirm")
     TAKES_THE_NEWEST_DRAFT = False
 
-    def __init__(self, branch: str | None = None) -> None:
+    def __init__(self, branch: str | None = None, *, answer: Answer | None = None) -> None:
         """Set up the screen. With a `branch` on which work waits, only that work is offered."""
         super().__init__()
         self._branch = branch
+        self._early_answer = answer
+        """One that was pasted before the work had been read."""
         self._journal, self._status, self._candidates = JournalStep(), StatusStep(), CandidateList()
         self._exercise, self._preview = ExerciseStep(), Preview()
         self._commit = CommitStep()
@@ -126,8 +129,17 @@ class WrapUpScreen(Base[None]):
         self._save_draft()
 
     def on_journal_step_answered(self, event: JournalStep.Answered) -> None:
-        self._answers.append([event.answer.text, event.author])
+        self.take_answer(event.answer, event.author)
+
+    def take_answer(self, answer: Answer, author: str = PASTED) -> None:
+        """Check a model's answer, and fill the form from it."""
+        if self._opening is None:
+            self._early_answer = answer
+            return
+        self._answers.append([answer.text, author])
         self._save_draft()
+        if self.step != "Journal" and not self._preview.is_writing:
+            self._go_to_step("Journal")
         self._load_opening(self._draft_record())
 
     def memory_changed(self, memory: Memory) -> None:
@@ -295,7 +307,10 @@ class WrapUpScreen(Base[None]):
         if was_typed_ahead or not is_first:
             self._save_draft()
         self._go_to_step(self.step)
-        if self._goes_on_when_ready:
+        if answer := self._early_answer:
+            self._early_answer = None
+            self.take_answer(answer)
+        elif self._goes_on_when_ready:
             self._go_forward()
 
     def _draft_record(self) -> Record:
