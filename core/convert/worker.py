@@ -14,7 +14,7 @@ from lamina.core.convert.converted import Converted, Unconvertible
 def convert(path: str, kind: str, part: int, parts: int) -> Converted:
     """Convert one file, or part of a PDF, with the converter for its kind."""
     if kind == "pdf":
-        from lamina.core.convert.pdf import convert_pdf
+        from lamina.core.convert.pdfs.convert import convert_pdf
 
         return convert_pdf(path, part, parts)
     if kind == "notebook":

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from lamina.core.convert.converted import fenced
+from lamina.core.convert.pdfs.geometry import Box
 
 _PARAGRAPH_GAP = 1.25
 _HEADING_SIZE = 1.18
@@ -21,17 +22,19 @@ _OPENS_A_BLOCK = re.compile(
 _MARKUP = re.compile(r"#|```|~~~|<!--|(?:-{3,}|={3,})$")
 _LEADERS = re.compile(r"(?: ?\.){5,} ?")
 _BREAK = re.compile("[\x02\ufffe\xad](.?)")
-# Old TeX fonts print an accent as a letter of its own, before the one that it belongs to.
-_ACCENTS = {"´": "\u0301", "˜": "\u0303", "¨": "\u0308", "ˆ": "\u0302"}
-_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([aeiounıAEIOUN])")
+# A TeX font without a map to Unicode gives its ligatures as control characters.
+_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"), strict=True))
+_LIGATURE = re.compile(f"[{''.join(_LIGATURES)}](?:(?=[a-zá-ú])|(?<=[a-z]{{2}}.))")
+UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ud800-\udfff\ufffd\uffff]")
+"""Characters that stand for a symbol which the font does not name."""
+_BULLET = re.compile(f"^{UNREADABLE.pattern}(?= |$)")
 _TIDY = str.maketrans(
     {
-        **dict.fromkeys([0, 1, *range(3, 9), *range(11, 32), *range(127, 160), 0xFFFF], ""),
         **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
-        **{0xA0: " ", 0xF0B7: "•", 0xF0A7: "•"},
+        **{0xA0: " ", 0xF020: " ", 0xF0B7: "•", 0xF0A7: "•"},
     }
 )
-_UNTIDY = re.compile(f"[{re.escape(''.join([*map(chr, _TIDY), *_ACCENTS]))}\x02\ufffe\xad\u0300-\u036f]")
+_UNTIDY = re.compile(f"[\\xa0\\xad\\u0300-\\u036f\\ufb00-\\ufb06\\ufffe]|{UNREADABLE.pattern}")
 
 
 class PrintedLine(NamedTuple):
@@ -47,17 +50,35 @@ class PrintedLine(NamedTuple):
     """How many spaces were printed before it."""
 
 
-def page_as_markdown(lines: Sequence[PrintedLine]) -> str:
-    """Turn a page's printed lines into Markdown paragraphs, headings and code."""
+class Block(NamedTuple):
+    """Finished Markdown, such as a table, and the part of the page that it stands for."""
+
+    markdown: str
+    box: Box
+
+
+def page_as_markdown(lines: Sequence[PrintedLine], inserts: Sequence[Block]) -> str:
+    """Turn a page's printed lines into Markdown paragraphs, headings and code, with the inserts in their places."""
     heights = sorted(line.height for line in lines if not line.pitch and len(line.text) > _FULL_LINE)
     heights = heights or sorted(line.height for line in lines if not line.pitch)
     steps = sorted(step for above, line in pairwise(lines) if (step := above.y - line.y) > 2)
     size, step = heights[len(heights) // 2] if heights else 0, steps[len(steps) // 3] if steps else 0
     blocks: list[str] = []
-    for is_code, run in groupby(zip(_which_lines_are_code(lines), lines, strict=True), lambda pair: pair[0]):
-        members = [line for _, line in run]
-        blocks += [_as_fenced_code(members)] if is_code else _paragraphs_and_headings(members, size, step)
-    return "\n\n".join(blocks)
+    done = 0
+    places = sorted((_place_of(insert.box, lines), -insert.box.top, insert.markdown) for insert in inserts)
+    for place, _, markdown in (*places, (len(lines), 0, "")):
+        stretch, done = lines[done:place], place
+        for is_code, run in groupby(zip(_which_lines_are_code(stretch), stretch, strict=True), lambda pair: pair[0]):
+            members = [line for _, line in run]
+            blocks += [_as_fenced_code(members)] if is_code else _paragraphs_and_headings(members, size, step)
+        blocks.append(markdown)
+    return "\n\n".join(filter(None, blocks))
+
+
+def _place_of(box: Box, lines: Sequence[PrintedLine]) -> int:
+    """Return how many lines come before something: it follows the nearest line above it."""
+    above = [(line.y, -place) for place, line in enumerate(lines, 1) if line.y > box.top - 2 and line.x < box.right]
+    return -min(above)[1] if above else 0
 
 
 def _which_lines_are_code(lines: Sequence[PrintedLine]) -> list[bool]:
@@ -106,7 +127,7 @@ def _as_fenced_code(lines: list[PrintedLine]) -> str:
     for above, line in pairwise([lines[0], *lines]):
         if above.y - line.y > 1.7 * max(line.height, above.height):
             rows.append("")
-        rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + _clean_pdf_text(line.text))
+        rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + clean_text(line.text))
     return fenced("\n".join(rows))
 
 
@@ -114,7 +135,7 @@ def _paragraphs_and_headings(lines: list[PrintedLine], size: float, step: float)
     paragraph: list[str] = []
     above, margin = None, math.inf
     for line in lines:
-        text = _clean_pdf_text(line.text)
+        text = clean_text(line.text)
         if ". . ." in text or "....." in text:
             text = _LEADERS.sub(" … ", text)
         is_a_heading = (
@@ -130,11 +151,16 @@ def _paragraphs_and_headings(lines: list[PrintedLine], size: float, step: float)
             margin = min(margin, line.x)
             paragraph.append(f"{'  ' if line.x > margin + line.height / 2 else ''}- {text[1:].lstrip()}")
         elif text:
-            text = f"\\{text}" if text[0] in "#`~<-=" and _MARKUP.match(text) else text
+            text = escaped(text)
             paragraph.append(" " * min(line.lead, _DEEPEST) + text if line.lead > 1 else text)
         above = line
     if paragraph:
         yield "\n".join(paragraph)
+
+
+def escaped(line: str) -> str:
+    """Return a line of a page's text so that it cannot pass for a heading, a fence or a comment."""
+    return f"\\{line}" if _MARKUP.match(line) else line
 
 
 def _count_hyphen_breaks(text: str) -> int:
@@ -154,10 +180,10 @@ def _rejoin_hyphenated(match: re.Match[str]) -> str:
     return match[1] if is_one_word else f"-{match[1]}"
 
 
-def _clean_pdf_text(text: str) -> str:
-    """Rejoin hyphenated words, attach loose accents, expand ligatures and drop control characters."""
+def clean_text(text: str) -> str:
+    """Rejoin hyphenated words, attach accents, expand ligatures, and put `�` for what cannot be read."""
     if (text.isascii() and text.isprintable()) or not _UNTIDY.search(text):
         return text
-    text = _BREAK.sub(_rejoin_hyphenated, text)
-    text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
-    return unicodedata.normalize("NFC", text.translate(_TIDY))
+    text = _BREAK.sub(_rejoin_hyphenated, text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    text = _LIGATURE.sub(lambda match: _LIGATURES[match[0]], text).translate(_TIDY)
+    return unicodedata.normalize("NFC", UNREADABLE.sub("\ufffd", _BULLET.sub("•", text)))

@@ -1,0 +1,80 @@
+"""Converting a PDF's pages to Markdown, and flagging those whose text may differ from the original."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+import pypdfium2
+from pypdfium2 import raw
+
+from lamina.core.convert.converted import Converted, Unconvertible
+from lamina.core.convert.ocr import read_scan
+from lamina.core.convert.page_flags import PageFlag, Reason
+from lamina.core.convert.pdfs.figures import figures, is_a_scan
+from lamina.core.convert.pdfs.formulas import has_doubtful_maths
+from lamina.core.convert.pdfs.layout import Block, escaped, page_as_markdown
+from lamina.core.convert.pdfs.lines import rows_of
+from lamina.core.convert.pdfs.margins import Margins
+from lamina.core.convert.pdfs.page import Page, read_page
+from lamina.core.convert.pdfs.tables import has_columns
+
+FIGURE = "[Figure]"
+# A part also reads the pages around it, so a much shorter one would not be worth its while.
+_SHORTEST_PART = 8
+
+
+def convert_pdf(path: str, part: int = 0, parts: int = 1, advance: Callable[[float], None] | None = None) -> Converted:
+    """Convert a PDF: all of it, or one of `parts` runs of its pages. `advance` is told the share that is done."""
+    texts, flags = list[str](), list[PageFlag]()
+    try:
+        with closing(pypdfium2.PdfDocument(path)) as document:
+            wanted = _pages_of_part(len(document), part, parts)
+            margins = Margins(lambda index: read_page(document, index), len(document))
+            for index in wanted:
+                page = margins.body_of(index)
+                text, reasons = _convert_scan(page, path, index) if is_a_scan(page) else _convert_page(page)
+                texts.append(text)
+                flags += [PageFlag(index + 1, reason) for reason in reasons]
+                if advance:
+                    advance(len(texts) / len(wanted))
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Unconvertible("it is encrypted; save a copy without the password") from None
+        raise Unconvertible("it is a broken PDF") from None
+    return Converted(texts, True, flags)
+
+
+def _pages_of_part(total: int, part: int, parts: int) -> range:
+    parts = max(1, min(parts, total // _SHORTEST_PART))
+    return range(total * part // parts, total * (part + 1) // parts) if part < parts else range(0)
+
+
+def _convert_scan(page: Page, path: str, index: int) -> tuple[str, list[Reason]]:
+    if page.has_hidden_text:
+        return _convert_page(page)
+    with closing(pypdfium2.PdfDocument(path)) as document:  # afresh, since measuring a page may turn it
+        read = read_scan(document[index])
+    if not read:
+        return page_as_markdown([printed for _, printed in page.lines], []), ["scan"]
+    return "\n".join(escaped(line.strip()) for line in read.split("\n")), ["ocr"]
+
+
+def _convert_page(page: Page) -> tuple[str, list[Reason]]:
+    drawn = [] if page.has_hidden_text else figures(page)
+    inserts = [Block(table.markdown, table.box) for table in page.tables] + [Block(FIGURE, box) for box in drawn]
+    text = page_as_markdown([printed for _, printed in page.lines], inserts)
+    if page.has_hidden_text:
+        return text, ["ocr"]
+    rows = rows_of([run for line, printed in page.lines if not printed.pitch for run in line.runs])
+    doubts: dict[Reason, bool] = {
+        "maths": has_doubtful_maths(page, rows),
+        "table": has_columns(rows) or not all(table.is_certain for table in page.tables) or _is_sideways(page),
+        "figure": bool(drawn),
+        "symbols": "\ufffd" in text,
+    }
+    return text, [reason for reason, applies in doubts.items() if applies]
+
+
+def _is_sideways(page: Page) -> bool:
+    """True if most of a page's text is turned, as that of a wide table is."""
+    turned = sum(not line.runs[0].is_upright for line, _ in page.lines)
+    return turned > max(5, len(page.lines) / 2)

@@ -1,0 +1,132 @@
+"""Dropping what repeats from page to page: running headers and footers, page numbers, logos and backgrounds."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from lamina.core.convert.pdfs.geometry import Box, Picture
+from lamina.core.convert.pdfs.page import Page
+from lamina.core.convert.pdfs.tables import Table
+
+# How many pages on each side a page is compared with. Left and right pages often differ.
+_REACH = 2
+# Shares of the page.
+_TEXT_MARGIN, _PICTURE_MARGIN = 0.14, 0.2
+_MOST_ROWS = 3
+_NUMBER = re.compile(r"(\d{1,6})")
+_PAGE_NUMBER = re.compile(r"[ivxlc]+|\d+")
+
+
+class _Edge(NamedTuple):
+    """A line in the top or bottom margin."""
+
+    place: int
+    """Among the page's lines."""
+    parts: list[str]
+    """Its text, with the numbers at the odd places."""
+    y: float
+    may_hold_the_page_number: bool
+
+
+class Margins:
+    """Reads a document's pages as they are needed, and compares each with its neighbours."""
+
+    def __init__(self, read: Callable[[int], Page], total: int) -> None:
+        self._total = total
+        self._page = lru_cache(4 * _REACH)(read)
+        self._edges = lru_cache(4 * _REACH)(lambda index: list(_edges(self._page(index))))
+
+    def body_of(self, index: int) -> Page:
+        """Return a page without what its neighbours repeat. A header stays on the first page that has it."""
+        page = self._page(index)
+        near = [other for other in range(max(0, index - _REACH), min(self._total, index + _REACH + 1)) if other != index]
+        dropped = {edge.place for edge in self._edges(index) if self._is_running(edge, index, near)}
+        others = [self._page(other) for other in near]
+        pictures = [each for each in page.shapes.pictures if not _is_decoration(each, page, others)]
+        panels = [
+            box
+            for box in page.shapes.panels
+            if not _is_in_the_margin(box, page.box, _TEXT_MARGIN)
+            and not (len(others) > 1 and all(box in other.shapes.panels for other in others))
+        ]
+        lines = [line for place, line in enumerate(page.lines) if place not in dropped]
+        tables = [table for table in page.tables if not self._is_a_letterhead(table, index, near)]
+        return replace(page, lines=lines, tables=tables, shapes=replace(page.shapes, pictures=pictures, panels=panels))
+
+    def _is_a_letterhead(self, table: Table, index: int, near: list[int]) -> bool:
+        """True of a table in the margin that an earlier page has too."""
+        return _is_in_the_margin(table.box, self._page(index).box, _PICTURE_MARGIN) and any(
+            _is_repeated(_as_an_edge(table), _as_an_edge(twin), index - other)
+            for other in near
+            if other < index
+            for twin in self._page(other).tables
+        )
+
+    def _is_running(self, edge: _Edge, index: int, near: list[int]) -> bool:
+        is_only_a_number = _PAGE_NUMBER.fullmatch("".join(edge.parts))
+        return any(
+            _is_repeated(edge, twin, index - other)
+            for other in near
+            if other < index or is_only_a_number
+            for twin in self._edges(other)
+        )
+
+
+def _edges(page: Page) -> Iterator[_Edge]:
+    """Yield the lines in a page's margins that a gap sets off from the rest, and that are no larger than the rest."""
+    if not page.lines:
+        return
+    sizes = sorted(line.runs[0].size for line, _ in page.lines)
+    size, margin = sizes[len(sizes) // 2], _TEXT_MARGIN * page.box.height
+    heights = [printed.y for _, printed in page.lines] + [y for table in page.tables for y in table.box[1::2]]
+    for border, inwards in ((page.box.top, -1), (page.box.bottom, 1)):
+        depths = sorted({round((y - border) * inwards) for y in heights})
+        rows = [depth for depth in depths[:_MOST_ROWS] if depth < margin]
+        following = [*depths[1:], page.box.height]
+        deepest = max((row for row, then in zip(rows, following, strict=False) if then - row > 1.7 * size), default=-1)
+        for place, (line, printed) in enumerate(page.lines):
+            if round((printed.y - border) * inwards) <= deepest and line.runs[0].size < 1.1 * size:
+                # At the top, "Exercise 3" is not a page number, even if there is one exercise to a page.
+                is_apart = any(_PAGE_NUMBER.fullmatch(run.text) for run in (line.runs[0], line.runs[-1]))
+                is_apart &= len(line.runs) == 1 or line.runs[-1].right - line.runs[0].left > page.box.width / 3
+                yield _Edge(place, _NUMBER.split(printed.text), printed.y, inwards > 0 or is_apart)
+
+
+def _as_an_edge(table: Table) -> _Edge:
+    return _Edge(0, _NUMBER.split(table.markdown), table.box.top, True)
+
+
+def _is_repeated(edge: _Edge, twin: _Edge, distance: int) -> bool:
+    """True if two lines are at one height and say the same, but for the numbers of their pages."""
+    if abs(edge.y - twin.y) > 2 or edge.parts[::2] != twin.parts[::2]:
+        return False
+    steps = {int(ours) - int(theirs) for ours, theirs in zip(edge.parts[1::2], twin.parts[1::2], strict=True)}
+    if distance in steps:
+        return edge.may_hold_the_page_number and steps <= {0, distance}
+    return steps <= {0} and any(map(str.isalpha, "".join(edge.parts)))
+
+
+def _is_in_the_margin(box: Box, page: Box, share: float) -> bool:
+    upright, level = share * page.height, share * page.width * 0.7
+    return (
+        box.bottom > page.top - upright
+        or box.top < page.bottom + upright
+        or box.right < page.left + level
+        or box.left > page.right - level
+    )
+
+
+def _is_decoration(picture: Picture, page: Page, others: list[Page]) -> bool:
+    """True of a logo in the margin, and of a background that the text of several pages stands on."""
+    if _is_in_the_margin(picture.box, page.box, _TEXT_MARGIN * 0.7) and picture.box.area < 0.05 * page.box.area:
+        return True
+    copies = sum(picture in other.shapes.pictures for other in others)
+    if not copies:
+        return False
+    if _is_in_the_margin(picture.box, page.box, _PICTURE_MARGIN):
+        return True
+    is_at_the_border = not page.box.contains(picture.box, -9)
+    is_behind_text = picture.is_an_image and any(map(picture.box.holds, page.runs))
+    return bool(page.lines) and (is_behind_text or (is_at_the_border and copies > 1))

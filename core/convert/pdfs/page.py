@@ -1,0 +1,68 @@
+"""One page of a PDF as it was measured, before it is compared with its neighbours."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+import pypdfium2
+
+from lamina.core.convert.pdfs.geometry import Box, Run, Shapes
+from lamina.core.convert.pdfs.layout import PrintedLine
+from lamina.core.convert.pdfs.letters import Letters
+from lamina.core.convert.pdfs.lines import Line, join_runs
+from lamina.core.convert.pdfs.shapes import read_shapes
+from lamina.core.convert.pdfs.tables import Table, ruled_tables
+
+
+@dataclass
+class Page:
+    """A page's text, tables and shapes."""
+
+    box: Box
+    lines: list[tuple[Line, PrintedLine]]
+    """The text outside its tables, in reading order."""
+    tables: list[Table]
+    shapes: Shapes
+    has_hidden_text: bool
+    """True if most of its text is invisible."""
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for line, _ in self.lines for run in line.runs] + [r for table in self.tables for r in table.runs]
+
+
+def read_page(document: pypdfium2.PdfDocument, index: int) -> Page:
+    with closing(document[index]) as page:
+        box = _turn_upright(page)
+        with closing(page.get_textpage()) as text:
+            letters, shapes = Letters(text), read_shapes(page)
+            runs = letters.runs()
+            tables = ruled_tables(shapes, runs)
+            tabled = {run.start for table in tables for run in table.runs}
+            lines = join_runs([run for run in runs if run.start not in tabled] if tabled else runs)
+            hidden = sum(map(letters.is_invisible, runs)) if shapes.pictures else 0
+            printed = [(line, _measured(line, letters)) for line in lines]
+    return Page(box, printed, tables, shapes, hidden > len(runs) / 2)
+
+
+def _turn_upright(page: pypdfium2.PdfPage) -> Box:
+    """Turn a page's objects, in memory, as a viewer turns the page. Return its box."""
+    if not (angle := page.get_rotation()):
+        return Box(*page.get_bbox())
+    turn = pypdfium2.PdfMatrix().rotate(angle)
+    for each in page.get_objects(max_depth=1):
+        each.transform(turn)
+    box = Box(*turn.on_rect(*page.get_bbox()))
+    page.set_rotation(0)
+    return box
+
+
+def _measured(line: Line, letters: Letters) -> PrintedLine:
+    first, text, pitch = line.runs[0], line.text(), 0.0
+    if letters.text.startswith(text, first.start):
+        text, pitch = letters.as_code(first.start, text)
+    main = line.runs[line.levels.index(0)]
+    _, top, _, bottom = letters.box(main.start)[:4]
+    spaces = len(first.before.rpartition("\n")[2]) if "\n" in first.before or first.start == len(first.before) else 0
+    height = max(top - bottom, 1)
+    lead = round((first.left - letters.box(first.start - spaces)[0]) / (height / 4)) if spaces else 0
+    return PrintedLine(text, first.left, main.y, height, pitch, lead)
