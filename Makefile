@@ -52,7 +52,7 @@ messages: $(READY)  ## Bring each catalogue in core/locale up to date with the c
 	$(BIN)/python -m scripts.catalogue
 
 lock:  ## Pin every dependency again; needs uv
-	uv pip compile pyproject.toml --extra dev --extra semantic --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+	uv pip compile pyproject.toml --extra dev --extra ocr --extra semantic --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 clean:
 	rm -rf .venv build dist *.egg-info

@@ -51,6 +51,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(folder / "codex"))
     monkeypatch.setenv("LAMINA_HOME", str(folder / "lamina"))
     monkeypatch.setenv("LANGUAGE", "en")
+    monkeypatch.setenv("TESSDATA_PREFIX", str(folder))  # no OCR, whatever this machine has
     yield folder
     use_language("en")
     log = folder / "lamina" / "data" / "last-error.txt"

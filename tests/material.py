@@ -12,7 +12,7 @@ _PICTURE = b"q 200 0 0 200 100 400 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI Q"
 def pdf(*pages, code_font="Courier", encrypted=False, bookmarks=(), first_numbered=1):
     """A page is a text, in which a line that starts with `|` is code. None is a page that is only a picture.
 
-    A bookmark is (title, page). The pages before `first_numbered` have Roman numbers.
+    Bytes are drawn as they are. A bookmark is (title, page). The pages before `first_numbered` have Roman numbers.
     """
     first_mark = 6 + 2 * len(pages)
     labels = b"/PageLabels << /Nums [0 << /S /r >> %d << /S /D >>] >>" % (first_numbered - 1) * (first_numbered > 1)
@@ -26,10 +26,11 @@ def pdf(*pages, code_font="Courier", encrypted=False, bookmarks=(), first_number
         ),
     ]
     for page in pages:
-        stream = zlib.compress(_PICTURE if page is None else _printed(page))
+        stream = zlib.compress(_PICTURE if page is None else page if isinstance(page, bytes) else _printed(page))
         objects += [
             b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents %d 0 R "
-            b"/Resources << /Font << /F1 3 0 R /F2 4 0 R >> >> >>" % (len(objects) + 2),
+            b"/Resources << /Font << /F1 3 0 R /F2 4 0 R /F3 << /Type /Font /Subtype /Type1 /BaseFont /Symbol >> >> >> >>"
+            % (len(objects) + 2),
             b"<< /Length %d /Filter /FlateDecode >>\nstream\n%s\nendstream" % (len(stream), stream),
         ]
     objects.append(b"<< /First %d 0 R >>" % first_mark)
@@ -48,12 +49,26 @@ def pdf(*pages, code_font="Courier", encrypted=False, bookmarks=(), first_number
 
 
 def _printed(page):
-    shown = []
-    for row, line in enumerate(page.split("\n")):
-        text = line.removeprefix("|").encode("cp1252", "replace")
-        text = text.replace(b"\\", b"\\\\").replace(b"(", b"\\(").replace(b")", b"\\)")
-        shown.append(b"BT /F%d 11 Tf 60 %d Td (%s) Tj ET" % (1 + line.startswith("|"), 790 - 14 * row, text))
-    return b"\n".join(shown)
+    return b"".join(
+        text_at(60, 790 - 14 * row, line.removeprefix("|"), font=1 + line.startswith("|"))
+        for row, line in enumerate(page.split("\n"))
+    )
+
+
+def text_at(x, y, text, size=11, font=1):
+    """The fonts are 1 for prose, 2 for code and 3 for symbols."""
+    said = text.encode("cp1252", "replace").replace(b"\\", b"\\\\").replace(b"(", b"\\(").replace(b")", b"\\)")
+    return b"BT /F%d %g Tf %g %g Td (%s) Tj ET\n" % (font, size, x, y, said)
+
+
+def scan_of(page):
+    """A page that is a picture of another."""
+    import pypdfium2
+
+    bitmap = pypdfium2.PdfDocument(pdf(page))[0].render(2, grayscale=True)
+    dots = zlib.compress(bytes(bitmap.buffer)).hex().encode()
+    image = b"/W %d /H %d /BPC 8 /CS /G /F [/AHx /Fl]" % (bitmap.stride, bitmap.height)
+    return b"q 595 0 0 842 0 0 cm BI %s ID %s> EI Q\n" % (image, dots)
 
 
 def word(*paragraphs, markup=""):

@@ -10,6 +10,8 @@ import msgspec
 
 from lamina.core import limits
 from lamina.core.convert.converted import Converted, Unconvertible, convert_plain
+from lamina.core.convert.ocr import ocr_models
+from lamina.core.convert.page_flags import SCANNED
 from lamina.core.convert.pool import Job, run_jobs, worker_count
 from lamina.core.errors import cause
 from lamina.core.pace import Progress
@@ -17,7 +19,7 @@ from lamina.core.workspace.storage import store
 
 KINDS = {".pdf": "pdf", ".docx": "word", ".doc": "word", ".html": "html", ".htm": "html", ".ipynb": "notebook"}
 # Raise it when a converter's output changes.
-_EDITION = 3
+_EDITION = 4
 _SMALLEST_PART = 200_000
 _CACHE_SIZE = 200_000_000
 
@@ -41,7 +43,7 @@ def convert_all(
     for path, outcome in _convert_in_workers(list(waiting), progress):
         if isinstance(outcome, Converted):
             with suppress(OSError):
-                store(waiting[path], msgspec.msgpack.encode(outcome), durable=False)
+                store(waiting[path], msgspec.msgpack.encode((_scans_read_in(outcome), outcome)), durable=False)
         yield path, outcome
     if waiting:
         _trim_cache(cache)
@@ -58,6 +60,12 @@ def _cache_path_for(path: Path, cache: Path) -> Path:
         return cache / f"{hashlib.file_digest(file, 'sha256').hexdigest()}{path.suffix.lower()}-{_EDITION}"
 
 
+def _scans_read_in(converted: Converted) -> str:
+    """Return OCR's languages if a file has scans. Its cached text holds only while they stay the same."""
+    models = ocr_models() if any(flag.reason in SCANNED for flag in converted.flags) else None
+    return models.languages if models else ""
+
+
 def _convert_without_worker(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | None:
     """Return plain text converted, or a cached result. Otherwise add the file to `waiting` and return None."""
     kind = KINDS.get(path.suffix.lower())
@@ -70,14 +78,16 @@ def _convert_without_worker(path: Path, cache: Path, waiting: dict[Path, Path]) 
         return Converted([convert_plain(path, path.read_bytes())])
     entry = _cache_path_for(path, cache)
     with suppress(OSError, msgspec.MsgspecError):
-        return msgspec.msgpack.decode(entry.read_bytes(), type=Converted)
+        languages, converted = msgspec.msgpack.decode(entry.read_bytes(), type=tuple[str, Converted])
+        if languages == _scans_read_in(converted):
+            return converted
     waiting[path] = entry
     return None
 
 
 def _convert_in_workers(paths: list[Path], progress: Progress | None) -> Iterator[tuple[Path, Converted | str]]:
     sizes = {str(path): path.stat().st_size + 1 for path in paths}
-    total, done = sum(sizes.values()), 0
+    total, done = sum(sizes.values()), dict[Job, float]()
     # A book is shared out by pages, so that no core waits for it.
     share = max(_SMALLEST_PART, total // (worker_count() * 8))
     jobs = []
@@ -90,12 +100,13 @@ def _convert_in_workers(paths: list[Path], progress: Progress | None) -> Iterato
         for outcome in outcomes:
             if outcome:
                 job, piece = outcome
-                pieces[job.path][job.part] = piece
-                done += sizes[job.path] // job.parts
+                done[job] = sizes[job.path] / job.parts * (piece if isinstance(piece, float) else 1)
+                if not isinstance(piece, float):
+                    pieces[job.path][job.part] = piece
                 if len(pieces[job.path]) == job.parts:
                     yield Path(job.path), _join_parts([piece for _, piece in sorted(pieces.pop(job.path).items())])
             if progress:
-                progress(done, total)
+                progress(round(sum(done.values())), total)
 
 
 def _join_parts(pieces: list[Converted | str]) -> Converted | str:

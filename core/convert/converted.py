@@ -11,6 +11,8 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.splice import join_lines, split_lines
 
 PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text")
+FIGURE = "[Figure]"
+"""Stands where the original has a picture or a drawing."""
 _OTHER_FORMATS = (b"%PDF-", b"PK\x03\x04", b"{\\rtf")
 _LANGUAGES = {"py": "python", "js": "javascript", "ts": "typescript", "rb": "ruby", "rs": "rust", "yml": "yaml"}
 

@@ -10,7 +10,9 @@ from bs4 import BeautifulSoup, Declaration, ProcessingInstruction, Tag
 from markdownify import ATX, MarkdownConverter
 
 from lamina.core import limits
-from lamina.core.convert.converted import Unconvertible, fenced
+from lamina.core.convert.converted import FIGURE, Unconvertible, fenced
+from lamina.core.convert.equations import with_equations_as_text
+from lamina.core.convert.exponents import lowered, raised
 from lamina.core.text.decoding import decode
 from lamina.core.text.zips import ZIP_ERRORS, zip_excess
 
@@ -38,10 +40,6 @@ p[style-name='Source Code'] => pre:separator('\\n')
 p[style-name='HTML Preformatted'] => pre:separator('\\n')
 p[style-name='Preformatted Text'] => pre:separator('\\n')
 """
-_BODY = "word/document.xml"
-_EQUATION = re.compile(r"<m:oMathPara\b.*?(?:</m:oMathPara>|\Z)|<m:oMath\b.*?(?:</m:oMath>|\Z)", re.DOTALL)
-_PIECE = re.compile(r"<m:t\b[^>]*>([^<]*)|<(/?)m:(sup|sub|num|den|rad|d)>|<m:chr m:val=\"([^\"<]*)")
-_AROUND = {"sup": ("^(", ")"), "sub": ("_(", ")"), "num": ("(", ")/"), "rad": ("√(", ")")}
 
 
 class _Soup(BeautifulSoup):
@@ -69,10 +67,10 @@ class _Converter(MarkdownConverter):
         return f"\n\n{fenced(code, language[1] if language else '')}\n\n" if code.strip() else ""
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return text if el.a else _as_superscript_or_subscript("^", text)  # a link there is a footnote
+        return text if el.a else raised(text)  # a link there is a footnote
 
     def convert_sub(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return _as_superscript_or_subscript("_", text)
+        return lowered(text)
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return " " + " ".join(text.replace("|", "\\|").split()) + " |" * int(str(el.get("colspan", "1")))
@@ -80,11 +78,9 @@ class _Converter(MarkdownConverter):
     convert_th = convert_td
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return f"[{el['alt']}]" if el.get("alt") else ""
-
-
-def _as_superscript_or_subscript(mark: str, text: str) -> str:
-    return text.strip() and (f"{mark}{text}" if text.isalnum() else f"{mark}({text.strip()})")
+        return (
+            f"[{el['alt']}]" if el.get("alt") else "" if el.has_attr("alt") else FIGURE
+        )  # an empty one is an ornament
 
 
 def convert_html(content: bytes) -> str:
@@ -115,7 +111,7 @@ def convert_word(content: bytes) -> str:
         raise
     except (OSError, KeyError, *ZIP_ERRORS):
         raise Unconvertible("it is a broken Word file") from None
-    if not (markdown := _html_to_markdown(result.value)):
+    if not (markdown := _html_to_markdown(result.value)).replace(FIGURE, "").strip():
         raise Unconvertible("it has no text")
     return markdown
 
@@ -161,23 +157,3 @@ def _join_indented_code(soup: BeautifulSoup) -> None:
             after.decompose()
         if len(lines) > 1:
             paragraph.name, paragraph.string = "pre", "\n".join(lines)
-
-
-def with_equations_as_text(content: bytes) -> io.BytesIO:
-    """Return a copy of a Word file in which each equation is plain text."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        body = archive.read(_BODY).decode("utf-8", "surrogateescape") if _BODY in archive.namelist() else ""
-        if "<m:oMath" not in body:
-            return io.BytesIO(content)
-        rewritten, copy = _EQUATION.sub(_equation_as_text_run, body).encode("utf-8", "surrogateescape"), io.BytesIO()
-        with zipfile.ZipFile(copy, "w") as out:
-            for name in archive.namelist():
-                out.writestr(name, rewritten if name == _BODY else archive.read(name))
-    return copy
-
-
-def _equation_as_text_run(equation: re.Match[str]) -> str:
-    pieces = _PIECE.findall(equation[0])
-    text = "".join(_AROUND.get(part, "()")[bool(ends)] if part else said + sign for said, ends, part, sign in pieces)
-    text = re.sub(r"([_^])\((\w+)\)", r"\1\2", text)
-    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'

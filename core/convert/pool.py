@@ -17,7 +17,7 @@ from lamina.core.convert.converted import Converted
 
 _MOST_WORKERS = 8
 _HEARTBEAT = 0.1
-_REPLY = msgspec.json.Decoder(Converted | str)
+_REPLY = msgspec.json.Decoder(Converted | str | float)
 
 
 class Job(NamedTuple):
@@ -29,8 +29,8 @@ class Job(NamedTuple):
     parts: int = 1
 
 
-Outcome = tuple[Job, Converted | str]
-"""A text is the reason why it failed."""
+Outcome = tuple[Job, Converted | str | float]
+"""A text is the reason why it failed. A number is the share of it that is done so far."""
 
 
 def worker_count() -> int:
@@ -50,13 +50,24 @@ def run_jobs(jobs: Sequence[Job]) -> Generator[Outcome | None, None, None]:
         left = len(jobs)
         while left:
             try:
-                yield finished.get(timeout=_HEARTBEAT)
-                left -= 1
+                yield (outcome := finished.get(timeout=_HEARTBEAT))
+                left -= not isinstance(outcome[1], float)
             except Empty:
                 yield None
     finally:
         for worker in workers:
             worker.stop()
+
+
+def _next_reply(process: subprocess.Popen[bytes]) -> Converted | str | float:
+    """Wait for a converter's next line, and kill it if it stays silent for too long."""
+    assert process.stdout
+    (patience := threading.Timer(limits.CONVERSION_SECONDS, process.kill)).start()
+    try:
+        reply: Converted | str | float = _REPLY.decode(process.stdout.readline())
+    finally:
+        patience.cancel()
+    return reply
 
 
 class _Worker(threading.Thread):
@@ -91,14 +102,11 @@ class _Worker(threading.Thread):
         """Send a job to the converter process, and return its result or the reason why it failed."""
         try:
             process = self._running_process()
-            assert process.stdin and process.stdout
-            (patience := threading.Timer(limits.CONVERSION_SECONDS, process.kill)).start()
-            try:
-                process.stdin.write(json.dumps(job).encode() + b"\n")
-                process.stdin.flush()
-                reply: Converted | str = _REPLY.decode(process.stdout.readline())
-            finally:
-                patience.cancel()
+            assert process.stdin
+            process.stdin.write(json.dumps(job).encode() + b"\n")
+            process.stdin.flush()
+            while isinstance(reply := _next_reply(process), float):
+                self._finished.put((job, reply))
         except Exception:  # the caller waits for an outcome, whatever went wrong
             self._end_process()
             return f"converting it crashed, or took over {limits.CONVERSION_SECONDS // 60} minutes"

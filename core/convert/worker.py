@@ -4,19 +4,23 @@ import json
 import os
 import signal
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from lamina.core import limits
 from lamina.core.convert.converted import Converted, Unconvertible
 
+_REPORT_EVERY = 0.5
 
-def convert(path: str, kind: str, part: int, parts: int) -> Converted:
+
+def convert(path: str, kind: str, part: int, parts: int, advance: Callable[[float], None]) -> Converted:
     """Convert one file, or part of a PDF, with the converter for its kind."""
     if kind == "pdf":
         from lamina.core.convert.pdfs.convert import convert_pdf
 
-        return convert_pdf(path, part, parts)
+        return convert_pdf(path, part, parts, advance)
     if kind == "notebook":
         from lamina.core.convert.notebook import convert_notebook
 
@@ -39,15 +43,24 @@ def _limit_memory() -> None:
 
 
 def main() -> None:
-    """Read jobs from standard input, and answer each with a line of JSON."""
+    """Read jobs from standard input, and answer each with a line of JSON. Before it, numbers tell the share done."""
     _limit_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, and ends this process
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
     os.dup2(2, 1)  # whatever a library prints must not pass for a reply
+    reported = time.monotonic()
+
+    def advance(share: float) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > _REPORT_EVERY:
+            reported = time.monotonic()
+            print(share, file=replies, flush=True)
+
     for line in sys.stdin:
         reply: Converted | str
         try:
-            reply = convert(*json.loads(line))
+            path, kind, part, parts = json.loads(line)
+            reply = convert(path, kind, part, parts, advance)
         except Unconvertible as reason:
             reply = str(reason)
         except MemoryError:

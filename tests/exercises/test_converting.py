@@ -120,7 +120,12 @@ def test_a_worker_that_dies_costs_only_its_own_file(course, monkeypatch, tmp_pat
     program.chmod(0o755)
     monkeypatch.setattr("sys.executable", str(program))
     jobs = [Job(str(course.write(f"{number}.pdf", pdf("Text"))), "pdf") for number in range(4)]
-    assert sorted(isinstance(outcome[1], str) for outcome in run_jobs(jobs) if outcome) == [False, False, False, True]
+    assert sorted(isinstance(each[1], str) for each in run_jobs(jobs) if each and not isinstance(each[1], float)) == [
+        False,
+        False,
+        False,
+        True,
+    ]
 
 
 def test_pages_can_be_picked_and_keep_their_numbers(project, course):
@@ -192,8 +197,8 @@ def test_formulas_tables_and_starter_pages_keep_their_meaning(project, course):
     )
     course.write("starter.html", "<h1>Login</h1><script>// TODO</script>")
     load(project, course.root)
-    assert project.read("rag/sum.md") == "Solve x^2\n"
-    assert project.read("rag/page.md") == "2^10 H_2O\n\nHint\n\nDue\n\n| a\\|b |\n| --- |\n"
+    assert project.read("rag/sum.md") == "Solve x²\n"
+    assert project.read("rag/page.md") == "2¹⁰ H₂O\n\nHint\n\nDue\n\n| a\\|b |\n| --- |\n"
     assert "// TODO" in project.read("rag/starter.md")
 
 

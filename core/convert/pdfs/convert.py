@@ -6,7 +6,7 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2 import raw
 
-from lamina.core.convert.converted import Converted, Unconvertible
+from lamina.core.convert.converted import FIGURE, Converted, Unconvertible
 from lamina.core.convert.ocr import read_scan
 from lamina.core.convert.page_flags import PageFlag, Reason
 from lamina.core.convert.pdfs.figures import figures, is_a_scan
@@ -17,7 +17,6 @@ from lamina.core.convert.pdfs.margins import Margins
 from lamina.core.convert.pdfs.page import Page, read_page
 from lamina.core.convert.pdfs.tables import has_columns
 
-FIGURE = "[Figure]"
 # A part also reads the pages around it, so a much shorter one would not be worth its while.
 _SHORTEST_PART = 8
 

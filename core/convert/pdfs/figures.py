@@ -13,7 +13,7 @@ _FEWEST_PANELS = 3
 
 
 def is_a_scan(page: Page) -> bool:
-    """True if a page's content is in its pictures: there is next to no text, or images fill it and have none on them."""
+    """True if a page has images and next to no text, or images fill it and have little text on them."""
     images = [picture.box for picture in page.shapes.pictures if picture.is_an_image]
     if not images:
         return False
@@ -36,7 +36,7 @@ def figures(page: Page) -> list[Box]:
     panels = [
         box
         for box in set(page.shapes.panels)
-        if _LARGEST_BULLET < max(box.width, box.height)
+        if max(box.width, box.height) > _LARGEST_BULLET
         and not any(table.box.contains(box, 3) for table in page.tables)
         and not any(run.left < box.right and box.left < run.right and box.bottom < run.middle < box.top for run in runs)
     ]

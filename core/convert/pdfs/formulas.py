@@ -7,11 +7,16 @@ from itertools import pairwise
 from lamina.core.convert.pdfs.geometry import Box, Run
 from lamina.core.convert.pdfs.page import Page
 
-_MATHS_FONT = re.compile(r"math|cmmi|cmb?sy|cmex|ms[ab]m|symbol|mt-?extra|mtmi|mtsy|[tp]x(?:mi|sy|ex)|euclid|eu[fsr]m|rsfs")
+_MATHS_FONT = re.compile(
+    r"math|cmmi|cmb?sy|cmex|ms[ab]m|symbol|mt-?extra|mtmi|mtsy|[tp]x(?:mi|sy|ex)|euclid|eu[fsr]m|rsfs"
+)
 # Tall brackets and large operators, and alphabets whose letters come out as plain ones.
 _UNWRITABLE_FONT = re.compile(r"cmex|mathex|[tp]xex|mt-?extra|msbm|eu[fs]m|rsfs|esint|dsrom|bbm")
 # These have no Latin letters. One from them stands for another sign: `≠` may come out as `6=`, and `α` as `a`.
-_MISREAD = ((re.compile(r"cmb?sy|mathsymbols|[tp]xsy|msam"), re.compile(r"[!-)0-9:;?-Z^-z]")), (re.compile("^symbol"), re.compile("[A-Za-z]")))
+_MISREAD = (
+    (re.compile(r"cmb?sy|mathsymbols|[tp]xsy|msam"), re.compile(r"[!-)0-9:;?-Z^-z]")),
+    (re.compile("^symbol"), re.compile("[A-Za-z]")),
+)
 _TWO_STOREYS = re.compile("[∑∏∐∫-∳√∛⋀-⋃⨀-⨆\u239b-\u23b7\u0338\u20d0-\u20ef¯ˆ]")
 _NOT_MATHS = re.compile(r"[\s.,·•∙◦▶▷►■□∗*†‡§¶©®<>{}\\|/→⇒−\-\uf0b7\uf0a7\uf02d]")
 _HEAVY = 12
@@ -63,4 +68,6 @@ def _is_over_text(bar: Box, runs: Sequence[Run]) -> bool:
     if min(before, after) < -2:  # a bar over one letter of a run is nearer to it than the underline of the line above
         return bar.width < 2 * under[0].size and bar.bottom - under[0].y < 0.85 * under[0].size
     over = [run for run in runs if 0.2 * run.size < run.y - bar.top < 0.9 * run.size]
-    return abs(before - after) < 0.4 * under[0].size or any(bar.left - 2 < run.left < run.right < bar.right + 2 for run in over)
+    return abs(before - after) < 0.4 * under[0].size or any(
+        bar.left - 2 < run.left < run.right < bar.right + 2 for run in over
+    )

@@ -23,7 +23,9 @@ _MARKUP = re.compile(r"#|```|~~~|<!--|(?:-{3,}|={3,})$")
 _LEADERS = re.compile(r"(?: ?\.){5,} ?")
 _BREAK = re.compile("[\x02\ufffe\xad](.?)")
 # A TeX font without a map to Unicode gives its ligatures as control characters.
-_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"), strict=True))
+_LIGATURES = dict(
+    zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"), strict=True)
+)
 _LIGATURE = re.compile(f"[{''.join(_LIGATURES)}](?:(?=[a-zá-ú])|(?<=[a-z]{{2}}.))")
 UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ud800-\udfff\ufffd\uffff]")
 """Characters that stand for a symbol which the font does not name."""

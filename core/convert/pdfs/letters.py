@@ -35,7 +35,9 @@ _OVERLAP = 3
 _WIDE_GAP = 0.75  # ems
 _WORD = re.compile(r"([^ \r\n\t\xa0]+)")
 _LAST_DIGIT = re.compile(r"[0-9](?<=\S[0-9])(?![0-9])")
-_ACCENTS = dict(zip("´˜¨ˆ¯ˉ˙ˇ˘˚`¸", "\u0301\u0303\u0308\u0302\u0304\u0304\u0307\u030c\u0306\u030a\u0300\u0327", strict=True))
+_ACCENTS = dict(
+    zip("´˜¨ˆ¯ˉ˙ˇ˘˚`¸", "\u0301\u0303\u0308\u0302\u0304\u0304\u0307\u030c\u0306\u030a\u0300\u0327", strict=True)
+)
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _COMMENT = re.compile(r" (?:#|//) ")
 _NARROW_LETTERS = "iltfjrI.,:;'()[]|!/-"
@@ -86,7 +88,7 @@ class Letters:
         return _FLOATS.values
 
     def as_code(self, start: int, line: str) -> tuple[str, float]:
-        """Return a line in a fixed-width font with all its spaces, and a letter's width. For another line, that is 0."""
+        """Return a line in a fixed-width font with all its spaces, and a letter's width: 0 in other fonts."""
         left, top, right, bottom = self.box(start)[:4]
         width, height = right - left, top - bottom
         code = _COMMENT.split(line, 1)[0] if "#" in line or "//" in line else line  # a comment may be in another font
@@ -96,7 +98,7 @@ class Letters:
         return spaced + line[len(code) :], pitch
 
     def _pieces(self) -> Iterator[tuple[int, int, float, float, _Style]]:
-        """Yield the first and last offset, left, right and style of each text object, or its parts between wide gaps."""
+        """Yield the first and last offset, left, right and style of each text object, cut at its wide gaps."""
         starts, lasts, firsts = self._words()
         lefts, rights = self._boxes(starts)[0::4], self._boxes(lasts)[2::4]
         gaps = list(map(sub, lefts[1:], rights))

@@ -41,7 +41,9 @@ class Margins:
     def body_of(self, index: int) -> Page:
         """Return a page without what its neighbours repeat. A header stays on the first page that has it."""
         page = self._page(index)
-        near = [other for other in range(max(0, index - _REACH), min(self._total, index + _REACH + 1)) if other != index]
+        near = [
+            other for other in range(max(0, index - _REACH), min(self._total, index + _REACH + 1)) if other != index
+        ]
         dropped = {edge.place for edge in self._edges(index) if self._is_running(edge, index, near)}
         others = [self._page(other) for other in near]
         pictures = [each for each in page.shapes.pictures if not _is_decoration(each, page, others)]

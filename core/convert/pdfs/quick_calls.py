@@ -23,6 +23,6 @@ class Answers:
     """Numbers for pdfium to write into. `places` point at the `values`, which hold until the next call."""
 
     def __init__(self, kind: str, count: int) -> None:
-        self.values: Any = array(kind, [0] * count)
+        self.values: array[float] = array(kind, [0] * count)
         start = ctypes.c_char.from_buffer(self.values)
         self.places = [ctypes.byref(start, index * self.values.itemsize) for index in range(count)]

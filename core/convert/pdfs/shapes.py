@@ -134,7 +134,8 @@ def _is_square(points: _Points) -> bool:
     """True of a rule, or of the sides of a rectangle."""
     box = _box_of(points)
     return min(box.width, box.height) <= _THICKEST_RULE or (
-        len(points) <= 6 and all(abs(x - to_x) < 0.6 or abs(y - to_y) < 0.6 for (x, y), (to_x, to_y) in pairwise(points))
+        len(points) <= 6
+        and all(abs(x - to_x) < 0.6 or abs(y - to_y) < 0.6 for (x, y), (to_x, to_y) in pairwise(points))
     )
 
 
