@@ -18,9 +18,10 @@ from pathlib import Path
 
 from lamina.core.layers.memory import Memory
 from lamina.core.recall.building import index_of
-from lamina.core.recall.choosing import choose
+from lamina.core.recall.choosing import MOST, choose
 from lamina.core.recall.listing import listing
 from lamina.core.recall.pieces import is_loaded
+from lamina.core.recall.ranking import scored
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -54,6 +55,7 @@ def counts_for(root, cases, is_verbose):
                 counts.update({"none applies": 1, "silent": not chosen})
                 continue
             counts.update({"applies": 1, "found": any(_is_in(each, applies) for each in chosen)})
+            counts["among the best"] += any(_is_in(each, applies) for _, each in scored(index, case["prompt"])[:MOST])
             loaded = [at for at in applies if is_loaded(memory, at["path"])]
             counts["in the rules"] += loaded == applies
             counts["indexed"] += any(_is_in(each.recallable, applies) and not each.is_in_the_rules for each in listed)
@@ -79,7 +81,8 @@ def main(folder, others, is_verbose):
     _say("what is recalled is relevant", total["relevant"], total["recalled"], "80%")
     _say("  it was too long, and came as a title", total["by title"], total["recalled"])
     _say("what clearly applies is recalled", total["found"], total["applies"], "70%")
-    _say("  where it is in the index", total["found"], total["indexed"])
+    _say("  it is in the index", total["indexed"], total["applies"])
+    _say("  it is among the best three matches, however weak", total["among the best"], total["applies"])
     _say("  the client loads it by itself, so it is not repeated", total["in the rules"], total["applies"])
     _say("a prompt to which nothing applies gets nothing", total["silent"], total["none applies"], "90%")
     if roots := others and sorted(others.resolve().glob("*/")):

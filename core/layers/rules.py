@@ -75,6 +75,11 @@ def imports_of(document: Document) -> list[tuple[int, str]]:
     return found
 
 
+def imported_paths(document: Document) -> list[Path]:
+    """Return where its imports lead."""
+    return [Path(os.path.normpath(document.path.parent / os.path.expanduser(name))) for _, name in imports_of(document)]
+
+
 def with_import_as_link(line: str, name: str, target: str) -> str:
     """Return the line with its `@name` import turned into a link to `target`, which Claude opens only when needed."""
 
@@ -101,8 +106,7 @@ def with_their_imports(memory: Memory, documents: Iterable[Document]) -> list[Do
     found = list(dict.fromkeys(documents))
     newest = found
     for _ in range(IMPORT_HOPS):
-        paths = (doc.path.parent / os.path.expanduser(name) for doc in newest for _, name in imports_of(doc))
-        imported = (memory.at(Path(os.path.normpath(path))) for path in paths)
+        imported = (memory.at(path) for document in newest for path in imported_paths(document))
         newest = [document for document in dict.fromkeys(imported) if document and document not in found]
         found = [*found, *newest]
     return found

@@ -8,7 +8,7 @@ from lamina.core.layers.global_lessons import global_lessons_file
 from lamina.core.layers.global_origins import origins
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
-from lamina.core.recall.decision_records import decision_files
+from lamina.core.recall.documents import outside_the_memory
 from lamina.core.recall.index import Basis, RecallIndex, listing_of
 from lamina.core.recall.ranking import weigh
 from lamina.core.recall.sources import SOURCE_LAYERS, is_in_the_rules, recallables
@@ -64,10 +64,10 @@ def _settings_of(workspace: Workspace) -> list[Path]:
 def _basis_of(memory: Memory) -> Basis:
     """Return the state of everything that the index depends on."""
     workspace, everywhere = memory.workspace, global_lessons_file(memory.workspace.homes)
-    records = [document.file for document in decision_files(memory)]
-    watched = {*memory.discovery.folders, *(file.path.parent for file in records)}
+    others = [document.file for document in outside_the_memory(memory)]
+    watched = {*memory.discovery.folders, *(file.path.parent for file in others)}
     folders = {str(folder): listing_of(str(folder)) for folder in sorted(watched)}
-    files = [*records, *(file for layer in (*SOURCE_LAYERS, Layer.PERSONAL) for file in memory.files(layer))]
+    files = [*others, *(file for layer in (*SOURCE_LAYERS, Layer.PERSONAL) for file in memory.files(layer))]
     states = {workspace.homes.global_lessons.as_posix(): ""}
     states |= {f.name: f"{f.size} {f.modified_ns} {f.changed_ns}" for f in [*files, *filter(None, [everywhere])]}
     holding = {file.path.parent for file in files if not file.outside}

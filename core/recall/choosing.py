@@ -5,7 +5,7 @@ from collections.abc import Collection, Set
 from lamina.core.recall.index import RecallIndex
 from lamina.core.recall.model import Recallable
 from lamina.core.recall.phrases import is_among, phrases
-from lamina.core.recall.ranking import bearing, terms_of
+from lamina.core.recall.ranking import bearing
 from lamina.core.recall.wording import PROMPT_CHARACTERS, message
 
 MOST = 3
@@ -24,8 +24,7 @@ def choose(
     Only the best three are looked at, so that asking again does not bring ever weaker ones.
     """
     chosen: list[Recallable] = []
-    asked = set(terms_of(prompt))
-    for each in map(index.recallable, bearing(asked, index.postings(asked))[:MOST]):
+    for each in bearing(index, prompt)[:MOST]:
         is_new = each.key not in given and not is_among(each.text, known)
         fits = len(message([*chosen, each], folder)) <= min(room, PROMPT_CHARACTERS)
         if is_new and fits and index.basis.is_unchanged(each.name):  # a file that has changed may have been tagged

@@ -5,11 +5,11 @@ import os
 import sqlite3
 import zlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lamina.core.recall.model import Postings, Recallable
+from lamina.core.recall.model import Recallable, Weights
 from lamina.core.workspace.file_cache import state_of
 
 
@@ -20,7 +20,7 @@ class Basis(NamedTuple):
     settings: dict[str, str]
     """The files that decide what may be recalled. Once one has changed, nothing in the index can be trusted."""
     files: dict[str, str]
-    """The memory files, by name."""
+    """The files that it may quote, by name."""
     folders: dict[str, str]
 
     @property
@@ -33,7 +33,7 @@ class Basis(NamedTuple):
         return self.is_trusted and has_no_new_file and all(map(self.is_unchanged, self.files))
 
     def is_unchanged(self, name: str) -> bool:
-        """True if this memory file is still what the index quotes."""
+        """True if this file is still what the index quotes."""
         return state_of(os.path.join(self.root, name)) == self.files.get(name)
 
 
@@ -43,17 +43,14 @@ class RecallIndex:
         self.basis = Basis(*json.loads(database.execute("SELECT json FROM basis").fetchone()[0]))
 
     @classmethod
-    def of(cls, found: Sequence[Recallable], postings: Postings, basis: Basis) -> "RecallIndex":
+    def of(cls, found: Sequence[Recallable], weights: Mapping[str, Weights], basis: Basis) -> "RecallIndex":
         """Make an index in memory."""
         database = sqlite3.connect(":memory:")
         database.executescript(
             "CREATE TABLE basis (json); CREATE TABLE recallables (number INTEGER PRIMARY KEY, json);"
-            "CREATE TABLE terms (term PRIMARY KEY, numbers, weights) WITHOUT ROWID;"
+            "CREATE TABLE terms (term PRIMARY KEY, in_texts, in_files) WITHOUT ROWID;"
         )
-        packed = (
-            (term, array("I", uses).tobytes(), array("f", uses.values()).tobytes())
-            for term, uses in sorted(postings.items())
-        )
+        packed = ((term, *map(_packed, weights[term])) for term in sorted(weights))
         with database:
             database.execute("INSERT INTO basis VALUES (?)", [json.dumps(basis)])
             database.executemany("INSERT INTO recallables VALUES (?, ?)", enumerate(map(json.dumps, found)))
@@ -79,15 +76,23 @@ class RecallIndex:
     def close(self) -> None:
         self._database.close()
 
-    def postings(self, terms: Iterable[str]) -> Postings:
+    def weights(self, terms: Iterable[str]) -> list[Weights]:
         """Return the weights of those of these terms that the index has."""
-        ask = "SELECT term, numbers, weights FROM terms WHERE term = ?"
-        rows = (row for term in terms for row in self._database.execute(ask, [term]))
-        return {term: dict(zip(array("I", at), array("f", weights), strict=True)) for term, at, weights in rows}
+        ask = "SELECT in_texts, in_files FROM terms WHERE term = ?"
+        return [Weights(*map(_unpacked, row)) for term in terms for row in self._database.execute(ask, [term])]
 
     def recallable(self, number: int) -> Recallable:
         [stored] = self._database.execute("SELECT json FROM recallables WHERE number = ?", [number]).fetchone()
         return Recallable(*json.loads(stored))
+
+
+def _packed(weights: dict[int, float]) -> bytes:
+    return array("I", weights).tobytes() + array("f", weights.values()).tobytes()
+
+
+def _unpacked(packed: bytes) -> dict[int, float]:
+    half = len(packed) // 2
+    return dict(zip(array("I", packed[:half]), array("f", packed[half:]), strict=True))
 
 
 def listing_of(folder: str) -> str:

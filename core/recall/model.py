@@ -1,18 +1,25 @@
 """One thing that can be recalled."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 LESSON, GLOBAL_LESSON, FACT, NOTE, DECISION, RULE = "lesson", "global lesson", "fact", "note", "decision", "rule"
+PASSAGE = "passage"
+"""A section with a heading such as "Gotchas", in a document that is about something else."""
 LONGEST_QUOTED = 1_200
 """The most characters that fit with one prompt, beside the opening words and a source."""
 
-Postings = Mapping[str, Mapping[int, float]]
-"""For each term, its weight in each recallable that has it, by that one's number."""
+
+class Weights(NamedTuple):
+    """What one term adds to the score of whatever has it."""
+
+    in_texts: dict[int, float]
+    """By each recallable's number."""
+    in_files: dict[int, float]
+    """By a checksum of each file's name."""
 
 
 class Recallable(NamedTuple):
-    """A lesson, fact, note, decision or rule, with its credentials masked."""
+    """A lesson, fact, note, decision, rule or passage, with its credentials masked."""
 
     key: str
     """A fingerprint of what it says, which stays the same when it moves."""

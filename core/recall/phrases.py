@@ -6,6 +6,7 @@ from collections.abc import Set
 
 _RUN = 3
 _NEARLY_ALL = 0.85
+_MORE_THAN_A_TITLE = 20
 
 
 def phrases(text: str) -> set[int]:
@@ -16,6 +17,6 @@ def phrases(text: str) -> set[int]:
 
 
 def is_among(text: str, known: Set[int]) -> bool:
-    """True if nearly all of the text is among the known phrases. A title alone does not stand for its lesson."""
+    """True if the known phrases have nearly all of a short text, or half of a long one. A title alone is neither."""
     own = phrases(text)
-    return len(own & known) >= _NEARLY_ALL * len(own)
+    return len(own & known) >= min(_NEARLY_ALL * len(own), max(_MORE_THAN_A_TITLE, len(own) / 2))

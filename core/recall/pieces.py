@@ -1,4 +1,4 @@
-"""Cuts files into the pieces that can be recalled: items of facts and rules, sections of notes, and decisions."""
+"""Cuts files into the pieces that can be recalled: items of facts and rules, sections of documents, and decisions."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -16,8 +16,15 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of, first_line, title_repeats_the_text
 from lamina.core.layers.notes.places import notes
 from lamina.core.layers.superseded import superseded_lines
-from lamina.core.recall.decision_records import decision_files, is_a_log, still_holds
-from lamina.core.recall.model import DECISION, FACT, GLOBAL_LESSON, LONGEST_QUOTED, NOTE, RULE
+from lamina.core.recall.documents import (
+    decision_files,
+    has_a_telling_name,
+    is_a_log,
+    other_documents,
+    still_holds,
+    telling_sections,
+)
+from lamina.core.recall.model import DECISION, FACT, GLOBAL_LESSON, LONGEST_QUOTED, NOTE, PASSAGE, RULE
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import BULLET, Kind, Section
 from lamina.core.workspace.layer import Layer
@@ -37,7 +44,7 @@ class Piece(NamedTuple):
 
 
 def pieces_besides_lessons(memory: Memory) -> Iterator[Piece]:
-    """Yield the project's facts, notes, decisions and rules. Lines that are a lesson are left to that."""
+    """Yield the project's facts, notes, decisions, rules and passages. Lines that are a lesson are left to that."""
     taken = _lines_of_lessons(memory)
     for each in _all_pieces(memory):
         if taken.get(each.document, frozenset()).isdisjoint(range(each.line, each.stop + 1)):
@@ -76,6 +83,22 @@ def _all_pieces(memory: Memory) -> Iterator[Piece]:
     for document in memory.documents(Layer.RULES):
         if not (document.file.outside or is_loaded(memory, document.name)):
             yield from _items(RULE, document)
+    for document in other_documents(memory):
+        if not is_loaded(memory, document.name):
+            yield from _of_another_document(document)
+
+
+def _of_another_document(document: Document) -> Iterator[Piece]:
+    """Yield all its sections if its name is telling, and otherwise those under a telling heading."""
+    page = document.page
+    if not still_holds(page, 0, page.main_sections[0].start if page.main_sections else len(page.lines)):
+        return
+    if has_a_telling_name(document.name) and not document.describes_its_folder:
+        yield from _sections(NOTE, document)
+    elif telling := telling_sections(page):
+        for each in _sections(PASSAGE, document):
+            if any(section.start < each.line <= section.stop for section in telling):
+                yield each._replace(kind=PASSAGE)
 
 
 def _items(kind: str, document: Document) -> Iterator[Piece]:

@@ -32,6 +32,7 @@ Accepted
 
 {FLUE}
 """
+PLAN = f"# Plan\n\n## Days\n\nFire on weekdays only.\n\n## Caveats\n\n{FLUE}\n"
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 
@@ -73,9 +74,13 @@ def test_other_prompts_bring_nothing(kiln, prompt):
         ("firing/decision-log.md", "# Log\n\n" + RECORD.replace("# ", "## "), "**ADR 1: Draught**"),
         ("memory/knowledge/flue.md", RECORD.replace("Decision", "Practice"), "record (memory/knowledge/flue.md:11)"),
         ("AGENTS.md", f"# Kiln\n\n## Firing\n\n- Fire on weekdays only.\n- {FLUE}\n", "Rule (AGENTS.md:6)"),
+        ("runbooks/firing.md", PLAN.replace("Caveats", "Steps"), "note, quoted as a record (runbooks/firing.md:7)"),
+        ("docs/known-issues.md", f"- Fire on weekdays only.\n- {FLUE}\n", "record (docs/known-issues.md:2)"),
+        ("docs/plan.md", PLAN, "Unreviewed passage, quoted as a record (docs/plan.md:7):\n> **Caveats**"),
+        ("docs/plan.md", PLAN.replace("Caveats", "Decisions"), "passage, quoted as a record (docs/plan.md:9)"),
     ],
 )
-def test_facts_notes_decisions_and_rules_that_are_not_loaded_are_recalled_too(kiln, name, text, source):
+def test_facts_notes_decisions_documents_and_rules_that_are_not_loaded_are_recalled_too(kiln, name, text, source):
     kiln.write("CLAUDE.md", "# Kiln\n")
     kiln.write(name, text)
 
@@ -83,6 +88,15 @@ def test_facts_notes_decisions_and_rules_that_are_not_loaded_are_recalled_too(ki
 
     assert source in added and FLUE in added
     assert "pale" not in added and "weekdays" not in added
+
+
+def test_of_two_equal_matches_the_one_in_a_file_about_the_subject_comes(kiln):
+    kiln.write("facts/loading.md", "- Wadding sticks to the shelves at noon.\n- Clay arrives on Mondays by van.\n")
+    kiln.write("facts/salt.md", "- Wadding sticks to the shelves at night.\n- Salt vapour corrodes the bricks.\n")
+
+    added = Session(kiln).asks("wadding sticks to the shelves because of salt vapour")
+
+    assert "at night" in added and "at noon" not in added
 
 
 def test_a_lesson_comes_whole_and_one_that_cannot_comes_as_its_title_and_lines(kiln):
@@ -141,6 +155,24 @@ def test_what_the_start_text_gave_is_not_recalled(kiln):
     assert session.asks(ABOUT_THE_RELAY) == ""
 
 
+def test_a_section_of_which_the_session_has_the_most_is_not_recalled(kiln):
+    had = f"- {FLUE}\n- {RELAY}\n- {THERMOCOUPLE}\n"
+    kiln.write("runbooks/firing.md", f"# Firing\n\n## Steps\n\n{had}- Unload only once the pots are cool.\n")
+    assert FLUE in Session(kiln).asks(ABOUT_THE_FLUE)
+
+    kiln.write("CLAUDE.md", had)
+
+    assert Session(kiln).asks(ABOUT_THE_FLUE) == ""
+
+
+def test_a_document_that_the_rules_import_is_not_recalled(kiln):
+    kiln.write("CLAUDE.md", "# Kiln\n\n@docs/overview.md\n")
+    kiln.write("docs/overview.md", "See @plan.md\n")
+    kiln.write("docs/plan.md", PLAN)
+
+    assert Session(kiln).asks(ABOUT_THE_FLUE) == ""
+
+
 def test_a_fork_has_what_its_transcript_has(kiln):
     added = {"type": "hook_additional_context", "content": [Session(kiln).asks(ABOUT_THE_RELAY)]}
     (fork := Session(kiln)).starts("fork")
@@ -193,17 +225,26 @@ def test_what_was_recalled_is_no_evidence_for_a_review(kiln):
         ("DECISIONS.md", f"# Decisions\n\n## Draught\n\n**Status:** Rejected\n\n{FLUE}\n"),
         ("ignored/adr/0001-draught.md", RECORD),
         ("firing/AGENTS.md", tagged("PRIVATE", f"- {FLUE}")),
+        ("runbooks/firing.md", tagged("PRIVATE", PLAN)),
+        ("runbooks/firing.md", PLAN.replace("# Plan", "# Plan\n\nStatus: rejected")),
+        ("runbooks/firing.local.md", PLAN),
+        ("runbooks/mine.md", PLAN),
+        ("docs/archive/plan.md", PLAN),
+        (".specstory/history/chat.md", PLAN),
+        (".aider.chat.history.md", PLAN),
+        (".claude/agents/potter.md", PLAN),
+        ("docs/plan.md", PLAN.replace("Caveats", "Steps")),
     ],
 )
-def test_restricted_personal_and_superseded_text_is_neither_recalled_nor_indexed(kiln, name, text):
-    kiln.write(".gitignore", "ignored/\n")
+def test_restricted_personal_past_and_other_text_is_neither_recalled_nor_indexed(kiln, name, text):
+    kiln.write(".gitignore", "ignored/\nmine.md\n")
     kiln.write(name, text)
 
     assert Session(kiln).asks(ABOUT_THE_FLUE) == ""
     assert b"damper" not in (kiln.workspace.cache / RECALL_INDEX).read_bytes()
 
 
-@pytest.mark.parametrize("name", ["LESSONS.md", "firing/DECISIONS.md", "firing/AGENTS.md"])
+@pytest.mark.parametrize("name", ["LESSONS.md", "firing/DECISIONS.md", "firing/AGENTS.md", "runbooks/firing.md"])
 def test_a_credential_is_masked(kiln, name):
     kiln.write(name, f"- {FLUE} The rig's token is {TOKEN}\n")
 
@@ -222,6 +263,19 @@ def test_an_index_that_is_behind_gives_nothing_from_a_file_that_was_restricted_s
     kiln.write(name, text)
 
     assert Session(kiln).asks(ABOUT_THE_RELAY, prepared=False) == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("docs/plan.md", tagged("PRIVATE", PLAN)), ("docs/.gitignore", "plan.md\n")]
+)
+def test_a_document_that_was_restricted_since_gives_nothing(kiln, monkeypatch, name, text):
+    kiln.write("docs/plan.md", PLAN)
+    assert FLUE in Session(kiln).asks(ABOUT_THE_FLUE)
+    monkeypatch.setattr(refreshing, "_start_building", lambda *_: None)
+
+    kiln.write(name, text)
+
+    assert Session(kiln).asks(ABOUT_THE_FLUE, prepared=False) == ""
 
 
 def test_a_prompt_is_answered_from_what_is_still_valid_while_the_index_is_made_again(kiln, builders):
