@@ -46,14 +46,19 @@ def conversations(path: Path) -> Iterator[Session]:
 
 
 def _sessions_in_json(stream: IO[bytes]) -> Iterator[Session]:
+    for conversation in json_records(stream):
+        if isinstance(conversation, dict) and isinstance(conversation.get("chat_messages"), list):
+            yield _conversation_to_session(conversation)
+
+
+def json_records(stream: IO[bytes]) -> Iterator[Any]:
+    """Yield the one object in a file of the export, or each member of its array."""
     start = stream.read(65_536)
     stream.seek(3 if start.startswith(b"\xef\xbb\xbf") else 0)
     is_one = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     if is_one and b'"data_files"' in start:
         raise UserError(_MANIFEST)
-    for conversation in _stream_json_values(stream, depth=0 if is_one else 1):
-        if isinstance(conversation, dict) and isinstance(conversation.get("chat_messages"), list):
-            yield _conversation_to_session(conversation)
+    yield from _stream_json_values(stream, depth=0 if is_one else 1)
 
 
 def _describe_json_error(error: Exception) -> str:
@@ -100,8 +105,8 @@ def _stream_json_values(stream: IO[bytes], depth: int) -> Iterator[Any]:
 
 
 def _conversation_to_session(conversation: dict[str, Any]) -> Session:
-    title = " ".join(mask(_clean_string(conversation.get("name"))).split())[:100]
-    name = _clean_string(conversation.get("uuid")) or f"chat-{zlib.crc32(repr(conversation).encode()):08x}"
+    title = " ".join(mask(clean_string(conversation.get("name"))).split())[:100]
+    name = clean_string(conversation.get("uuid")) or f"chat-{zlib.crc32(repr(conversation).encode()):08x}"
     session = Session(Summary(name, "claude.ai", title, title_rank=int(bool(title))))
     parents: dict[str, int] = {}
     for position, message in enumerate(conversation["chat_messages"], 1):
@@ -109,16 +114,16 @@ def _conversation_to_session(conversation: dict[str, Any]) -> Session:
             session.summary.skipped += 1
             continue
         text = mask(_message_text(message))
-        time = in_utc(_clean_string(message.get("created_at") or conversation.get("created_at")))
+        time = in_utc(clean_string(message.get("created_at") or conversation.get("created_at")))
         is_human = message["sender"] == "human"
-        if is_human and (parent := _clean_string(message.get("parent_message_uuid"))):
+        if is_human and (parent := clean_string(message.get("parent_message_uuid"))):
             for replaced in session.blocks[parents.get(parent, len(session.blocks)) :]:  # by an edited prompt
                 replaced.is_taken_back = True
             parents[parent] = len(session.blocks)
         if text and (is_human or not session.blocks):
             session.blocks.append(
                 Exchange(
-                    _clean_string(message.get("uuid")) or f"{name}-{position}",
+                    clean_string(message.get("uuid")) or f"{name}-{position}",
                     time,
                     position,
                     text * is_human,
@@ -136,9 +141,9 @@ def _message_text(message: dict[str, Any]) -> str:
     """Return a message's text, from its typed parts if it can: `text` has placeholders where tools were used."""
     content = message.get("content")
     parts = [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
-    typed = "\n\n".join(filter(None, (_clean_string(part.get("text")) for part in parts if part.get("type") == "text")))
-    return typed if typed or any(part.get("type") != "text" for part in parts) else _clean_string(message.get("text"))
+    typed = "\n\n".join(filter(None, (clean_string(part.get("text")) for part in parts if part.get("type") == "text")))
+    return typed if typed or any(part.get("type") != "text" for part in parts) else clean_string(message.get("text"))
 
 
-def _clean_string(value: object) -> str:
+def clean_string(value: object) -> str:
     return value.encode("utf-8", "replace").decode().strip() if isinstance(value, str) else ""

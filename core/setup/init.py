@@ -29,10 +29,15 @@ _BLOCK_MARK = "<!-- lamina:begin"
 
 
 def plan_init(memory: Memory, preset: str | None = None, language: str | None = None) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    stage_init(staging, memory, preset, language)
+    return checked_change_set(staging, memory, f"Set up {memory.root.name}")
+
+
+def stage_init(staging: Staging, memory: Memory, preset: str | None, language: str | None) -> None:
     workspace, root = memory.workspace, memory.root
     preset = preset or workspace.config.preset
     language = language or (memory.language if memory.language in TEMPLATE_LANGUAGES else "en")
-    staging = Staging(workspace)
     journal = place_for(memory, clock.now(), Draft()).path
     own_skill = next((skill for skill in skills(memory) if not skill.file.outside), None)
     values = {
@@ -78,7 +83,6 @@ def plan_init(memory: Memory, preset: str | None = None, language: str | None = 
     if settings:
         stage_settings(staging, settings)
     create_if_missing(root / ".lamina" / ".gitignore", "inbox/\n")
-    return checked_change_set(staging, memory, f"Set up {root.name}")
 
 
 def _layer_is_missing(memory: Memory, layer: Layer) -> bool:

@@ -11,6 +11,7 @@ from lamina.core.review.api import propose_wrap_up
 from lamina.core.search.hits import Hit
 from lamina.core.workspace.config import Drafter
 from lamina.core.wrapup.api import prefills
+from lamina.tui.home.seeding import SeedScreen
 from lamina.tui.search.commit_screen import CommitScreen
 from tests.machines import Bare
 from tests.transcripts import Talk
@@ -193,6 +194,7 @@ STOPS = {
     "forget_note": with_memory("Picker", "N", "x"),
     "find_note": with_memory("Picker", "N", "slash"),
     "links": with_memory("Picker", "N", "f"),
+    "seed": Stop("SeedScreen", (lambda app, _: app.push_screen(SeedScreen()),)),
     "note_import": anywhere("NoteImportScreen", "N", "i"),
     "graph": anywhere("GraphScreen", "L"),
     "neighbours": with_memory("GraphScreen", "L", "enter"),

@@ -10,7 +10,7 @@ from lamina.core.layers.exercise import Shelved, active_exercise, exercise_recor
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
-from lamina.core.messages import current_language
+from lamina.core.messages import current_language, tr
 from lamina.core.sessions.library import Library
 from lamina.core.setup.api import plan_init
 from lamina.core.wrapup.api import has_a_past, plan_rebuild
@@ -19,6 +19,7 @@ from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.exercises.checklist import ChecklistScreen
 from lamina.tui.exercises.cycle import clear_exercise, finish_exercise, offer_next_exercise
 from lamina.tui.exercises.load import LoadScreen
+from lamina.tui.home.seeding import SeedScreen
 from lamina.tui.keys import HOME
 from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.services import Services
@@ -53,6 +54,8 @@ def set_up(home: Home, memory: Memory) -> None:
             _propose_rebuild(services, journal=True, status=True)
         elif choice and choice[0] == "sync":
             home.action_open("sync")
+        elif choice and choice[0] == "seed":
+            services.push_screen(SeedScreen())
         elif choice:
             services.propose(lambda memory: plan_init(memory, *choice))
 
@@ -64,6 +67,7 @@ def set_up(home: Home, memory: Memory) -> None:
             Option("Proyecto", ("project", "es"), "estado, bitácora y hechos, en español"),
             Option("Curso", ("tutor", "es"), "lo mismo, una skill de tutor y ejercicios"),
             Option("Sync", ("sync", ""), "the memory that another machine has"),
+            Option("claude.ai", ("seed", ""), tr("a course, from an exported Project")),
         ]
         opening = "This folder has no memory yet." if memory.is_empty else "Only what is missing is created."
         past = " It has git history or past sessions." if likeliest == _RECOVER else ""
