@@ -4,7 +4,7 @@ from textwrap import dedent
 
 from lamina.core.pasting.chat import is_courtesy
 from lamina.core.pasting.evidence import without_marks
-from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
 
 _LANGUAGES = (
@@ -21,7 +21,7 @@ _SURELY_CODE = regex(
 )
 _SYMBOLS = regex(r"[=≤≥≈∑∫\\]|\w\(.*\)[:;]?$|[;{}]$|^[\[|(⎡⎢⎣│].*[\]|)⎤⎥⎦│]$")
 _DETAIL = regex(r"(?i)(?:mistake|correction|fix|why|example|error|corrección|solución|ejemplo|por qué|causa|cause):")
-_LONGEST_SUBHEADING = 5
+_LONGEST_SUBHEADING, _LINES_AHEAD = 5, 30
 
 
 def with_list_marks(lines: list[str], *, is_last: bool, lists_are_tight: bool) -> list[str]:
@@ -38,7 +38,7 @@ def with_list_marks(lines: list[str], *, is_last: bool, lists_are_tight: bool) -
             at, follows_a_block = block[0], True
             marked += ["", *(f"  {each}" if marked else each for each in block[1]), ""]
             continue
-        rest = [each for each in lines[at + 1 :] if each.strip()]
+        rest = [each for each in lines[at + 1 : at + _LINES_AHEAD] if each.strip()]
         announced = bool(marked) and without_marks(marked[-1]).endswith(":")
         is_nested = (announced and after_a_blank) or (is_nested and not after_a_blank)
         stands_apart = lists_are_tight and after_a_blank and not follows_a_block and not is_nested and words == line
@@ -57,6 +57,19 @@ def with_list_marks(lines: list[str], *, is_last: bool, lists_are_tight: bool) -
         else:
             marked.append(f"{'  ' * (is_nested or announced)}- {line.strip()}")
         at, follows_a_block = at + 1, False
+    return marked
+
+
+def with_block_marks(lines: list[str]) -> list[str]:
+    """Return a section that kept its bullets, with the code and tables between them marked."""
+    page, marked, at = Markdown("\n".join([*lines, ""])), list[str](), 0
+    while at < len(lines):
+        is_loose = lines[at][:1].strip() and not BULLET.match(lines[at]) and not page.is_fenced(at)
+        if is_loose and (block := _block_at(page, at, has_an_item=True)):
+            at, marked = block[0], [*marked, "", *block[1], ""]
+        else:
+            marked.append(lines[at])
+            at += 1
     return marked
 
 
@@ -79,7 +92,7 @@ def _block_at(page: Markdown, at: int, *, has_an_item: bool) -> tuple[int, list[
     is_unlabelled = has_an_item and _SYMBOLS.search(line) and line == without_marks(line) and not _is_prose(line)
     if not label and (not is_unlabelled or (_THREE_WORDS.search(line) and not _SURELY_CODE.match(line))):
         return None
-    ends = (end for end in range(at + 1, len(lines)) if _is_prose(lines[end]) or _LABEL.match(lines[end]))
+    ends = (end for end in range(at + 1, len(lines)) if _ends_code(lines[end - 1], lines[end]))
     stop = next(ends, len(lines))
     code = dedent("\n".join([line[label.end() :] if label else line, *lines[at + 1 : stop]])).strip("\n").split("\n")
     if not label and len(code) == 1:
@@ -87,8 +100,18 @@ def _block_at(page: Markdown, at: int, *, has_an_item: bool) -> tuple[int, list[
     return (stop, [f"```{label[1] if label else ''}", *code, "```"]) if any(code) else None
 
 
+def _ends_code(before: str, line: str) -> bool:
+    """True if this line is no longer code: it is prose, an item or another block, or evidence came before it."""
+    return (
+        _is_prose(line)
+        or line.startswith(("- ", "• ", "* "))
+        or bool(_LABEL.match(line))
+        or before != without_marks(before)
+    )
+
+
 def _is_prose(line: str) -> bool:
-    """True for a line that ends a run of code."""
+    """True for a line that reads as a sentence, and not as code or a formula."""
     words = without_marks(line).rstrip()
     if not words or line.upper().startswith("[LEARN") or ("\t" in line.strip() and not line[0].isspace()):
         return bool(line.strip())

@@ -64,7 +64,9 @@ def read_pasted(text: str, source: str) -> Pasted:
     answers = _answers([Filed() if at in chat.persons else each for at, each in enumerate(messages)])
     answers = answers or _answers(messages)
     pasted = Pasted(
-        sorted(answers, key=lambda kind: -answers[kind]), dropped=chat.furniture, is_a_chat=len(chat.turns) > 1
+        sorted(answers, key=lambda kind: -answers[kind]),
+        dropped=[*map(without_marks, chat.furniture)],
+        is_a_chat=len(chat.turns) > 1,
     )
     for at, message in enumerate(messages):
         _refuse_if_unfit(pages[at], source)

@@ -7,7 +7,7 @@ from textwrap import dedent
 from lamina.core.layers.summary import SummaryPart
 from lamina.core.pasting.chat import is_courtesy
 from lamina.core.pasting.evidence import without_marks
-from lamina.core.pasting.lost_marks import with_list_marks
+from lamina.core.pasting.lost_marks import with_block_marks, with_list_marks
 from lamina.core.pasting.places import Extra, Place, place_named
 from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
 from lamina.core.text.regex import regex
@@ -22,7 +22,7 @@ _LESSON_IN_CODE = regex(r"(?i)^((?:[-*] )?)`(\[LEARN\b[^`]*)`\s*$")
 _RUN_IN = regex(
     r"(?:(?:[-*•]|\d[.)]) +)?(?P<title>\W{0,4}\*\*[^*]{2,40}(?::\*\*|\*\* ?[:—–])|[^:*`]{2,30}:) +(?P<text>\S.*)"
 )
-_LONGEST_NAME, _LONGEST_TITLE = 3, 14
+_LONGEST_NAME, _LONGEST_TITLE, _FENCES_TRIED = 3, 14, 20
 
 
 def tidied(lines: list[str]) -> Markdown:
@@ -71,11 +71,11 @@ def with_formulas_fenced(lines: list[str]) -> list[str]:
 def _unfenced(lines: list[str]) -> list[str]:
     """Open a code block that holds the whole answer, or only lessons, as Claude often writes them."""
     fences = [(at, fence) for at, line in enumerate(lines) if (fence := _FENCE.match(line))]
-    for (start, _), (stop, _) in reversed(list(zip(fences[::2], fences[1::2], strict=False))):
-        if not lines[start][0].isspace() and _OPENS_A_LESSON.match(lines[start + 1]):
-            lines = [*lines[:start], "", *lines[start + 1 : stop], "", *lines[stop + 1 :]]
-            return _unfenced(lines)
-    for position, (start, fence) in enumerate(fences):
+    pairs = zip(fences[::2], fences[1::2], strict=False)
+    opened = {at for (start, _), (stop, _) in pairs if _OPENS_A_LESSON.match(lines[start + 1]) for at in (start, stop)}
+    lines = ["" if at in opened else line for at, line in enumerate(lines)]
+    fences = [(at, fence) for at, fence in fences if at not in opened]
+    for position, (start, fence) in enumerate(fences[:_FENCES_TRIED]):
         if _names_a_place(lines[:start]):
             break
         later = [at for at, other in fences[position + 1 :] if other[1].startswith(fence[1])]
@@ -152,6 +152,8 @@ def _with_headings(page: Markdown, headings: dict[int, tuple[str, str]]) -> list
             body = [f"- {text}", *body]
         elif is_bare and not BULLET.match(first):
             body = with_list_marks(body, is_last=start == starts[-1], lists_are_tight=are_tight)
+        elif is_bare:
+            body = with_block_marks(body)
         result += ["", f"{'#' * level} {title}", "", *body]
     return result
 

@@ -11,6 +11,7 @@ from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.claude_ai import clean_string, json_records
 from lamina.core.text.display import one_line, printable
+from lamina.core.text.words import fold
 from lamina.core.text.zips import ZIP_ERRORS, zip_excess
 
 _FILES = ("projects*.json", "projects*/*.json", "memories*.json", "memories*/*.json")
@@ -66,7 +67,7 @@ def exported_projects(sources: Sequence[Path]) -> list[ExportedProject]:
             tr("There is no claude.ai Project in that."),
             hint=tr("Give the export's ZIP, or its projects and memories ZIPs together."),
         )
-    return sorted(found.values(), key=lambda project: project.name.casefold())
+    return sorted(found.values(), key=lambda project: fold(project.name))
 
 
 def _streams(source: Path) -> Iterator[IO[bytes]]:

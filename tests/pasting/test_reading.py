@@ -81,6 +81,15 @@ def test_a_page_that_lost_its_marks_gets_its_code_and_table_back():
     assert [each.text for each in pasted.lessons] == ["[LEARN] Recursion: start from the base case"]
 
 
+def test_code_between_bullets_or_before_evidence_ends_where_it_should():
+    assert filed("Key concepts\n• Loop\n\npython\nx = 1\n\ny = 2\n• Stop\nErrors\n• None")["concepts"] == [
+        "Loop\n\n```python\nx = 1\n\ny = 2\n```",
+        "Stop",
+    ]
+    text = 'Shipped\nIt builds:\nbash\nmake all\nEvidence: "a b"\ntimer.py saves\nEvidence: "c d"\nNext\nFlash'
+    assert read(text).placed["shipped"] == [("It builds:\n\n```bash\nmake all\n```", "a b"), ("timer.py saves", "c d")]
+
+
 def test_all_that_explains_a_subheading_is_one_lesson():
     text = "# Resumen: signos\n## Errores\n### 1. El cofactor\n**Error:** sin signo.\n\n**Solución:** el tablero.\n"
     assert filed(f"{text}## Patrones\n- Comprobar") == {
