@@ -56,7 +56,7 @@ def command(ctx: click.Context, everything: bool, as_json: bool) -> None:
 def try_command(prompt: tuple[str, ...], as_json: bool) -> None:
     """Print what a prompt would recall in a session that has only the rules.
 
-    $ lamina recall try "my recursive function never reaches its base case"
+    $ lamina recall try "does this recursive call get smaller each time?"
     """
     memory = Memory(current_workspace())
     with working("Reading"):
