@@ -5,7 +5,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
-from lamina.core.layers.skill_outline import topic_in
+from lamina.core.layers.skill_outline import part_named, topic_in
 from lamina.core.messages import tr
 from lamina.core.skills.wording import starts_a_block, without_times
 from lamina.core.text.markdown import BULLET, RULE, Markdown
@@ -67,9 +67,11 @@ def read_distilled(text: str, source: str) -> DistilAnswer:
             words, at = _entry_from(_AFTER_THE_IDS.sub("", cites[2], 1), lines, at)
             groups[-1].entries.append(Entry(tuple(f"L{each.lower()}" for each in _ID.findall(cites[1])), words))
         elif group := _GROUP.match(line):
-            groups.append(Group(topic_in(group[2].strip("*# ")).title or "?", is_a_reference=bool(group[1])))
+            groups.append(Group(_title_in(group[2]), is_a_reference=bool(group[1])))
         elif _DROPPED.match(line):
             groups.append(Group(is_dropped=True))
+        elif line.startswith("## ") and not part_named(line):
+            groups.append(Group(_title_in(line[3:])))
         elif when := _WHEN.match(line):
             groups[-1].when = plain(when[1])
         elif (bullet := BULLET.match(line)) and groups[-1].title and line[bullet.end() :].strip():
@@ -86,6 +88,12 @@ def _the_answer_in(lines: list[str]) -> list[str]:
     fence = Markdown(above).open_fence
     ends = [at for at in range(start, len(lines)) if fence and lines[at].rstrip() == fence]
     return lines[start : ends[-1] if ends else None]
+
+
+def _title_in(heading: str) -> str:
+    """Return a topic's title as it will be read back from the skill, without emphasis or a date."""
+    sections = Markdown(f"# {heading.strip('* ')}").sections
+    return topic_in(sections[0].title).title if sections else ""
 
 
 def _entry_from(first: str, lines: list[str], at: int) -> tuple[str, int]:

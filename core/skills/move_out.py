@@ -17,6 +17,7 @@ from lamina.core.layers.skill import Skill, references_folder, skill_name
 from lamina.core.layers.skill_outline import Topic
 from lamina.core.layers.summary import SummaryPart, heading
 from lamina.core.messages import tr, tr_count
+from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.skills.lessons import TOPIC_FOLDERS, SkillLesson, file_name_for, lessons_in
 from lamina.core.skills.wording import with_times, without_times
@@ -213,7 +214,9 @@ def _when_to_open(part: Movable, everywhere: Counter[str], language: str) -> str
         if len(cues) < _CUES and not keywords(cue) <= named:
             cues.append(cue)
             named |= keywords(cue)
-    about = _label(part.topic) + (f" ({', '.join(cues)})" if cues else "")
+    listed = f" ({', '.join(cues)})"
+    # In a topic on passwords, a row of its words can look like one, and that would stop the whole change.
+    about = _label(part.topic) + (listed if cues and not find_credentials(listed) else "")
     return f"se trate de {about}." if language == "es" else f"the work is about {about}."
 
 

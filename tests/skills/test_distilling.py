@@ -102,6 +102,7 @@ Open when: the learner adds forces or velocities.
         f"Sure!\n\n````markdown\n{ANSWER}````\nAnything else?\n- I can go further\n",
         f"```\n{ANSWER}```\n".replace("\n", "\r\n"),
         re.sub(r"(?m)^(## |- )", "", ANSWER) + "\nGood luck!\n",
+        ANSWER.replace("## Topic: Powers and roots", "## **Powers and roots (2026-01-05)**"),
         re.sub(r"(\[<.*>\])", r"**\1**", ANSWER),
     ],
 )
