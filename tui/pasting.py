@@ -11,6 +11,7 @@ from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.pasting.filing import Stray
 from lamina.core.pasting.places import Place
 from lamina.core.pasting.reading import Entry, Kind, Pasted, read_pasted
+from lamina.core.skills.api import is_distilled
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
@@ -23,6 +24,7 @@ from lamina.tui.exercises.cycle import finish_exercise
 from lamina.tui.exercises.finish_summary import SummaryScreen
 from lamina.tui.review.remember import RememberScreen
 from lamina.tui.services import Services
+from lamina.tui.skills.distilled import open_distilled
 from lamina.tui.wrapup.screen import WrapUpScreen
 
 _SOURCE = to_translate("The pasted text")
@@ -54,6 +56,9 @@ def take_paste(services: Services, text: str) -> bool:
     text = printable(text.replace("\r\n", "\n").replace("\r", "\n"))
     if screen.is_typing and "\n" not in text.strip():
         return False
+    if not screen.is_typing and is_distilled(text):
+        open_distilled(services, text)
+        return True
     try:
         pasted = read_pasted(text, tr(_SOURCE))
     except UserError as error:

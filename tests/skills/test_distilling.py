@@ -207,3 +207,12 @@ async def test_the_drafters_answer_opens_on_the_same_screen(project, ids, drafte
         await person.until(lambda: "Every lesson keeps its words" in person.screen)
         await person.press("ctrl+s", "enter")
     assert "### All (2026-03-01)" in project.read(SKILL)
+
+
+@in_the_app
+async def test_an_answer_pasted_on_the_home_screen_opens_there_too(project, ids):
+    async with opened(project, NARROW) as person:
+        person.app.post_message(events.Paste(with_ids(ANSWER, ids)))
+        await person.sees("Dropped: kept unless ticked")
+        await person.press("ctrl+s", "enter")
+    assert "### Powers and roots" in project.read(SKILL)

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 
 from lamina.core.checks.budget import meter_for
@@ -39,7 +38,6 @@ from lamina.tui.keys.skills import SKILL
 from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.skills.copies import state_of
 from lamina.tui.skills.distil import DistilScreen
-from lamina.tui.skills.distilled import open_distilled
 from lamina.tui.skills.outgoing import review_package
 from lamina.tui.skills.revise import copy_revision
 from lamina.tui.widgets import paint
@@ -174,9 +172,6 @@ class SkillScreen(Base[None]):
     def action_revise(self) -> None:
         if self._report:
             copy_revision(self.services, self._report.package.skill.file.name)
-
-    def on_paste(self, event: events.Paste) -> None:
-        open_distilled(self.services, event.text)
 
     def action_new(self) -> None:
         def keep_typed_name(text: str) -> None:
