@@ -32,7 +32,7 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines
 from lamina.core.text.tokens import estimate
-from lamina.core.workspace.evidence import is_a_template
+from lamina.core.workspace.evidence import is_a_template, is_named_for_faults
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import is_of_a_memory_bank
 
@@ -105,8 +105,9 @@ def _lesson_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     for lesson in lessons_to_send(memory):
         text = _as_list([lesson.item])
         tokens, rank = estimate(text), LISTED_ONLY
-        # One in an old report or a retired list is only pointed at.
-        is_aside = for_code and (memory.is_only_read(lesson.document) or is_in_the_rules(memory, lesson))
+        # One in an old report, a log of faults or a retired list is only pointed at.
+        is_a_report = memory.is_only_read(lesson.document) or (times == 1 and is_named_for_faults(lesson.document.name))
+        is_aside = for_code and (is_a_report or is_in_the_rules(memory, lesson))
         if not (lesson.is_archived or is_aside):
             if not for_code or (lesson.correction is not None and tokens <= _SHORT_TOKENS):
                 rank = 0

@@ -15,7 +15,7 @@ from lamina.core.layers.status.current import Status, is_laminas, status_documen
 from lamina.core.text.dates.parse import days_ago, find_date
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import counted, shorten
-from lamina.core.workspace.ages import commits_since
+from lamina.core.workspace.ages import commits_since, unchanged_lines
 from lamina.core.workspace.evidence import is_a_hand_off
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.status_choice import companion_of
@@ -39,7 +39,8 @@ def status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     newest = tuple(item.text for each in wrap_ups for item in (*each.items[Topic.NEXT], *each.items[Topic.UNCLEAR]))
     own = [each._replace(rank=-1) if each.text.endswith(newest) and each.need < Need.DONE else each for each in own]
     if for_code:
-        own = resuming.for_resuming(own, _rooms_for(document, count, is_wrapped_up=bool(wrap_ups)))
+        rooms = _rooms_for(document, count, is_wrapped_up=bool(wrap_ups))
+        own = resuming.for_resuming(own, rooms, () if rooms is resuming.REVIEWED else _left_behind(memory, status, own))
     others = list(_of_other_files(memory, status, any(each.need == Need.NEXT for each in own), for_code))
     is_loaded = for_code and document.name in loaded_by_claude_code(memory)
     if own and (count or any(each.rank < LISTED_ONLY for each in (*([] if is_loaded else own), *others))):
@@ -80,6 +81,16 @@ def _rooms_for(status: Document, commits_behind: int, *, is_wrapped_up: bool) ->
     if commits_behind >= _OVERTAKEN_AFTER:
         return resuming.OVERTAKEN
     return resuming.HAND_OFF if is_a_hand_off(status.name) else resuming.CURRENT
+
+
+def _left_behind(memory: Memory, status: Status, chunks: list[Chunk]) -> set[int]:
+    """Return the lines of the chunks in sections that the status's latest updates have passed by, as git shows."""
+    document, commit = status.document, status.commit or "HEAD"
+    old = unchanged_lines(memory.workspace, document.name, document.page.lines, commit, _OVERTAKEN_AFTER)
+    touched = {
+        each.headings for each in chunks if not old.issuperset(range(each.line, each.line + each.text.count("\n") + 1))
+    }
+    return {each.line for each in chunks if each.headings not in touched}
 
 
 def _of_other_files(memory: Memory, status: Status, has_steps: bool, for_code: bool) -> Iterator[Chunk]:

@@ -3,7 +3,7 @@
 What is not needed keeps its place, and is ranked as only listed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from math import inf
 from typing import NamedTuple
@@ -34,23 +34,28 @@ class Rooms(NamedTuple):
 
     with_steps: Room
     without_steps: Room
+    steps: float = inf
+    """No further item of a list of steps is begun after so many tokens."""
+    problems: float = inf
 
 
 REVIEWED = Rooms(Room(inf, inf), Room(inf, inf, 220))
 HAND_OFF = Rooms(Room(220, 120), Room(330, 600))
 CURRENT = Rooms(Room(220), Room(330, 80, 220))
-OVERTAKEN = Rooms(Room(60), Room(120))
+OVERTAKEN = Rooms(Room(60), Room(120), steps=60, problems=60)
 NEWS = Rooms(Room(120, 80, 0, 80), Room(160, 80, 200, 160))
 ONLY_OPEN_WORK = Rooms(Room(), Room())
 
 _LOOSE_STEPS, _LOOSE_BESIDE_ANNOUNCED, _STEPS_OF_ANOTHER = 12, 6, 6
 # No further section of open work is begun after so many items or tokens.
 _NEAR_ITEMS, _NEAR_TOKENS = 8, 300
-_PUT_OFF_TOKENS, _LAST_CHARACTERS = 80, 300
+_PUT_OFF_TOKENS, _OLD_PROBLEM_TOKENS, _LAST_CHARACTERS = 80, 100, 300
 _STATE_SECTIONS, _LONG_PROSE, _FEW_WORDS = 3, 100, 12
 _AN_ASIDE = regex(r"(?:[_*]?[(（][^\n]*[)）][_*]?|_[^_\n]+_|\*[^*\n]+\*)\.?")
 _BEFORE_A_LABEL = regex(r"(?:[.;。；] ++|\n *+)(?=\**[^\W\d_][^\n:：.;]{1,30}[:：])")
 _THE_CURRENT_PHASE = regex(r"[^:\n]{2,40}:[ *]*(\w+) (\d\d?)\b")
+_MARKS_AND_REMARK = regex(r"^(?:[-*+]|\d+[.)]) (?:\[ \] )?| \([^()\n]*\)$")
+_END_OF_A_CLAUSE = regex(r"[.;。] | [—–-] ")
 _A_PHASE = regex(r"\w+ \d+")
 _DRAWN = frozenset("↓↑▼│├└┌─")
 _OF_THE_SESSION = """date., updated., author., model., instance., agent., session., trigger., fecha., actualizacion.,
@@ -58,10 +63,14 @@ _OF_THE_SESSION = """date., updated., author., model., instance., agent., sessio
 _A_LEGEND_OR_POINTER = regex(r"\[ \]|[⬜☐🔲]|\w\.md\b")
 
 
-def for_resuming(chunks: Sequence[Chunk], rooms: Rooms) -> list[Chunk]:
-    """Keep the open work that is near, and of the rest as much as there is room for."""
+def for_resuming(chunks: Sequence[Chunk], rooms: Rooms, left_behind: Collection[int] = ()) -> list[Chunk]:
+    """Keep the open work that is near, and of the rest as much as there is room for.
+
+    `left_behind` are the lines of the chunks in sections that the text's latest updates did not touch.
+    """
     chunks = _without_filler(chunks)
-    of_need = {need: [each for each in chunks if each.need == need] for need in Need}
+    live = _without_the_outdated(chunks, left_behind)
+    of_need = {need: [each for each in live if each.need == need] for need in Need}
     room = rooms.with_steps if of_need[Need.NEXT] else rooms.without_steps
     rest = {
         *_first_within(_of_the_first_sections(of_need[Need.STATE], rooms is REVIEWED), room.state),
@@ -69,13 +78,15 @@ def for_resuming(chunks: Sequence[Chunk], rooms: Rooms) -> list[Chunk]:
         *_first_within(of_need[Need.OTHER], room.background),
         *_first_within(of_need[Need.DONE], room.finished),
     }
-    near = dict.fromkeys(_near_work(chunks))
+    near = dict.fromkeys(_within_the_rooms(list(_near_work(live)), rooms))
+    repeats = set() if rooms is REVIEWED else _repeats([*near, *(each for each in live if each in rest)])
 
     def rank(chunk: Chunk) -> float:
         # Being little, the rest need not compete with the details of other parts.
         return chunk.rank if chunk in near else min(chunk.rank, DETAIL - 0.1) if chunk in rest else LISTED_ONLY
 
     in_order = [*near, *(each for each in chunks if each not in near)]
+    in_order = [each._replace(need=Need.REFERENCE) if each in repeats else each for each in in_order]
     return arranged(_with_a_step_in_passing([each._replace(rank=rank(each)) for each in in_order]))
 
 
@@ -91,6 +102,45 @@ def steps_of_another(chunks: Sequence[Chunk], *, briefly: bool) -> list[Chunk]:
     sent = set(items[: _STEPS_OF_ANOTHER * has_steps] if briefly else items)
     kept = [each if each in sent else each._replace(rank=LISTED_ONLY) for each in chunks]
     return arranged(kept if briefly else _with_a_step_in_passing(kept))
+
+
+def _without_the_outdated(chunks: Sequence[Chunk], old_lines: Collection[int]) -> list[Chunk]:
+    """Leave out old sections that the text has newer ones in place of, and those about some part of an old task."""
+    new = (each for each in chunks if each.line not in old_lines)
+    renewed = {each.need for each in new if each.need != Need.NEXT or _is_plainly_next(each)} - {Need.PROBLEMS}
+    old = [each for each in chunks if each.line in old_lines]
+    outdated = {each for each in old if each.need in renewed or (each.need != Need.NEXT and len(each.headings) > 1)}
+    problems = [each for each in old if each.need == Need.PROBLEMS and each not in outdated]
+    outdated |= {*problems} - {*_first_within(problems, _OLD_PROBLEM_TOKENS)}  # a problem can stay open for long
+    return [each for each in chunks if each not in outdated]
+
+
+def _is_plainly_next(step: Chunk) -> bool:
+    return is_announced(step) and not (step.headings and _is_a_design_note(step))
+
+
+def _within_the_rooms(work: Sequence[Chunk], rooms: Rooms) -> list[Chunk]:
+    """Return the start of each list of steps, since any of them may be the live one, and the first problems."""
+    steps, problems = ([each for each in work if (each.need == Need.NEXT) is wanted] for wanted in (True, False))
+    sent = set(_first_within(problems, rooms.problems if steps else 2 * rooms.problems))
+    for _, of_a_list in groupby(steps, key=_announcing_headings):
+        spent = 0
+        for step in of_a_list:
+            if spent < rooms.steps:
+                sent.add(step)
+            spent += estimate(step.text)
+    return [each for each in work if each in sent]
+
+
+def _repeats(sent: Sequence[Chunk]) -> set[Chunk]:
+    """Return the items that an earlier section has too, but for a remark in brackets at their end."""
+    first: dict[str, tuple[str, ...]] = {}
+    said = ((each, _MARKS_AND_REMARK.sub("", each.text)) for each in sent)
+    return {
+        chunk
+        for chunk, text in said
+        if count_words(text) > 2 and first.setdefault(text.casefold(), chunk.headings) != chunk.headings
+    }
 
 
 def _with_a_step_in_passing(chunks: list[Chunk]) -> list[Chunk]:
@@ -199,7 +249,8 @@ def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
 
     def is_filler(chunk: Chunk) -> bool:
         text, is_short = chunk.text, count_words(chunk.text) <= _FEW_WORDS
-        if is_short and is_a_placeholder(BULLET.sub("", text, 1)):
+        opening = _END_OF_A_CLAUSE.split(BULLET.sub("", text, 1), maxsplit=1)[0]
+        if count_words(text) <= 2 * _FEW_WORDS and "\n" not in text and is_a_placeholder(opening):
             return True
         if is_short and _AN_ASIDE.fullmatch(text) and not BULLET.match(text):  # "_Nobody is waiting._" in any language
             return True
@@ -211,6 +262,8 @@ def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
             return True
         if chunk.need != Need.STATE or not _is_the_opening(chunk):
             return False
+        if has_a_state and find_date(text) and all(map(_is_a_particular, text.split("\n"))):
+            return True
         if any(map(str.isdigit, BULLET.sub("", text, 1))):
             return count_words(text) <= _FEW_WORDS // 2 and find_date(text) is not None  # the age is given anyway
         is_about_the_file = has_a_state or text[0] == ">" or not is_short
@@ -228,6 +281,13 @@ def _is_about_the_session(text: str) -> bool:
     labels = [line.partition(":")[0] for line in lines if ":" in line[:30] and count_words(line) <= _FEW_WORDS // 2]
     is_mostly = 2 * sum(has_cue(spaced(each), _OF_THE_SESSION) for each in labels) > len(lines)
     return is_mostly and Need.STATE not in map(need_of_label, lines) and find_date(text) is not None
+
+
+def _is_a_particular(line: str) -> bool:
+    """True for a field such as "Branch: main", or one of any length that has the date."""
+    label, _, value = line.replace("：", ":").partition(":")
+    is_a_stamp = find_date(value[:30]) is not None and need_of_label(line) is not Need.STATE
+    return count_words(label) < 4 and bool(value) and (is_a_stamp or count_words(value) < 4)
 
 
 def _is_the_opening(chunk: Chunk) -> bool:

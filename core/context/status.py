@@ -42,7 +42,8 @@ _NEEDS = {
 }  # fmt: skip
 _LABEL = regex(r"[\s>|]*+(?:(?:[-*+]|\d+[.)])\s++)?[^\w\n`\[]{0,6}([^:：|*\n`]{2,50})(?:\*\*(?!\w)|[:：])")
 _TICKED = regex(
-    r"[\s|]*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[[xX]\]|~~|\**[✅✔✓☑])|\|.*\|\s*\**[✅✔✓]|.*✅[ *]{0,3}(?:已\w\w)?\**$"
+    r"[\s|]*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[[xX]\]|[(\[](?i:done)[)\]]|~~|\**[✅✔✓☑])"
+    r"|\|.*\|\s*\**[✅✔✓]|.*✅[ *]{0,3}(?:已\w\w)?\**$"
 )
 _OPEN_MARKS = "⬜☐🔲⏳🚧"
 _OPEN = regex(rf"\s*+(?:[-*+]|\d+[.)])\s++(?:\[[ ~/>]\]|[{_OPEN_MARKS}])")
@@ -153,8 +154,7 @@ def _with_needs(
             leads_a_list = following and _marker_of(chunk, headings) == "-" and _marker_of(following, headings) == "1"
             if (not is_a_list or leads_a_list) and _is_only_a_label(chunk.text):
                 marker = ""
-                is_a_guide = hint_of(chunk.text) is Hint.GUIDE and len(chunk.text) < 24
-                labelled = Need.PAST if is_a_guide else _own_or(of_section, need_of_label(chunk.text)), chunk.text
+                labelled = _need_of_a_lead(chunk.text, of_section), chunk.text
                 continue
             need = labelled[0] if labelled and of_section is not Need.PAST else of_section
             if not path and page.main_sections and need is Need.STATE and is_about_its_file(chunk.text):
@@ -176,7 +176,11 @@ def _marker_of(chunk: Chunk, headings: tuple[str, ...]) -> str:
     return "" if not BULLET.match(outermost) else "1" if outermost.lstrip()[0].isdigit() else "-"
 
 
-def _own_or(around: Need, own: Need | None) -> Need:
+def _need_of_a_lead(label: str, around: Need) -> Need:
+    """Return the need of the list that a label leads into."""
+    if hint_of(label) is Hint.GUIDE and len(label) < 24:
+        return Need.PAST
+    own = Need.DONE if ends_as_finished(label) else need_of_label(label)
     return around if own is None else own
 
 
@@ -185,7 +189,7 @@ def _need_of_section(page: Markdown, path: Sequence[Section]) -> Need:
     need = Need.OTHER if path else Need.STATE
     for section in path:
         own = _NEEDS.get(hint) if (hint := _hint_of_section(section)) else None
-        if "✅" in section.title and own not in (Need.NEXT, Need.PROBLEMS):
+        if section.title.endswith("✅") or ("✅" in section.title and own not in (Need.NEXT, Need.PROBLEMS)):
             own = Need.DONE
         if own is not Need.PAST and _is_finished(page, section, own):
             own = Need.DONE
@@ -227,7 +231,8 @@ def _need_of_item(chunk: Chunk, around: Need) -> Need:
     if has_an_open_box(chunk.text) and around is not Need.REFERENCE:
         return around if around <= Need.PROBLEMS else Need.PROBLEMS if around is Need.DONE else Need.NEXT
     is_solved = around is Need.PROBLEMS and "\n" not in chunk.text and ends_as_finished(chunk.text)
-    if is_solved or any(map(_TICKED.match, lines)):
+    is_a_catalogue = around is not Need.STATE and 2 * chunk.text.count("✅") > max(4, chunk.text.count("\n") + 1)
+    if is_solved or is_a_catalogue or any(map(_TICKED.match, lines)):
         return max(around, Need.DONE)
     # Deeper down, a label such as "Problem:" is a part of some story, and not about the project.
     is_loose = around in (Need.OTHER, Need.REFERENCE) and len(chunk.headings) < 2

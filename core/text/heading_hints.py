@@ -56,7 +56,8 @@ _CUES = {
         осталось, приоритет, в работе, 下一, 下次, 下步, 接下来, 接下來, 后续, 後續, 待办, 待辦, 待做, 待完成, 待处理,
         未完成, 剩余, 优先, 優先, 进行中, 進行中, 次の, 次に, 次回, 次やる, 次セッション, 今後, 残タスク, 残作業,
         残り, 残課題, 未着手, 未完了, やること, 다음, 남은, 할 일, 할일, 우선순위, 미완료, 진행 중, 향후, et apres,
-        volgende, nog te, nastepn, sonraki, selanjutnya, 待开发, 今后, 下阶段, 下階段, 下周, por fazer""",
+        volgende, nog te, nastepn, sonraki, siradaki, urmator, selanjutnya,
+        待开发, 今后, 下阶段, 下階段, 下周, por fazer""",
     Hint.PROBLEMS: """issues., issue., blocker, blocked, blocking, problem, bugs., bug., question, risks., concern,
         broken, failing, unresolved, limitation, debt., gaps., missing, not working, failed, caveat, waiting, bloqueo,
         bloqueio, bloquant, duda, duvida, pregunta, deuda, riesgo, risco, fragen, offen., проблем, вопрос, блокер,
@@ -77,9 +78,12 @@ _CUES = {
         comandos, фаилы, структура, команды, 文件, 结构, 命令, ファイル, 構成, コマンド, 파일, 구조, 명령,
         audit trail, commit., commits.""",
 }
+_LESSONS_WHEN_ALONE = (" hazards ", " known hazards ")
 _FROM_EXPERIENCE = (
     "learned., learnt., learnings, lessons., lecciones, aprendiz, lecons, уроки, 教训, 教訓, 踩坑, 学び, 교훈"
 )
+_FIXES = """fix., fixed., solution, soluc, resolution, workaround, losung, correctif, решение,
+    解决, 解決, 解法, 修复, 対策, 対処, 해결"""
 _PUT_OFF = """backlog, deferred, postponed, someday, icebox, parked, parking lot, wishlist, nice to have, out of scope,
     ideas., post mvp, aplazad, pospuest, adiad, ideias, idees, ideen, отложен, бэклог, バックログ, 保留, 백로그, 보류"""
 # Before another noun, these name a part of the program or of the design: "State store", "Focus ring".
@@ -140,6 +144,11 @@ def is_about_experience(heading: str) -> bool:
     return has_cue(spaced(heading), _FROM_EXPERIENCE)
 
 
+def names_a_fix(words: str) -> bool:
+    """True if the `spaced` words of a label announce what put a fault right."""
+    return has_cue(words, _FIXES)
+
+
 def calls_itself_a_lesson(line: str) -> bool:
     """True for a heading or an item that starts with a label such as "Lesson:" or "Build gotcha:", and goes on."""
     return (":" in line[:60] or "：" in line[:60]) and bool(_LESSON_LABEL.match(line))
@@ -172,7 +181,8 @@ def _names_the_state(words: list[str]) -> bool:
 
 
 def _first_hint(title: str) -> Hint | None:
-    words = spaced(title)
+    if (words := spaced(title)) in _LESSONS_WHEN_ALONE:
+        return Hint.LESSONS
     return next((hint for hint, cues in _CUES.items() if has_cue(words, cues)), None)
 
 

@@ -27,6 +27,8 @@ class Past(NamedTuple):
     """It differs from its last commit, or has none."""
     is_copied_in: bool = False
     """Its only commit is the repository's first, which says nothing of when it was written."""
+    later: int = 0
+    """How many later commits changed any of the files that it was looked up with."""
 
 
 def pasts_of(root: Path, names: Sequence[str], cache: FileCache) -> dict[str, Past]:
@@ -78,11 +80,26 @@ def commits_since(workspace: Workspace, commit: str, most_subjects: int) -> tupl
     return count, subjects
 
 
+def unchanged_lines(workspace: Workspace, name: str, lines: Sequence[str], commit: str, commits: int) -> set[int]:
+    """Return the numbers of a file's lines that it already had so many commits before this one."""
+
+    def ask() -> list[int]:
+        earlier = set(map(str.strip, git.text_before(workspace.root, name, commit, commits).split("\n")))
+        return [number for number, line in enumerate(lines, 1) if line.strip() in earlier]
+
+    cache = FileCache(workspace.cache / "unchanged-lines.json")
+    state = f"{commit} {commits} {state_of(workspace.root / name)}" + state_of_git(workspace.root) * (commit == "HEAD")
+    numbers = cache.get(name, state, ask)
+    cache.save()
+    return set(numbers)
+
+
 def _ask_git(root: Path, names: Sequence[str], commits: int = _RECENT) -> dict[str, list[Any]]:
     touches, edited = git.commits_touching(root, names, commits), set(git.uncommitted_files(root, names))
     found: dict[str, list[Any]] = {}
     for name in names:
         own = touches.get(name, [])
         last = [str(own[0].day), own[0].sha] if own else ["", ""]
-        found[name] = [*last, len(own), name in edited or not own, len(own) == 1 and own[0].is_first]
+        is_edited, is_copied_in = name in edited or not own, len(own) == 1 and own[0].is_first
+        found[name] = [*last, len(own), is_edited, is_copied_in, 0 if is_edited else own[0].later]
     return found

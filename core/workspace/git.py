@@ -41,6 +41,8 @@ class Touch(NamedTuple):
     sha: str
     day: date
     is_first: bool
+    later: int
+    """How many later commits changed any of the files that were asked about."""
 
 
 class IgnoreRule(NamedTuple):
@@ -156,17 +158,25 @@ def commits_after(root: Path, sha: str, most_subjects: int) -> tuple[int, list[s
     return len(subjects) - 1, subjects[:-1][:most_subjects]
 
 
+def text_before(root: Path, name: str, sha: str, commits: int) -> str:
+    """Return a file as it was so many of this folder's commits before this one. Empty if it was not there."""
+    only_here = [] if os.path.exists(root / ".git") else ["."]
+    earlier = (_git(root, "rev-list", "--no-merges", f"--skip={commits}", "-1", sha, "--", *only_here) or "").strip()
+    return (earlier and _git(root, "cat-file", "blob", f"{earlier}:./{name}")) or ""
+
+
 def commits_touching(root: Path, names: Sequence[str], limit: int = 400) -> dict[str, list[Touch]]:
     """Return the newest commits that changed each of these files, newest first."""
     asked = names if len(names) < 100 else sorted({name.partition("/")[0] for name in names})[:500]
     options = ["--no-merges", "--no-renames", "--name-only", "--relative", "-z", "--format=%x1e%h %aI %p%x1f"]
     output = _git(root, "log", *options, f"--max-count={limit + len(names)}", "--", *asked)
     found: dict[str, list[Touch]] = {}
-    for heading, _, files in (record.partition("\x1f") for record in (output or "").split("\x1e")[1:]):
+    for later, record in enumerate((output or "").split("\x1e")[1:]):
+        heading, _, files = record.partition("\x1f")
         sha, moment, *parents = heading.split()
         if time := parse_moment(moment):
             for name in filter(str.strip, files.split("\0")):
-                found.setdefault(name.lstrip("\n"), []).append(Touch(sha, time.date(), not parents))
+                found.setdefault(name.lstrip("\n"), []).append(Touch(sha, time.date(), not parents, later))
     return found
 
 

@@ -57,13 +57,13 @@ def weigh(
         found = [each._replace(is_plausible=_is_better_than_none(each, candidates[each.name], pasts)) for each in found]
     newest = max((each.day for each in found if each.is_plausible), default=date.min)
     aged = [_aged(each, (newest - each.day).days) for each in found]
-    return sorted(aged, key=_rank)
+    return sorted(aged, key=lambda each: _rank(each, pasts.get(each.name, Past())))
 
 
-def _rank(each: Considered) -> tuple[bool, float, int, list[int], str]:
-    """Order the likeliest first. Of a dated or numbered series that is otherwise alike, that is the last."""
+def _rank(each: Considered, past: Past) -> tuple[bool, float, int, int, list[int], str]:
+    """Order the likeliest first. Of files that are alike, that is the last committed, or else the last of a series."""
     numbers = [-int(number) for number in re.findall(r"[0-9]+", each.name)]
-    return not each.is_plausible, -each.weight, -each.day.toordinal(), numbers, each.name
+    return not each.is_plausible, -round(each.weight, 1), -each.day.toordinal(), past.later, numbers, each.name
 
 
 def _is_better_than_none(each: Considered, signs: Signs, pasts: Mapping[str, Past]) -> bool:

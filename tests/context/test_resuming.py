@@ -199,3 +199,49 @@ def test_a_hand_off_is_sent_without_its_diagrams_and_particulars(project):
     opening, diagram = "**Date**: 2026-03-01\n**Model**: large-2\n**Work**: door", "```\ncold\n ↓\nwarm\n ↓\nhot\n```"
     project.write("HANDOFF.md", f"# Kiln\n\n{opening}\n\n{NEXT}## Decisions\n\n{diagram}\n\n- Fire slowly\n")
     assert has(start(project), "large-2", "warm", "Fire slowly") == [False, False, True]
+
+
+def test_sections_that_later_updates_passed_by_are_only_counted(project):
+    old = "## Old kiln\n\n### Next\n\n- Buy bricks\n\n### Questions\n\n- Gas or wood?\n\n## Known issues\n\n- The lid sticks\n\n"
+    project.write("STATUS.md", f"# Kiln\n\n{old}")
+    project.git("init", "--quiet")
+    commit(project, "Write the status", "Wire the relay")
+    project.write("STATUS.md", f"# Kiln\n\n{old}{NEXT}")
+    pieces = ("Order cones", "The lid sticks", "Buy bricks", "Gas or wood", "STATUS.md: 2 open items")
+    assert has(start(project), *pieces) == [True, True, True, True, False]
+    commit(project, *(f"Log firing {n}" for n in range(10)))
+    project.write("STATUS.md", f"# Kiln\n\n{old}{NEXT}- Load it\n")
+    assert has(start(project), *pieces) == [True, True, False, False, True]
+
+
+def test_of_an_overtaken_plan_only_the_start_is_sent(project):
+    steps = "".join(f"- Load shelf {n} with mugs and bowls\n" for n in range(12))
+    project.write("STATUS.md", f"# Kiln\n\n## Next\n\n{steps}")
+    project.git("init", "--quiet")
+    commit(project, "Write the status")
+    assert "shelf 11" in start(project)
+    commit(project, *(f"Log firing {n}" for n in range(10)))
+    assert has(start(project), "shelf 0", "shelf 11", "open items") == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "waste",
+    [
+        "## Now\n\n- (done) Zinc glaze",
+        "## Blockers\n\n- None. The zinc has come.",
+        "## Pending\n\n**Spring - done:**\n\n- Zinc glaze",
+        "## The remaining glazes ✅\n\nZinc fired well.",
+        "## In progress\n\nZinc ✅ matt\nTin ✅ white\nIron ✅ red",
+        "## Roadmap\n\n- [ ] Order the cones (zinc too)",
+    ],
+)
+def test_what_is_finished_empty_or_said_already_is_not_sent(project, waste):
+    project.write("STATUS.md", f"# Kiln\n\n## Next\n\n- Order the cones\n\n{waste}\n")
+    assert has(start(project).lower(), "order the cones", "zinc", "not included") == [True, False, True]
+
+
+def test_beside_a_status_a_log_of_faults_is_only_pointed_at(project):
+    project.write(".claude/bugs.md", "# Bugs\n\n## The relay hums\n\n**Cause:** dust\n\n**Fix:** clean it\n")
+    assert "dust" in start(project)
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}")
+    assert has(start(project), "dust", ".claude/bugs.md: 1 lesson") == [False, True]
