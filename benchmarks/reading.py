@@ -19,6 +19,7 @@ from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.status_choice import is_in_doubt
 from lamina.core.workspace.workspace import Workspace
+from lamina.core.wrapup.status import status_update
 
 
 def _prose_lines(path, first, last):
@@ -32,7 +33,7 @@ def measure(root, labels, totals, say):
     memory = Memory(Workspace.at(root))
     used = status_path(memory)
     is_right = memory.workspace.name_of(used) in labels["status"]
-    totals.update(projects=1, right=is_right, rival=not used.exists())
+    totals.update(projects=1, right=is_right, rival=not used.exists() and not status_update(memory).journal_instead)
     totals.update(asked=is_right or is_in_doubt(memory.discovery.statuses))
     if not is_right:
         say(f"status {root.name}: {labels['status']}", *(f"\n    {each}" for each in memory.discovery.statuses[:4]))

@@ -1,5 +1,6 @@
 """What Lamina took each file for and why, and the user's corrections of that, which the config keeps."""
 
+from collections import Counter
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -11,13 +12,14 @@ from lamina.core.errors import UserError
 from lamina.core.layers.dates import days_changed
 from lamina.core.layers.document import Document
 from lamina.core.layers.edit_config import stage_settings
-from lamina.core.layers.lessons.reading import lessons
+from lamina.core.layers.lessons.reading import LAYERS_WITH_LESSONS, lessons, lessons_by_unit
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_in_use
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.words import counted, fold
 from lamina.core.workspace import patterns
-from lamina.core.workspace.config import FILE_LAYERS, NO_LAYER
+from lamina.core.workspace.config import FILE_LAYERS, NO_LAYER, LessonUnit
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, is_a_text_status
 
@@ -83,6 +85,28 @@ def plan_choice(memory: Memory, path: Path, layer: Layer | None) -> ChangeSet:
     return staging.change_set(f"Take {name} for the {layer}" if layer else f"Leave {name} out of the memory")
 
 
+def lesson_counts(memory: Memory, path: Path) -> dict[LessonUnit | None, int]:
+    """Return how many lessons a file would have by each unit that finds any. None is for Lamina's own reading."""
+    if (document := memory.at(path)) is None or document.layer not in LAYERS_WITH_LESSONS:
+        return {}
+    counts = {unit: len(lessons_by_unit(memory, document, unit)) for unit in (None, *LessonUnit)}
+    return {unit: count for unit, count in counts.items() if count or unit is None}
+
+
+def plan_lesson_unit(memory: Memory, path: Path, unit: LessonUnit | None) -> ChangeSet:
+    """Plan to keep in the config what one lesson is in a file. None leaves that to Lamina again."""
+    name, staging = memory.workspace.name_of(path), Staging(memory.workspace)
+    if not (counts := lesson_counts(memory, path)) or not path.is_relative_to(memory.root):
+        raise UserError(
+            tr("{name} is not a file of this project that lessons are read from.", name=name),
+            hint=tr("Take it for the learnings first."),
+        )
+    if unit not in counts:
+        raise UserError(tr("{name} would have no lessons that way.", name=name))
+    stage_settings(staging, {f"lessons.{name}": unit and str(unit)})
+    return staging.change_set(tr("Choose what a lesson is in {name}", name=name))
+
+
 def confirm_written_files(staging: Staging, memory: Memory) -> None:
     """Name in the config each file found by evidence that is being written to, so that it stays memory, and syncs."""
     changed = (memory.at(change.path) for change in staging.change_set("").changes if change.after is not None)
@@ -112,12 +136,15 @@ def _of_a_layer(memory: Memory, layer: Layer) -> list[Found]:
     for file in files:
         folders.setdefault("/".join(file.name.split("/")[:-1][:2]), []).append(file.name)
     found = []
-    for folder, names in folders.items():
+    with_several = Counter(each.document.name for each in lessons(memory))
+    for folder, every in folders.items():
+        # A file with several lessons keeps its row, on which the way that it is cut can be corrected.
+        names = [name for name in every if with_several[name] < 2]
         if folder and len(names) > _SHOWN_OF_A_FOLDER:
             reason = f"{counted(len(names), 'file')}; {_reason(memory, layer, names)}"
             found.append(Found(layer, f"{folder}/", reason, max(days[name] for name in names)))
-        else:
-            found += [Found(layer, name, _reason(memory, layer, [name]), days[name]) for name in names]
+            every = [name for name in every if with_several[name] > 1]
+        found += [Found(layer, name, _reason(memory, layer, [name]), days[name]) for name in every]
     return found
 
 

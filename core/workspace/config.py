@@ -41,6 +41,18 @@ class StatusMode(StrEnum):
     LEAVE = "leave"
 
 
+class LessonUnit(StrEnum):
+    """What one lesson is in a file, where the user has said so."""
+
+    H1 = "h1"
+    H2 = "h2"
+    H3 = "h3"
+    H4 = "h4"
+    ITEMS = "items"
+    PARAGRAPHS = "paragraphs"
+    FILE = "file"
+
+
 class Budgets(NamedTuple):
     context_tokens: int = 8_000
     window_tokens: int = 200_000
@@ -61,6 +73,7 @@ class Config(NamedTuple):
     budgets: Budgets = Budgets()
     files: Mapping[str, Layer | None] = {}
     """The layer of single files, by path, whatever Lamina would take them for. None is for no layer."""
+    lessons: Mapping[str, LessonUnit] = {}
     start: Mapping[str, int] = {}
     """The most tokens for a section of the start text. 0 switches it off."""
     notices: tuple[Notice, ...] = ()
@@ -143,9 +156,8 @@ class _Settings:
 
 def read_config(path: Path) -> Config:
     settings = _Settings(path, CONFIG_FILE)
-    for key in sorted(
-        settings.values.keys() - {"version", "preset", "language", "status", "paths", "budgets", "files", "start"}
-    ):
+    known = {"version", "preset", "language", "status", "paths", "budgets", "files", "lessons", "start"}
+    for key in sorted(settings.values.keys() - known):
         settings.add_notice(f"{key} is not a workspace setting, and is ignored")
     mode = settings.one_of("status.mode", settings.table("status").get("mode"), tuple(StatusMode))
     return Config(
@@ -155,6 +167,7 @@ def read_config(path: Path) -> Config:
         paths=_read_layer_paths(settings),
         budgets=_read_budgets(settings),
         files=_read_layers_of_files(settings),
+        lessons=_read_lesson_units(settings),
         start=_read_start_limits(settings),
         notices=tuple(settings.notices),
     )
@@ -288,11 +301,21 @@ def _read_layer_paths(settings: _Settings) -> dict[Layer, str]:
     return paths
 
 
+def _read_lesson_units(settings: _Settings) -> dict[str, LessonUnit]:
+    stated = settings.table("lessons").items()
+    units = {name: settings.one_of(f"lessons.{name}", value, tuple(LessonUnit)) for name, value in stated}
+    return {_as_a_name(name): LessonUnit(unit) for name, unit in units.items() if unit}
+
+
+def _as_a_name(path: str) -> str:
+    return path.replace("\\", "/").removeprefix("./")
+
+
 def _read_layers_of_files(settings: _Settings) -> dict[str, Layer | None]:
     files = {}
     for name, value in settings.table("files").items():
         if layer := settings.one_of(f"files.{name}", value, (*FILE_LAYERS, NO_LAYER)):
-            files[name.replace("\\", "/").removeprefix("./")] = None if layer == NO_LAYER else Layer(layer)
+            files[_as_a_name(name)] = None if layer == NO_LAYER else Layer(layer)
     return files
 
 

@@ -197,9 +197,9 @@ class _FileFinder:
         other = None if self._workspace.configured(Layer.STATUS) else companion_of(statuses)
         if other and other.name in self._unclaimed:
             self._take_unconfirmed(other.name, Layer.STATUS)
-        for each in statuses:
-            if each.has_lessons and each.name in self._unclaimed:
-                self._take_unconfirmed(each.name, Layer.FACTS)  # which leaves the status as it is
+        weighed = [each.name for each in statuses if each.has_lessons and each.name in self._unclaimed]
+        for name in (*weighed, *self._unlisted.with_lessons(self._unclaimed)):
+            self._take_unconfirmed(name, Layer.FACTS)  # which leaves the status as it is
         return tuple(statuses)
 
     def _take_unconfirmed(self, name: str, layer: Layer) -> None:

@@ -1,6 +1,7 @@
 """What a file's name and text say about which layer it is, where no convention settles that."""
 
 import re
+from collections import Counter
 from datetime import date
 from enum import IntEnum
 from functools import lru_cache
@@ -8,7 +9,15 @@ from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, calls_itself_a_lesson, has_cue, hint_of, is_about_experience, spaced
+from lamina.core.text.heading_hints import (
+    Hint,
+    calls_itself_a_lesson,
+    has_cue,
+    hint_of,
+    is_about_experience,
+    names_a_fix,
+    spaced,
+)
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.regex import regex
 
@@ -43,6 +52,7 @@ _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, tem
     translations, content., blog., 归档, feature request, archivo., arquivo., antiguo, obsoleto"""
 _NOT_OF_LESSONS = f"{_PUT_AWAY}, phases, references, format., formato., plantilla"
 _FIRST_HEADING = regex(r"(?m)^#{1,2} (.*)")
+_LOWER_HEADING = regex(r"(?m)^#{2,4} (.*)")
 _OUT_OF_USE = regex(
     r"(?i)\b(?:superseded|deprecated|obsolete|archived|outdated|no longer (?:maintained|updated|used|current)"
     r"|(?:moved|merged|migrated) (?:in)?to|replaced by|obsolet[oa]|veraltet)\b"
@@ -58,6 +68,7 @@ _READ_FIRST = "first., start, begin, primero, inicio, debut, zuerst, 先, 开始
 _KEEP_UP = """end., session, resum, update, updating, current, status, state., progress, handoff, next., sesion, sessao,
     actualiz, atualiz, aktualis, estado., mettre a jour, сесси, обнов, 更新, 会话, 进度, セッション, 세션, 갱신"""
 _LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
+_LABEL_OF_A_LINE = regex(r"(?m)^[ \t>*_-]*+([^:：|*\n]{2,24}+)\**+[:：]")
 _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _LISTED_FILE = regex(r"\s*[-*+] [^\[\n]{0,24}\[[^\]]+\]\([^()]+\.md\)")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
@@ -166,6 +177,27 @@ def is_titled_for_lessons(name: str, opening: str) -> bool:
     title = spaced(match[1])
     is_telling = len(title.split()) < 4 and (has_cue(title, _LESSON_NAMES) or title.endswith(" lesson "))
     return is_telling and not has_cue("".join(_folders_and_words(name)) + title, _NOT_OF_LESSONS)
+
+
+def may_hold_lessons(name: str) -> bool:
+    """True for a page in which an agent may keep what it learned among other things."""
+    is_near = name.count("/") < 3 and (_is_an_agents_page(name) or name.startswith("tasks/"))
+    folders, words = _folders_and_words(name)
+    return (
+        is_near and not has_cue(folders + words, f"{_NOT_OF_LESSONS}, plans, specs") and not has_cue(words, _STANDARD)
+    )
+
+
+def holds_lessons(text: str) -> bool:
+    """True if a short heading announces lessons, or several entries have a fix."""
+    short = (title for title in _LOWER_HEADING.findall(text) if len(spaced(title).split()) < 4)
+    return Hint.LESSONS in map(hint_of, short) or has_several_fixes(text)
+
+
+def has_several_fixes(text: str) -> bool:
+    """True if three lines or more start with a label such as "Fix:"."""
+    labels = Counter(_LABEL_OF_A_LINE.findall(text))
+    return sum(count for label, count in labels.items() if names_a_fix(spaced(label))) > 2
 
 
 def is_named_for_faults(name: str) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +13,12 @@ from lamina.core.workspace.ages import pasts_of
 from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.evidence import (
     Signs,
+    holds_lessons,
     is_named_for_faults,
     is_named_for_lessons,
     is_near_the_top,
     is_titled_for_lessons,
+    may_hold_lessons,
     signs_in,
     status_name_weight,
 )
@@ -32,7 +35,7 @@ MAIN_RULES = (
     ".cursorrules",
     ".github/copilot-instructions.md",
 )
-_MOST_CANDIDATES = 24
+_MOST_CANDIDATES, _MOST_PAGES = 24, 40
 _MOST_HEADERS = 1_000
 _HEADER_BYTES, _TEXT_BYTES = 2_000, 400_000
 _NOTE_TYPES = ("user", "feedback", "project", "reference")
@@ -77,6 +80,22 @@ class Unlisted:
         pasts = pasts_of(self._workspace.root, sorted(candidates), self._cache)
         return weigh(self._workspace.root, candidates, of_rules, pasts, set(usual))
 
+    def with_lessons(self, names: Collection[str]) -> list[str]:
+        """Return the agents' pages among these whose text shows that they hold lessons."""
+        root = self._workspace.root
+
+        def by_place() -> list[str]:
+            return list(
+                islice((name for name in names if name.endswith(".md") and may_hold_lessons(name)), _MOST_PAGES)
+            )
+
+        pages = self._cache.get("pages", digest_of(*names), by_place)
+        return [
+            name
+            for name in pages
+            if self._cache.get(f"lessons {name}", state_of(root / name), partial(_holds_lessons, root / name))
+        ]
+
     def has_a_status_section(self, name: str) -> bool:
         return self._workspace.holds(self._workspace.root / name) and bool(self._signs(name).section)
 
@@ -99,6 +118,10 @@ class Unlisted:
             if is_titled_for_lessons(name, opening):
                 return Layer.LEARNINGS.value
         return ""
+
+
+def _holds_lessons(path: Path) -> bool:
+    return holds_lessons(_start_of(path))
 
 
 def _start_of(path: Path) -> str:

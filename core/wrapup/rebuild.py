@@ -184,6 +184,8 @@ def _stage_status_from_journal(
     staging: Staging, memory: Memory, new_days: Sequence[PastDay], *, required: bool
 ) -> None:
     update, document = status_update(memory), current_status(memory)
+    if required and update.journal_instead:  # a status has been asked for
+        update = update.choosing(StatusMode.REWRITE)
     known = [
         (entry.date or date.min, entry_as_draft(entry))
         for entry in entries(memory)

@@ -11,6 +11,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.edit_config import stage_settings
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import default_mode, is_laminas, log_sections, status_in_use, status_path
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
@@ -44,6 +45,8 @@ class StatusUpdate:
     save_choice: bool = False
     is_section: bool = False
     """The status is one section of a rules file, and the rest of that stays as it is."""
+    journal_instead: str = ""
+    """The name of a journal that has served as the status so far, if there is no other."""
 
     @property
     def before(self) -> str:
@@ -82,8 +85,17 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
     told = workspace.config.status_mode if path == usual else None
     undecided = told is None and bool(page.text.strip()) and not is_laminas(page)
     mode = told or (StatusMode.LEAVE if owner_of(workspace.name_of(path)) else default_mode(page))
+    if told is None and seen is None and path == usual and (journal := _journal_that_serves_as_the_status(memory)):
+        return StatusUpdate(path, None, StatusMode.LEAVE, journal_instead=journal)
     is_section = bool((status := status_in_use(memory)) and status.is_section and status.document.path == path)
     return StatusUpdate(path, seen, mode, undecided, save_choice=path != usual, is_section=is_section)
+
+
+def _journal_that_serves_as_the_status(memory: Memory) -> str:
+    """Return the name of the one file in which the owner has logged several sessions, if the journal is only that."""
+    own = [each for each in entries(memory) if not each.document.file.outside]
+    is_one_log = len({each.document for each in own}) == 1 and sum(not each.stamp for each in own) > 1
+    return own[0].document.name if is_one_log and not memory.workspace.configured(Layer.STATUS) else ""
 
 
 def proposed_status(memory: Memory, update: StatusUpdate, draft: Draft) -> str:

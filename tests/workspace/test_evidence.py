@@ -282,3 +282,26 @@ def test_an_index_of_hand_offs_leads_to_the_last_one(project):
         project.write(f"memory/{name}", LIVE)
     project.write("memory/HANDOFFS.md", "# Handoffs\n\n" + "".join(f"- main - [door]({name})\n" for name in names))
     assert status(project) == f"memory/{names[-1]}"
+
+
+def test_a_journal_that_is_the_only_memory_gets_no_status_beside_it_unless_one_is_asked_for(project):
+    project.write("journal.md", "# Journal\n\n## 2025-01-02\n\nBuilt the kiln.\n\n## 2025-01-03\n\nWired it.\n")
+    project.wrap("## State\n- The door is on\n## Next\n- Order cones")
+    text = project.json("context", "--for", "start")["text"]
+    assert ("The door is on" in text, "Order cones" in text, (project.root / "STATUS.md").exists()) == (
+        True,
+        True,
+        False,
+    )
+
+    project.wrap("## Next\n- Load it", "--status", "rewrite")
+    assert "Load it" in project.read("STATUS.md")
+
+
+def test_of_two_like_hand_offs_of_one_day_the_last_committed_is_the_status(project):
+    project.git("init", "--quiet")
+    for name in ("glaze", "kiln"):
+        project.write(f"handoffs/{name}.md", f"# Handoff\n\n## Next\n\n- See to the {name}\n")
+        project.git("add", "--all")
+        project.git("commit", "--quiet", "-m", name)
+    assert project.memory.discovery.statuses[0].name == "handoffs/kiln.md"

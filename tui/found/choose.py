@@ -1,9 +1,11 @@
-"""Asks which layer a file is."""
+"""Asks which layer a file is, and what one lesson is in it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from lamina.core.layers.choices import plan_choice
-from lamina.core.workspace.config import NO_LAYER
+from lamina.core.layers.choices import plan_choice, plan_lesson_unit
+from lamina.core.messages import to_translate, tr, tr_count
+from lamina.core.workspace.config import NO_LAYER, LessonUnit
 from lamina.core.workspace.layer import Layer
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.services import Services
@@ -17,6 +19,16 @@ _CHOICES = (
     ("Notes", Layer.NOTES, "linked notes"),
     ("Not memory", NO_LAYER, "Lamina leaves it alone"),
 )
+_UNITS = {
+    None: to_translate("As Lamina reads them"),
+    LessonUnit.H1: to_translate("Each # heading"),
+    LessonUnit.H2: to_translate("Each ## heading"),
+    LessonUnit.H3: to_translate("Each ### heading"),
+    LessonUnit.H4: to_translate("Each #### heading"),
+    LessonUnit.ITEMS: to_translate("Each list item"),
+    LessonUnit.PARAGRAPHS: to_translate("Each paragraph"),
+    LessonUnit.FILE: to_translate("The whole file"),
+}
 
 
 def ask_for_the_layer(services: Services, path: Path) -> None:
@@ -28,3 +40,22 @@ def ask_for_the_layer(services: Services, path: Path) -> None:
 
     options = [Option(label, str(value), about) for label, value, about in _CHOICES]
     services.push_screen(Picker(f"What is {path.name}?", options), propose_choice)
+
+
+def ask_for_the_lesson_unit(services: Services, path: Path, counts: Mapping[LessonUnit | None, int]) -> None:
+    """Ask what one lesson is in a file, with how many each answer gives, and preview the change to the config."""
+    units = list(counts)
+
+    def propose_choice(chosen: int | None) -> None:
+        if chosen is not None:
+            services.propose(lambda memory: plan_lesson_unit(memory, path, units[chosen]))
+
+    options = [
+        Option(tr(_UNITS[unit]), at, tr_count("{count:,} lesson", "{count:,} lessons", counts[unit]))
+        for at, unit in enumerate(units)
+    ]
+    now = services.workspace.config.lessons.get(services.workspace.name_of(path))
+    title = tr("What is one lesson in {name}?", name=path.name)
+    services.push_screen(
+        Picker(title, options, filters=False, start=units.index(now) if now in units else 0), propose_choice
+    )

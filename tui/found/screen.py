@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lamina.core import clock
-from lamina.core.layers.choices import Found, opening_of, plan_choice, what_was_found
+from lamina.core.layers.choices import Found, lesson_counts, opening_of, plan_choice, what_was_found
+from lamina.core.layers.lessons.reading import LAYERS_WITH_LESSONS
 from lamina.core.layers.memory import Memory
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
@@ -14,7 +15,7 @@ from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.file_picker import FilePicker
 from lamina.tui.dialogs.list_screen import ListScreen, text_line
-from lamina.tui.found.choose import ask_for_the_layer
+from lamina.tui.found.choose import ask_for_the_layer, ask_for_the_lesson_unit
 from lamina.tui.keys.found import FOUND
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine
@@ -37,6 +38,8 @@ class FoundScreen(ListScreen[Found]):
     def offers(self, action: str) -> bool:
         if action == "use_as_status":
             return self._path is not None and bool(self.rows.value and self.rows.value.layer is not Layer.STATUS)
+        if action == "choose_lesson_unit":
+            return self._path is not None and bool(self.rows.value and self.rows.value.layer in LAYERS_WITH_LESSONS)
         return action != "choose_layer" or self._path is not None
 
     def describe(self, value: Found) -> tuple[str, Sequence[DiffLine]]:
@@ -55,6 +58,16 @@ class FoundScreen(ListScreen[Found]):
     def action_choose_layer(self) -> None:
         if path := self._path:
             ask_for_the_layer(self.services, path)
+
+    def action_choose_lesson_unit(self) -> None:
+        if path := self._path:
+            services = self.services
+            in_background(
+                self,
+                lambda: lesson_counts(services.current_memory(), path),
+                lambda counts: ask_for_the_lesson_unit(services, path, counts),
+                replacing="lesson counts",
+            )
 
     def action_add_file(self) -> None:
         self.app.push_screen(AddFileScreen("Add a file", "to the memory", "File"))

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_documents
+from lamina.core.messages import tr
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import merge
@@ -229,6 +230,13 @@ class StatusStep(Widget):
         label, effect = _MODES[update.mode]
         if update.locked_because:
             self._question.show(paint.text((f"{name} is left as it is. {update.locked_because}", "warning")))
+        elif update.journal_instead and update.mode is StatusMode.LEAVE:
+            said = tr(
+                "{journal} has served as the status, so the state goes there. {key} starts a status file.",
+                journal=update.journal_instead,
+                key=STATUS_STEP.key("status_mode"),
+            )
+            self._question.show(paint.muted(said))
         elif update.undecided and not update.save_choice:
             mode, file = (STATUS_STEP.key("status_mode"), "key"), (STATUS_STEP.key("status_file"), "key")
             effect_line = paint.text("Each wrap-up will ", (label.lower(), "bold"))

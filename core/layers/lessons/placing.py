@@ -9,12 +9,14 @@ from itertools import pairwise
 from lamina.core.layers.lessons.blocks import STAMP
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first
+from lamina.core.layers.lessons.units import spans_by_unit
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.editing import add_items, bullets
 from lamina.core.text.markdown import RULE, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import insert_block, splice, split_lines
 from lamina.core.text.words import keywords, plain, shorten
+from lamina.core.workspace.config import LessonUnit
 
 _DATE = regex(r"\d{4}([-/.])\d\d\1\d\d|\d\d([/.])\d\d\2\d{4}")
 # What stands before a title: an ID such as `L-012`, a date, and the marks between them.
@@ -29,10 +31,11 @@ def title_for(text: str) -> str:
     return shorten(plain(text.partition("\n")[0]), 110)
 
 
-def with_lesson(existing: str, text: str, today: date) -> str:
+def with_lesson(existing: str, text: str, today: date, unit: LessonUnit | None = None) -> str:
     """Return a file's text with one more lesson. It never goes under an archive's heading, or another day's."""
     page = Markdown(existing)
-    spans = [span for span in LessonFinder(page).in_the_whole_text() if not span.is_archived]
+    found = spans_by_unit(page, unit, 0, len(page.lines)) if unit else LessonFinder(page).in_the_whole_text()
+    spans = [span for span in found if not span.is_archived]
     if not spans or page.open_fence:
         return add_items(page, None, [text])
     days = [span.day or find_date(page.lines[span.start][:60]) for span in spans]

@@ -12,6 +12,7 @@ from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.lessons.blocks import STAMP
 from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
 from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first
+from lamina.core.layers.lessons.units import spans_by_unit
 from lamina.core.layers.lessons.wording import label_of, names_a_part
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
@@ -20,7 +21,13 @@ from lamina.core.text.heading_hints import Hint, calls_itself_a_lesson, has_cue,
 from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fold, keywords, plain
-from lamina.core.workspace.evidence import is_a_log_of_faults, is_named_for_faults, is_named_for_lessons
+from lamina.core.workspace.config import LessonUnit
+from lamina.core.workspace.evidence import (
+    has_several_fixes,
+    is_a_log_of_faults,
+    is_named_for_faults,
+    is_named_for_lessons,
+)
 from lamina.core.workspace.layer import Layer
 
 _FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
@@ -32,21 +39,15 @@ _COLLECTIONS = (
 )
 _NOT_YET_ACCEPTED = "candidates., candidats., candidatos., kandidaten., unreviewed, кандидаты, 候选, 候補, 후보"
 """In the title of a note in which a script collects scraps for its owner to sort."""
+_TELLING_OF_FAULTS = (Layer.RULES, Layer.FACTS, Layer.NOTES)
 _WITH_SECTIONS = (Layer.RULES, Layer.STATUS, Layer.FACTS, Layer.NOTES, Layer.SKILL)
+LAYERS_WITH_LESSONS = (Layer.LEARNINGS, *_WITH_SECTIONS)
 
 
 @once
 def lessons(memory: Memory) -> list[Lesson]:
     """Return every current lesson in file order, repeats included: those in the learnings, then those in sections."""
-    files = (file for layer in _WITH_SECTIONS for file in memory.files(layer) if not file.outside)
-    others = [memory.read(f) for f in files if f.layer is not Layer.SKILL or f.path.name.lower() == "skill.md"]
-    whole = dict.fromkeys(filter(_is_all_lessons, others))
-    form = _form_of(list(whole))
-    found = (
-        _in_a_whole_file(memory, doc, form) if doc in whole else _in_sections_of(doc)
-        for doc in others
-        if doc.is_current
-    )
+    found = (lessons_by_unit(memory, doc, _chosen_unit(memory, doc)) for doc in _others(memory) if doc.is_current)
     return [*raw_lessons(memory), *chain.from_iterable(found)]
 
 
@@ -59,10 +60,23 @@ def listed_lessons(memory: Memory) -> list[Lesson]:
 @once
 def raw_lessons(memory: Memory) -> list[Lesson]:
     """Return the current lessons of the learnings, which are the ones that a review can make permanent."""
-    documents = [doc for doc in memory.documents(Layer.LEARNINGS) if not doc.describes_its_folder]
-    documents = [doc for doc in documents if doc.path.parent.name.lower() not in ("rejected", "archive")]
-    form = _form_of(documents)
-    return [each for doc in documents if doc.is_current for each in _in_a_whole_file(memory, doc, form)]
+    current = (doc for doc in _learnings(memory) if doc.is_current)
+    return [each for doc in current for each in lessons_by_unit(memory, doc, _chosen_unit(memory, doc))]
+
+
+def lessons_by_unit(memory: Memory, document: Document, unit: LessonUnit | None) -> list[Lesson]:
+    """Return a file's lessons, cut by this unit, or without one by the file's own structure.
+
+    In a file that has other things too, a unit applies to its sections on lessons, if it has any.
+    """
+    page, form = document.page, _form_of_its_kind(memory, document)
+    if unit is None:
+        return _in_sections_of(document) if form is None else _in_a_whole_file(memory, document, form)
+    if unit is LessonUnit.FILE:
+        return _current([_whole_file_as_a_lesson(document)])
+    announced = [(each.start, each.stop) for each in LessonFinder(page).sections_on_lessons()] if form is None else []
+    spans = (span for lines in announced or [(0, len(page.lines))] for span in spans_by_unit(page, unit, *lines))
+    return _current([_lesson_at(document, span) for span in spans])
 
 
 def newest_distinct(found: Sequence[Lesson]) -> list[Lesson]:
@@ -84,6 +98,37 @@ def newest_distinct(found: Sequence[Lesson]) -> list[Lesson]:
 def grows_at_the_top(own: Sequence[Lesson]) -> bool:
     """True if one file's lessons have the newest first. Archived ones do not count."""
     return is_newest_first([lesson.date for lesson in own if lesson.date and not lesson.is_archived])
+
+
+def _chosen_unit(memory: Memory, document: Document) -> LessonUnit | None:
+    return memory.workspace.config.lessons.get(document.name)
+
+
+def _learnings(memory: Memory) -> list[Document]:
+    documents = [doc for doc in memory.documents(Layer.LEARNINGS) if not doc.describes_its_folder]
+    return [doc for doc in documents if doc.path.parent.name.lower() not in ("rejected", "archive")]
+
+
+def _others(memory: Memory) -> list[Document]:
+    files = (file for layer in _WITH_SECTIONS for file in memory.files(layer) if not file.outside)
+    return [memory.read(f) for f in files if f.layer is not Layer.SKILL or f.path.name.lower() == "skill.md"]
+
+
+def _form_of_its_kind(memory: Memory, document: Document) -> frozenset[str] | None:
+    """Return the form that a file of nothing but lessons shares with its like. None for any other file."""
+    if document.layer is Layer.LEARNINGS:
+        return _form_of_the_learnings(memory)
+    return _form_of_other_pages(memory) if _is_all_lessons(document) else None
+
+
+@once
+def _form_of_the_learnings(memory: Memory) -> frozenset[str]:
+    return _form_of(_learnings(memory))
+
+
+@once
+def _form_of_other_pages(memory: Memory) -> frozenset[str]:
+    return _form_of(list(filter(_is_all_lessons, _others(memory))))
 
 
 def _in_the_journal(memory: Memory) -> Iterator[Lesson]:
@@ -121,10 +166,13 @@ def _in_sections_of(document: Document) -> list[Lesson]:
         return []
     page, is_a_skill = document.page, document.layer is Layer.SKILL
     has_labelled = not is_a_skill and any(map(calls_itself_a_lesson, page.lines))
-    if not (has_labelled or any(hint_of(section.title) is Hint.LESSONS for section in page.sections)):
+    # In a status, a problem with a fix under it may well be open, and the fix only a plan.
+    has_fixes = document.layer in _TELLING_OF_FAULTS and has_several_fixes(page.text)
+    if not (has_labelled or has_fixes or any(hint_of(section.title) is Hint.LESSONS for section in page.sections)):
         return []
     finder = LessonFinder(page)
     spans = finder.in_sections_on_lessons(only_learned=is_a_skill)
+    spans = finder.with_the_solved_faults(spans) if has_fixes else spans
     spans = finder.with_the_labelled(spans) if has_labelled else spans
     return _current([_lesson_at(document, span) for span in spans])
 
@@ -171,11 +219,10 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
     is_one = "id" in page.meta or (finder.is_one_lesson() and (not is_collection or not form))
     # Where most files are one lesson each, so is any other whose title is a sentence.
     is_one |= len(form) > 1 and count_words(document.title) > 3 and not is_collection
-    is_a_review = has_cue(spaced(document.path.stem), "retro")
-    if spans := finder.in_sections_on_lessons() if is_a_review else [] if is_one else finder.in_the_whole_text():
+    if has_cue(spaced(document.path.stem), "retro"):
+        return [_lesson_at(document, span) for span in finder.in_sections_on_lessons() or finder.stated_points()]
+    if spans := [] if is_one else finder.in_the_whole_text():
         return [_lesson_at(document, span) for span in spans]
-    if is_a_review:
-        return []
     said = [item.text for item in page.items(page.body_start)]
     is_blank = all(each[:1] + each[-1:] == "()" for each in said)
     says_something = not is_blank if said else bool(page.headers and page.sections)

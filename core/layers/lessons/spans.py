@@ -16,7 +16,14 @@ from lamina.core.layers.lessons.blocks import STAMP, Block, Blocks, Form
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.layers.lessons.wording import LONGEST_GROUP_TITLE, is_numbered, label_of, names_a_part
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, calls_itself_a_lesson, hint_of, is_about_experience, spaced
+from lamina.core.text.heading_hints import (
+    Hint,
+    calls_itself_a_lesson,
+    hint_of,
+    is_about_experience,
+    names_a_fix,
+    spaced,
+)
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
@@ -79,6 +86,13 @@ class LessonFinder:
     def in_sections_on_lessons(self, *, only_learned: bool = False) -> list[Span]:
         """Return the lessons under headings that announce some. `only_learned` passes over mere lists of pitfalls."""
         found: list[Span] = []
+        for section in self.sections_on_lessons():
+            if not only_learned or self._is_on_what_was_learned(section):
+                found += [self._whole(section)] if self._announces_only_one(section) else self._in_a_group(section)
+        return found
+
+    def sections_on_lessons(self) -> Iterator[Section]:
+        """Yield the outermost sections whose headings announce lessons, except inside a guide or a template."""
         stop = 0
         for section in self._page.sections:
             is_the_title = section.level == 1 and section not in self._page.main_sections
@@ -89,9 +103,38 @@ class LessonFinder:
                 and (hint is Hint.GUIDE or wording.announces_lessons(section.title))
             ):
                 stop = section.stop
-                if hint is Hint.LESSONS and (not only_learned or self._is_on_what_was_learned(section)):
-                    found += [self._whole(section)] if self._announces_only_one(section) else self._in_a_group(section)
-        return found
+                if hint is Hint.LESSONS:
+                    yield section
+
+    def with_the_solved_faults(self, known: Sequence[Span]) -> list[Span]:
+        """Return the `known` lessons, and the sections that tell a fault and its fix, if the text has that habit."""
+        sections = [each for each in self._page.sections if each.level > 1]
+        told = [each for each in sections if self._tells_a_solved_fault(each)]
+        level, count = max(Counter(each.level for each in told).items(), key=lambda pair: pair[1], default=(0, 0))
+        if count < 3 or count * 4 < sum(each.level == level for each in sections):
+            return list(known)
+        new = (each for each in told if not any(span.start < each.stop and each.start < span.stop for span in known))
+        return sorted(
+            [*known, *(self._whole(each) for each in new if each.level == level)], key=lambda span: span.start
+        )
+
+    def _tells_a_solved_fault(self, section: Section) -> bool:
+        if not all(self._is_a_part(each, by_name_only=True) for each in self._subsections(section)):
+            return False
+        if not wording.name_a_fault_and_its_fix(self._parts_in(section.body - 1, section.stop)):
+            return False
+        items = self._content(section.body, section.stop)
+        is_a_form = self._is_about_the_file(section) or any(
+            map(wording.is_from_a_template, (b.text for b in items[:2]))
+        )
+        return not is_a_form and not self._holds_many(items)
+
+    def stated_points(self) -> list[Span]:
+        """Return the list items whose bold title states something."""
+        spans = (
+            span for each in self._page.sections for span in self._in_a_list(each.body, each.own_stop, paragraphs=False)
+        )
+        return [span for span in spans if span.opening and wording.opens_with_a_bold_statement(span.opening)]
 
     def with_the_labelled(self, known: Sequence[Span]) -> list[Span]:
         """Return the `known` lessons, and the sections and items elsewhere that have a label such as "Lesson:"."""
@@ -123,7 +166,7 @@ class LessonFinder:
         """
         parts = {span: self._parts_in(span.start, span.stop) for span in self.in_the_whole_text()}
         if may_be_open:
-            return [span for span, names in parts.items() if any(wording.names_a_fix(name) for name in names)]
+            return [span for span, names in parts.items() if any(names_a_fix(name) for name in names)]
         told = [span for span, names in parts.items() if len(names) > 1]
         recurring = self._recurring_labels  # which are its parts in any language
         told = told or [span for span in parts if len(self._labels_in(span.start, span.stop) & recurring) > 1]
@@ -222,6 +265,9 @@ class LessonFinder:
     def _in_a_group(self, section: Section) -> Iterator[Span]:
         inner = self._subsections(section)
         own = self._in_a_list(section.body, section.own_stop, paragraphs=not inner)
+        if any(map(self._is_a_part, inner)) and (lists := list(filter(self._lists_lessons, inner))):
+            # The other parts, such as "Context", are only the setting of these.
+            own, inner = iter(()), [each for each in lists if is_about_experience(each.title)] or lists
         is_archived = hint_of(section.title) is Hint.ARCHIVE and count_words(section.title) <= LONGEST_GROUP_TITLE
         on_one_subject = bool(STAMP.match(section.title)) and not hint_of(section.title)
         for span in (*own, *self._in_siblings(inner, on_one_subject=on_one_subject)):
@@ -238,7 +284,7 @@ class LessonFinder:
         if inner := self._subsections(section):
             parts = sum(self._is_a_part(each, by_name_only=title_words < 2) for each in inner)
             is_a_story = is_numbered(section) and title_words > 2 and not any(map(is_numbered, inner))
-            if parts * 2 < len(inner) and is_about_experience(section.title):
+            if any(map(self._lists_lessons, inner)) or (parts * 2 < len(inner) and is_about_experience(section.title)):
                 return False
             if parts * 2 >= len(inner) or (parts and (is_a_story or self._has_fields(section))):
                 return True
@@ -246,6 +292,10 @@ class LessonFinder:
                 return True  # it opens as a lesson does, and then counts its steps or causes
             return None if is_a_story else False
         items = self._content(section.body, section.stop)
+        if sum(calls_itself_a_lesson(item.text) for item in items) > 1:
+            return False
+        if self._is_a_part(section) and self._lists_lessons(section):
+            return False
         if self._is_a_log(items) and not is_numbered(section):
             return False
         listed = [item for item in items if item.form is Form.ITEM]
@@ -270,6 +320,13 @@ class LessonFinder:
         if len(listed) == 1 or items[0].form is not Form.ITEM or items[-1].form is not Form.ITEM:
             return None if title_words <= LONGEST_GROUP_TITLE and not is_numbered(section) else True
         return False if title_words < LONGEST_GROUP_TITLE else None
+
+    def _lists_lessons(self, section: Section) -> bool:
+        """True for a list in which most items have a title of their own, which states something or is a lesson's."""
+        items = self._content(section.body, section.own_stop)
+        titled = [each for each in items if each.form is Form.ITEM and self._has_a_bold_lead(each)]
+        is_telling = is_about_experience(section.title) or any(map(wording.opens_with_a_bold_statement, titled))
+        return len(titled) * 2 > max(4, len(items)) and is_telling
 
     def _is_a_story(self, items: Sequence[Block]) -> bool:
         """True for a short list in which an item such as "Fix:" goes on from those above it."""

@@ -1,12 +1,12 @@
 """What one heading, label or block of a file of lessons says, without regard to those around it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from lamina.core.layers.lessons.blocks import STAMP, Block, Form
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, has_cue, hint_of, spaced
+from lamina.core.text.heading_hints import Hint, has_cue, hint_of, names_a_fix, spaced
 from lamina.core.text.markdown import Section
 from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
@@ -18,8 +18,8 @@ _PARTS = """context, observation, problem, symptom, cause, root cause, solution,
     prevent, mistake., issue., trigger., impact., resolution, wrong., correct, result., sintoma, causa, soluc, regla,
     regra, regle, leccion, licao, ursache, losung, причина, решение, 现象, 問題, 问题, 原因, 根因, 解决, 症状, 対策,
     증상, 원인, 해결"""
-_FIXES = """fix., fixed., solution, soluc, resolution, workaround, losung, correctif, решение,
-    解决, 解決, 解法, 修复, 対策, 対処, 해결"""
+_FAULTS = """problem, symptom, cause., root cause, error., sintoma, causa., ursache, проблема, причина,
+    现象, 問題, 问题, 原因, 根因, 症状, 증상, 원인, 문제"""
 _ON_KEEPING = """lesson, gotcha, this file, mistake, correction, entry., entries., leccion, licao, lecon, урок,
     教训, 教訓, 避坑, 踩坑, 교훈"""
 _ABOUT_THE_FILE = """summary, overview, introduction, purpose, conclusion, format., index., contents., legend.,
@@ -57,8 +57,10 @@ def names_a_part(words: str) -> bool:
     return has_cue(words, _PARTS)
 
 
-def names_a_fix(words: str) -> bool:
-    return has_cue(words, _FIXES)
+def name_a_fault_and_its_fix(parts: Collection[str]) -> bool:
+    """True if one of these parts of a text tells what went wrong, and another what put it right."""
+    fixes = set(filter(names_a_fix, parts))
+    return bool(fixes) and any(has_cue(each, _FAULTS) for each in parts if each not in fixes)
 
 
 def is_numbered(section: Section) -> bool:

@@ -70,7 +70,8 @@ def add_lesson(
     elif shape is LessonShape.HEADING and not here:
         staging.write(path, append(existing, [f"## {title_for(rule)} ({today})", "", rule, *details]))
     else:
-        staging.write(path, with_lesson(existing, text, today))
+        unit = memory.workspace.config.lessons.get(memory.workspace.name_of(path))
+        staging.write(path, with_lesson(existing, text, today, unit))
     return path
 
 
