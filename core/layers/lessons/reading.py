@@ -67,15 +67,17 @@ def raw_lessons(memory: Memory) -> list[Lesson]:
 def lessons_by_unit(memory: Memory, document: Document, unit: LessonUnit | None) -> list[Lesson]:
     """Return a file's lessons, cut by this unit, or without one by the file's own structure.
 
-    In a file that has other things too, a unit applies to its sections on lessons, if it has any.
+    In a file that has other things too, a unit applies to its sections on lessons. Facts or notes may have none.
     """
     page, form = document.page, _form_of_its_kind(memory, document)
     if unit is None:
         return _in_sections_of(document) if form is None else _in_a_whole_file(memory, document, form)
-    if unit is LessonUnit.FILE:
-        return _current([_whole_file_as_a_lesson(document)])
-    announced = [(each.start, each.stop) for each in LessonFinder(page).sections_on_lessons()] if form is None else []
-    spans = (span for lines in announced or [(0, len(page.lines))] for span in spans_by_unit(page, unit, *lines))
+    places = [(each.start, each.stop) for each in LessonFinder(page).sections_on_lessons()] if form is None else []
+    if not places and (form is not None or document.layer in (Layer.FACTS, Layer.NOTES)):
+        if unit is LessonUnit.FILE:
+            return _current([_whole_file_as_a_lesson(document)])
+        places = [(0, len(page.lines))]
+    spans = (span for lines in places for span in spans_by_unit(page, unit, *lines))
     return _current([_lesson_at(document, span) for span in spans])
 
 
