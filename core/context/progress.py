@@ -21,7 +21,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.status_choice import companion_of
 
 _STILL_CURRENT = timedelta(7)
-_OVERTAKEN_AFTER = 10
+_OVERTAKEN_AFTER, _LONG_OVERTAKEN_AFTER = 10, 30
 """In commits."""
 _SUBJECTS_READ, _SUBJECTS, _SUBJECTS_IF_OVERTAKEN, _LONGEST_SUBJECT = 30, 5, 8, 140
 _OTHER_FILES = 2
@@ -79,7 +79,7 @@ def _rooms_for(status: Document, commits_behind: int, *, is_wrapped_up: bool) ->
     if is_wrapped_up or is_laminas(status.page):
         return resuming.REVIEWED
     if commits_behind >= _OVERTAKEN_AFTER:
-        return resuming.OVERTAKEN
+        return resuming.OVERTAKEN if commits_behind < _LONG_OVERTAKEN_AFTER else resuming.LONG_OVERTAKEN
     return resuming.HAND_OFF if is_a_hand_off(status.name) else resuming.CURRENT
 
 

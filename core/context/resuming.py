@@ -40,9 +40,10 @@ class Rooms(NamedTuple):
 
 
 REVIEWED = Rooms(Room(inf, inf), Room(inf, inf, 220))
-HAND_OFF = Rooms(Room(220, 120), Room(330, 600))
-CURRENT = Rooms(Room(220), Room(330, 80, 220))
+HAND_OFF = Rooms(Room(220, 120), Room(330, 600), steps=400)
+CURRENT = Rooms(Room(220), Room(330, 80, 220), steps=400)
 OVERTAKEN = Rooms(Room(60), Room(120), steps=60, problems=60)
+LONG_OVERTAKEN = Rooms(Room(), Room(60), steps=30, problems=0)
 NEWS = Rooms(Room(120, 80, 0, 80), Room(160, 80, 200, 160))
 ONLY_OPEN_WORK = Rooms(Room(), Room())
 

@@ -181,7 +181,7 @@ def is_titled_for_lessons(name: str, opening: str) -> bool:
 
 def may_hold_lessons(name: str) -> bool:
     """True for a page in which an agent may keep what it learned among other things."""
-    is_near = name.count("/") < 3 and (_is_an_agents_page(name) or name.startswith("tasks/"))
+    is_near = name.count("/") < 3 and (_is_an_agents_page(name) or name.rpartition("/")[0] == "tasks")
     folders, words = _folders_and_words(name)
     return (
         is_near and not has_cue(folders + words, f"{_NOT_OF_LESSONS}, plans, specs") and not has_cue(words, _STANDARD)

@@ -221,7 +221,9 @@ def test_of_an_overtaken_plan_only_the_start_is_sent(project):
     commit(project, "Write the status")
     assert "shelf 11" in start(project)
     commit(project, *(f"Log firing {n}" for n in range(10)))
-    assert has(start(project), "shelf 0", "shelf 11", "open items") == [True, False, True]
+    assert has(start(project), "shelf 3", "shelf 11", "open items") == [True, False, True]
+    commit(project, *(f"Log firing {n}" for n in range(20)))
+    assert has(start(project), "shelf 0", "shelf 3") == [True, False]
 
 
 @pytest.mark.parametrize(
