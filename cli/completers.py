@@ -169,6 +169,6 @@ def queued_exercises(memory: "Memory") -> Iterable[Offer]:
 @_from_the_memory
 def errands(memory: "Memory") -> Iterable[Offer]:
     """Offer the files on the upload checklist."""
-    from lamina.core.layers.exercise import exercise_record
+    from lamina.core.exercises.api import checklist
 
-    return ((errand.file, errand.action) for errand in exercise_record(memory).checklist)
+    return ((errand.file, errand.action) for errand in checklist(memory))

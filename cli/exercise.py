@@ -3,21 +3,32 @@ from dataclasses import asdict
 
 import click
 
-from lamina.cli import completers, exercise_finish, exercise_queue
+from lamina.cli import completers, exercise_course, exercise_finish, exercise_queue
 from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import CliGroup
 from lamina.cli.firewall import Answers, flags_ruled_on, ruling_options
 from lamina.cli.flags import reads
-from lamina.cli.loading import checklist_lines, load_exercise, pages_option, say_what_comes_next
+from lamina.cli.loading import checklist_lines, load_exercise, originals_option, pages_option, say_what_comes_next
 from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.budget import window_share
+from lamina.core.checks.originals import confirmed_originals, flags_of_originals
 from lamina.core.checks.outgoing import exercise_flags, plan_exercise_redaction
 from lamina.core.errors import UserError
-from lamina.core.exercises.api import STAGES, chapters, plan_clear, plan_restore, plan_tick, queue, stage_of
+from lamina.core.exercises.api import (
+    STAGES,
+    Pick,
+    checklist,
+    plan_clear,
+    plan_restore,
+    plan_tick,
+    queue,
+    stage_of,
+    worked,
+)
 from lamina.core.layers.exercise import active_exercise, exercise_record, require_readable_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.charts import sparkline
@@ -35,7 +46,13 @@ def command() -> None:
     """
 
 
-for each in (exercise_finish.finish, exercise_queue.add_to_queue, exercise_queue.unqueue, exercise_queue.load_next):
+for each in (
+    exercise_finish.finish,
+    exercise_course.course,
+    exercise_course.load_next,
+    exercise_queue.add_to_queue,
+    exercise_queue.unqueue,
+):
     command.add_command(each)
 
 
@@ -44,8 +61,11 @@ for each in (exercise_finish.finish, exercise_queue.add_to_queue, exercise_queue
 @click.option("--title", default="", help="What to call it.  [default: the brief's title, or the file's name]")
 @pages_option
 @click.option("--add", is_flag=True, help="Add to the exercise that is loaded.")
+@originals_option
 @writes
-def load(approval: Approval, paths: tuple[str, ...], title: str, pages: str | None, add: bool) -> None:
+def load(
+    approval: Approval, paths: tuple[str, ...], title: str, pages: str | None, add: bool, no_originals: bool
+) -> None:
     """Convert files or folders to Markdown, as the exercise.
 
     It takes PDFs, Word files, HTML, notebooks, Markdown, text and code. The originals are never changed.
@@ -53,7 +73,7 @@ def load(approval: Approval, paths: tuple[str, ...], title: str, pages: str | No
     $ lamina exercise load ~/course/week8 --title Trees
     $ lamina exercise load ~/course/book.pdf --pages 1-5,9 --add
     """
-    load_exercise(approval, [given_path(path) for path in paths], title, pages, add=add)
+    load_exercise(approval, Pick(tuple(map(given_path, paths)), title), pages, add=add, originals=not no_originals)
 
 
 @command.command("show")
@@ -67,6 +87,7 @@ def show(as_json: bool) -> None:
     exercise, record = active_exercise(memory), exercise_record(memory)
     every, held = exercise.documents if exercise else (), held_back_from(memory)
     documents = [document for document in every if not held.document(document)]
+    originals = [each for _, each in exercise.originals] if exercise else []
     note_held_back((len(every) - len(documents), "file"))
     if as_json:
         say_json(
@@ -76,10 +97,11 @@ def show(as_json: bool) -> None:
                 "stage": STAGES[stage_of(memory)].lower(),
                 "tokens": exercise.tokens if exercise else 0,
                 "files": [{"path": document.name, "tokens": document.tokens} for document in documents],
+                "originals": [{**asdict(each), "confirmed": each in confirmed_originals(memory)} for each in originals],
                 "archived": [asdict(past) for past in record.archived],
                 "summary": record.summary or None,
                 "queue": [{"title": each.title, "paths": each.paths} for each in queue(memory)],
-                "checklist": [asdict(errand) for errand in record.checklist],
+                "checklist": [asdict(errand) for errand in checklist(memory)],
             }
         )
         return
@@ -93,7 +115,7 @@ def show(as_json: bool) -> None:
         say("\nIn the archive", bold=True)
         say_table([["", past.shelf, past.title] for past in reversed(record.archived)])
     exercise_queue.say_queue(queue(memory))
-    for line in checklist_lines(record.checklist):
+    for line in checklist_lines(memory):
         say(line)
 
 
@@ -105,11 +127,11 @@ def history(as_json: bool) -> None:
     $ lamina exercise history
     """
     require_readable_record(memory := Memory(current_workspace()))
-    every = chapters(memory)
+    every = worked(memory)
     if as_json:
         say_json([asdict(each.exercise) for each in every])
         return
-    for exercise, growth in every:
+    for exercise, growth, _ in every:
         say(f"{exercise.loaded[:10]}  {exercise.title}" + ("" if exercise.shelf else " (active)"), bold=True)
         skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
         say(f"  exercise ~{compact(exercise.tokens)} tokens, skill {skill}, {exercise.summary or 'not documented'}")
@@ -135,7 +157,7 @@ def review(approval: Approval, answers: Answers) -> None:
     """
     memory = Memory(current_workspace())
     with working("Checking for credentials and personal data"):
-        flags = exercise_flags(memory)
+        flags = [*exercise_flags(memory), *flags_of_originals(memory).values()]
     with flags_ruled_on(approval, answers, memory.workspace, flags) as ruled:
         write(approval, lambda memory: plan_exercise_redaction(memory, ruled))
 
@@ -172,10 +194,10 @@ def tick(approval: Approval, files: tuple[str, ...]) -> None:
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        checklist = exercise_record(memory).checklist
-        if unknown := set(files) - {errand.file for errand in checklist}:
+        errands = checklist(memory)
+        if unknown := set(files) - {errand.file for errand in errands}:
             raise UserError(f"{min(unknown)} is not on the checklist.", hint="`lamina exercise show` lists it.")
-        return plan_tick(memory, [errand for errand in checklist if not files or errand.file in files])
+        return plan_tick(memory, [errand for errand in errands if not files or errand.file in files])
 
     write(approval, plan)
 

@@ -5,7 +5,7 @@ import click
 from lamina.cli import completers
 from lamina.cli.common import current_workspace, input_name, read_input
 from lamina.cli.declaring import CliCommand
-from lamina.cli.loading import say_what_comes_next
+from lamina.cli.loading import loading_as_json, next_pick, originals_option, prepare_loading, say_what_comes_next
 from lamina.cli.output import note
 from lamina.cli.resolve_clash import resolution_flags
 from lamina.cli.writing import Approval, write, writes
@@ -13,11 +13,14 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.resolve import Resolution
 from lamina.core.errors import UserError
 from lamina.core.exercises.api import (
+    Finishing,
     LessonChoice,
     LessonProposal,
     draft_summary,
+    follow_books,
     is_near_its_budget,
     plan_finish,
+    plan_moving_on,
     proposals_for,
     summary_of,
 )
@@ -39,9 +42,18 @@ _KEYS = {"a": LessonChoice.ADD, "m": LessonChoice.MERGE, "s": LessonChoice.SUPER
     help="The summary, or - for stdin.  [default: drafted for you]",
 )
 @click.option("--clear", is_flag=True, help="Move the exercise to the archive too.")
+@click.option("--next", "moves_on", is_flag=True, help="Also clear it, load the course's next and pack the skill.")
+@originals_option
 @resolution_flags
 @writes
-def finish(approval: Approval, source: str | None, clear: bool, resolution: Resolution | None) -> None:
+def finish(
+    approval: Approval,
+    source: str | None,
+    clear: bool,
+    moves_on: bool,
+    no_originals: bool,
+    resolution: Resolution | None,
+) -> None:
     """Save the exercise's summary with the skill, and add its lessons to the skill as a topic.
 
     A summary has the headings Key concepts, Errors found and Patterns learned.
@@ -58,7 +70,10 @@ def finish(approval: Approval, source: str | None, clear: bool, resolution: Reso
     )
     extra: dict[str, object] = {"summary": summary}
 
-    def plan(memory: Memory) -> ChangeSet:
+    loading = prepare_loading(approval, next_pick(memory), None, originals=not no_originals) if moves_on else None
+    extra |= loading_as_json(loading) if loading else {}
+
+    def decide(memory: Memory) -> list[tuple[LessonProposal, LessonChoice]]:
         decisions = [
             (each, asked.get(each.text) or _choice_from_flags(each, resolution))
             for each in proposals_for(memory, summary)
@@ -66,9 +81,15 @@ def finish(approval: Approval, source: str | None, clear: bool, resolution: Reso
         extra["lessons"] = [
             {"text": each.text, "section": each.section, "choice": choice} for each, choice in decisions
         ]
-        return plan_finish(memory, summary, decisions, clear=clear)
+        return decisions
+
+    def plan(memory: Memory) -> ChangeSet:
+        if loading:
+            return plan_moving_on(memory, Finishing(summary, decide), loading)
+        return plan_finish(memory, summary, decide(memory), clear=clear)
 
     if write(approval, plan, extra):
+        follow_books(memory, loading.material.pieces if loading else [])
         if is_near_its_budget(Memory(current_workspace())):
             note("The skill is near its budget. `lamina skill distil` shrinks it.")
         say_what_comes_next(approval)

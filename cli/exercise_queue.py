@@ -1,11 +1,10 @@
-"""The commands for the exercises that come next."""
+"""The commands for the queue: the exercises that go before the course's next."""
 
 import click
 
 from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import CliCommand
-from lamina.cli.loading import load_queued, pages_option
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import UserError
@@ -51,19 +50,6 @@ def unqueue(approval: Approval, number: int) -> None:
         if approved:
             dequeue(memory, waiting[number - 1])
     _print_queue_result(approval, memory, approved)
-
-
-@click.command("next", cls=CliCommand)
-@pages_option
-@writes
-def load_next(approval: Approval, pages: str | None) -> None:
-    """Load the first exercise of the queue.
-
-    $ lamina exercise next
-    """
-    if not (waiting := queue(Memory(current_workspace()))):
-        raise UserError("The queue is empty.", hint="`lamina exercise queue PATH` adds to it.")
-    load_queued(approval, waiting[0], pages)
 
 
 def say_queue(waiting: list[Queued]) -> None:

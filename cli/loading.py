@@ -1,6 +1,6 @@
 """Converting material, and loading it as the exercise."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,17 +12,30 @@ from lamina.cli.output import note
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write
 from lamina.core.checks.budget import Level, exercise_meter, window_share
-from lamina.core.convert.collect import Material, gather_material
-from lamina.core.exercises.api import Queued, plan_load, queue
-from lamina.core.layers.exercise import Errand, exercise_record
+from lamina.core.checks.originals import flags_of_originals, undecided_originals
+from lamina.core.convert.collect import Material, Piece, gather_material
+from lamina.core.errors import UserError
+from lamina.core.exercises.api import (
+    Finder,
+    Loading,
+    Pick,
+    checklist,
+    follow_books,
+    plan_load,
+    read_course,
+    to_load,
+    wording_of,
+)
+from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
-from lamina.core.text.page_ranges import read_ranges
+from lamina.core.messages import tr
+from lamina.core.text.page_ranges import as_ranges, read_ranges
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.core.workspace.config import Budgets
-from lamina.core.workspace.layer import Layer
 
 pages_option = click.option("--pages", metavar="LIST", help="Only these pages of each PDF, such as 1-5,9.")
+originals_option = click.option("--no-originals", is_flag=True, help="Leave out the PDF of a source's flagged pages.")
 
 
 def convert_sources(sources: Sequence[Path], pages: str | None, *, with_folder: bool = False) -> Material:
@@ -34,48 +47,82 @@ def convert_sources(sources: Sequence[Path], pages: str | None, *, with_folder: 
 
 
 def load_exercise(
-    approval: Approval, sources: Sequence[Path], title: str, pages: str | None, *, add: bool = False, queued: str = ""
+    approval: Approval, pick: Pick, pages: str | None, *, add: bool = False, originals: bool = True
 ) -> None:
-    """Convert the sources and load them as the exercise, offering to pick less if they are over budget."""
-    material, budgets = convert_sources(sources, pages).titled(title), current_workspace().config.budgets
-    note(_size_line(material, budgets))
-    if exercise_meter(material.tokens, budgets).level is Level.OVER:
-        if not approval.asks:
-            note("To load less, name fewer files or pass --pages.")
-        elif click.confirm(f"That is over {budgets.exercise_percent}%. Pick files or pages?", default=True, err=True):
-            material = _ask_which_to_keep(material)
-            note(_size_line(material, budgets))
-    extra: dict[str, object] = {"tokens": material.tokens, "share": round(material.tokens / budgets.window_tokens, 4)}
-    if write(approval, lambda memory: plan_load(memory, material, add=add, queued=queued), extra):
+    """Convert a pick and load it as the exercise."""
+    loading = prepare_loading(approval, pick, pages, originals=originals)._replace(add=add)
+    if write(approval, lambda memory: plan_load(memory, loading), loading_as_json(loading)):
+        follow_books(Memory(current_workspace()), loading.material.pieces)
         say_what_comes_next(approval)
 
 
-def load_queued(approval: Approval, queued: Queued, pages: str | None = None) -> None:
-    """Load an exercise from the queue."""
-    load_exercise(approval, queued.sources, queued.title if queued.is_named else "", pages, queued=queued.id)
+def prepare_loading(approval: Approval, pick: Pick, pages: str | None, *, originals: bool) -> Loading:
+    """Convert a pick, say how large it is, and offer to take less if it is over budget. `pages` replace its own."""
+    material, budgets = convert_sources(pick.paths, pages), current_workspace().config.budgets
+    material = (pick._replace(pages=None) if pages else pick).narrowed(material)
+    loading = Loading(material, queued=pick.queued, originals=originals)
+    note(_size_line(loading, budgets))
+    if exercise_meter(loading.tokens, budgets).level is Level.OVER:
+        if not approval.asks:
+            note("To load less, name fewer files or pass --pages.")
+        elif click.confirm(f"That is over {budgets.exercise_percent}%. Pick files or pages?", default=True, err=True):
+            loading = loading._replace(material=_ask_which_to_keep(material))
+            note(_size_line(loading, budgets))
+    return loading._replace(material=pick.titled(loading.material))
+
+
+def loading_as_json(loading: Loading) -> dict[str, object]:
+    """Return what a command that loads adds to its JSON."""
+    window, pieces = current_workspace().config.budgets.window_tokens, loading.material.pieces
+    flagged = [{"file": piece.name, **flag._asdict()} for piece in pieces for flag in piece.flags]
+    return {"tokens": loading.tokens, "share": round(loading.tokens / window, 4), "flagged": flagged}
+
+
+def next_pick(memory: Memory, name: str = "") -> Pick:
+    """Return what comes next in the course, or what these words find in it."""
+    with working(tr("Listing the course")):
+        course = read_course(memory)
+    if unit := next(iter(Finder(course.units).find(name)), None) if name else course.next:
+        return to_load(unit).pick
+    if name:
+        raise UserError(tr("Nothing in the course matches “{name}”.", name=name))
+    raise UserError(
+        tr("Nothing is left in the course or the queue."), hint=tr("`lamina exercise course --add FOLDER` adds to it.")
+    )
 
 
 def say_what_comes_next(approval: Approval) -> None:
-    """Offer the next queued exercise if none is loaded, and print the claude.ai checklist."""
+    """Offer the course's next exercise if none is loaded, and print the claude.ai checklist."""
     memory = Memory(current_workspace())
-    if (waiting := queue(memory)) and not memory.files(Layer.EXERCISE):
-        if approval.asks and not approval.as_json and click.confirm(f"Load “{waiting[0].title}” next?", err=True):
-            load_queued(approval, waiting[0])
+    if active_exercise(memory) is None and (unit := read_course(memory).next):
+        question = tr("Load “{name}” next?", name=unit.name)
+        if approval.asks and not approval.as_json and click.confirm(question, err=True):
+            load_exercise(approval, unit.pick, None)
             return
-        note(f"Next in the queue: {waiting[0].title}. `lamina exercise next` loads it.")
-    for line in checklist_lines(exercise_record(memory).checklist):
+        note(tr("Next: {name}. `lamina exercise next` loads it.", name=unit.name))
+    for line in checklist_lines(memory):
         note(line)
 
 
-def checklist_lines(errands: list[Errand]) -> list[str]:
-    """Return the lines that show the claude.ai checklist, or none if it is empty."""
-    lines = [f"  [ ] {errand.action} {errand.file} ({errand.exercise})" for errand in errands]
-    return ["\nTo do in your claude.ai Project, then `lamina exercise tick`:", *lines] if errands else []
+def checklist_lines(memory: Memory) -> list[str]:
+    """Return the lines that show the claude.ai checklist, and the PDFs that wait to be allowed."""
+    errands = [f"  [ ] {wording_of(errand)}" for errand in checklist(memory)]
+    lines = ["\nTo do in your claude.ai Project, then `lamina exercise tick`:", *errands] if errands else []
+    for each in undecided_originals(memory):
+        waiting = tr(
+            "{file} has flagged pages as printed ({pages}), and nothing in it can be masked. "
+            "`lamina exercise review --allow {id}` lets it go to Claude.",
+            file=each.file,
+            pages=each.pages,
+            id=flags_of_originals(memory)[each].id,
+        )
+        lines.append(waiting)
+    return lines
 
 
-def _size_line(material: Material, budgets: Budgets) -> str:
-    share = window_share(material.tokens, budgets)
-    return f"{counted(len(material.pieces), 'file')}, about {compact(material.tokens)} tokens: {share} of the window."
+def _size_line(loading: Loading, budgets: Budgets) -> str:
+    files, share = counted(len(loading.material.pieces), "file"), window_share(loading.tokens, budgets)
+    return f"{files}, about {compact(loading.tokens)} tokens: {share} of the window."
 
 
 def _ask_which_to_keep(material: Material) -> Material:
@@ -86,9 +133,12 @@ def _ask_which_to_keep(material: Material) -> Material:
     pieces = [piece for number, piece in enumerate(material.pieces, 1) if number in numbers]
     return material._replace(
         pieces=[
-            replace(piece, pages=ask_numbers(f"Which pages of {piece.name}?", len(piece.converted.pages), "all"))
-            if len(piece.converted.pages) > 1
-            else piece
+            replace(piece, pages=_ask_which_pages(piece)) if len(piece.converted.pages) > 1 else piece
             for piece in pieces
         ]
     )
+
+
+def _ask_which_pages(piece: Piece) -> Collection[int]:
+    default = as_ranges(piece.page_numbers) if piece.pages else "all"
+    return ask_numbers(f"Which pages of {piece.name}?", len(piece.converted.pages), default)

@@ -56,7 +56,7 @@ class ScreenTable:
             case "recall":
                 from lamina.tui.recall.screen import RecallScreen as screen
             case "exercises":
-                from lamina.tui.exercises.screen import ExercisesScreen as screen
+                from lamina.tui.exercises.screen import CourseScreen as screen
             case "connect":
                 from lamina.tui.connect.screen import ConnectScreen as screen
             case "sync":

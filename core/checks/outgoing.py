@@ -1,5 +1,6 @@
 """The human firewall: what in the outgoing files is a credential or personal, and what the user decided about each."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import lru_cache
@@ -70,6 +71,11 @@ class Unresolved(Refusal):
 def flags_in(memory: Memory, path: str, text: str, names: tuple[str, ...]) -> list[Flag]:
     """Return the credentials and personal data in a text. `names` are the user's own names to look for."""
     return [flag._replace(path=path) for flag in _find_flags(text, names, memory.harmless)]
+
+
+def unchecked_file(path: str, name: str, content: bytes) -> Flag:
+    """Return the flag for a whole file that has no text to check, for the user to allow."""
+    return Flag(hashlib.sha256(content).hexdigest()[:8], UNCHECKED, False, path, 1, 0, 0, name, ("", ""))
 
 
 def unresolved_flags(flags: Iterable[Flag], ruled: Mapping[str, Ruling]) -> list[Flag]:
@@ -171,7 +177,7 @@ def plan_exercise_redaction(memory: Memory, ruled: Mapping[str, Ruling]) -> Chan
     if waiting := unresolved_flags(flags, ruled):
         raise Unresolved(waiting)
     for document in loaded_exercise(memory).documents:
-        if document.binary or document.page.text.startswith("%PDF-"):
+        if document.binary:
             staging.warn("personal-data", document.path, "is not text, so it is unchecked; loading would convert it")
         elif own := [flag for flag in flags if flag.path == document.name]:
             staging.write(document.path, apply_redactions(document.page.text, own, ruled))

@@ -17,6 +17,7 @@ from lamina.core.context.chunk import (
     rendered,
     shared_lines,
 )
+from lamina.core.context.in_a_chat import for_a_chat
 from lamina.core.context.left_out import left_out_section, lesson_index
 from lamina.core.context.loaded import loaded_by_claude_code, loaded_by_codex
 from lamina.core.context.parts import LESSONS, PARTS, ContextPart
@@ -351,7 +352,8 @@ def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audienc
         return allowed
 
     # Like a chat, Codex has no other way to get CLAUDE.md.
-    for chunk in part.chunks(memory, audience == "code" or (audience == "codex" and part.key != "bootstrap")):
+    chunks = part.chunks(memory, audience == "code" or (audience == "codex" and part.key != "bootstrap"))
+    for chunk in for_a_chat(memory, chunks) if audience == "chat" and part.key in ("bootstrap", "exercise") else chunks:
         document = chunk.document
         if not chunk.text or not document.is_current or (document.name in known and not chunk.is_lamina_speaking):
             continue

@@ -16,7 +16,7 @@ from lamina.core.context.loaded import chat_rules, is_in_the_rules, promoted_key
 from lamina.core.context.progress import last_entry_chunks, status_chunks
 from lamina.core.context.status import is_ticked
 from lamina.core.layers.document import Document
-from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.exercise import active_exercise, exercise_record
 from lamina.core.layers.graph.memory_file import graph_files
 from lamina.core.layers.lessons.model import Lesson
 from lamina.core.layers.lessons.reading import lessons, newest_distinct
@@ -81,6 +81,13 @@ def _exercise_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         elif not document.binary:
             code = "\n".join(document.page.lines)
             yield Chunk(document, f"{fence}{document.path.suffix[1:]}\n{code}\n{fence}", 1, heading, 1)
+    if exercise and exercise.originals:
+        from lamina.core.checks.originals import confirmed_originals
+
+        for document, each in exercise.originals:
+            if each in confirmed_originals(memory) and (for_code or each.file in exercise_record(memory).uploaded):
+                name = document.name if for_code else document.path.name
+                yield Chunk(document, f"- `{name}` has the flagged pages as printed, in this order: {each.pages}.")
 
 
 def lessons_to_send(memory: Memory) -> list[Lesson]:

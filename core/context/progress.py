@@ -1,5 +1,6 @@
 """The parts that tell how far the work has got: the status, other live files, and the journal's last entry."""
 
+from lamina.core.layers.exercise import entries_of_finished_exercises
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -38,6 +39,8 @@ def status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     # What the last session left open goes first, however long the list that it was added to.
     newest = tuple(item.text for each in wrap_ups for item in (*each.items[Topic.NEXT], *each.items[Topic.UNCLEAR]))
     own = [each._replace(rank=-1) if each.text.endswith(newest) and each.need < Need.DONE else each for each in own]
+    shipped = tuple(item.text for each in entries_of_finished_exercises(memory) for item in each.items[Topic.SHIPPED])
+    own = [each for each in own if not (each.need == Need.DONE and each.text.endswith(shipped))]
     if for_code:
         rooms = _rooms_for(document, count, is_wrapped_up=bool(wrap_ups))
         own = resuming.for_resuming(own, rooms, () if rooms is resuming.REVIEWED else _left_behind(memory, status, own))
@@ -58,10 +61,12 @@ def status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
 
 
 def last_entry_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
-    """Yield the journal's last entry, unless the status is much newer."""
+    """Yield the journal's last entry, unless the status is much newer or the entry's exercise is finished."""
     status = status_in_use(memory)
     for entry in [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted][-1:]:
         is_outdated = status and entry.date and entry.date < status.day - _STILL_CURRENT
+        if entry in entries_of_finished_exercises(memory):
+            return
         heading = entry.heading.body if entry.heading else entry.start
         chunks = ordered_chunks(entry.document, heading, entry.stop)
         if for_code and not entry.stamp:

@@ -54,6 +54,11 @@ class Piece:
         return estimate(self.text)
 
     @property
+    def page_numbers(self) -> list[int]:
+        """The picked pages that the file has."""
+        return [page for page in range(1, len(self.converted.pages) + 1) if self.pages is None or page in self.pages]
+
+    @property
     def flags(self) -> list[PageFlag]:
         """Why the text of some picked pages may differ from the original."""
         return [flag for flag in self.converted.flags if self.pages is None or flag.page in self.pages]

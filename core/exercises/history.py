@@ -10,28 +10,34 @@ from lamina.core.layers.skill import skill_path
 STAGES = ("Load", "Work", "Document", "Consolidate", "Clear")
 
 
-class Chapter(NamedTuple):
+class Worked(NamedTuple):
     """One exercise in the history, and how much the skill grew with it."""
 
     exercise: Shelved
     """The active one has no shelf, and was not cleared."""
     growth: int | None
     """The skill's lines against those after the exercise before."""
+    number: int
+    """Its place in the history."""
+
+    @property
+    def is_active(self) -> bool:
+        return not self.exercise.shelf
 
 
-def chapters(memory: Memory) -> list[Chapter]:
+def worked(memory: Memory) -> list[Worked]:
     """Return every exercise so far, the active one included, oldest first."""
     record, exercise = exercise_record(memory), active_exercise(memory)
     every = list(record.archived)
     if exercise:
         skill = memory.at(skill_path(memory))
         sizes = exercise.tokens, *((skill.tokens, skill.line_count) if skill else (0, 0))
-        loaded = exercise.loaded.isoformat(timespec="seconds")
-        every.append(Shelved(exercise.title, "", loaded, "", record.summary, record.added, *sizes))
+        loaded, origin = exercise.loaded.isoformat(timespec="seconds"), ("", record.sources, record.originals)
+        every.append(Shelved(exercise.title, "", loaded, "", record.summary, record.added, *sizes, *origin))
     before = [None, *(each.skill_lines or None for each in every)]
     return [
-        Chapter(each, None if lines is None else each.skill_lines - lines)
-        for each, lines in zip(every, before, strict=False)
+        Worked(each, None if lines is None else each.skill_lines - lines, number)
+        for number, (each, lines) in enumerate(zip(every, before, strict=False))
     ]
 
 

@@ -1,22 +1,26 @@
 """The exercise's cycle: load one, clear it to the archive, bring it back."""
 
 import os
-from collections.abc import Collection
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.checks.gate import checked_change_set
+from lamina.core.checks.originals import confirmed_originals
 from lamina.core.checks.outgoing import as_reviewed, warn_of_personal_data
 from lamina.core.convert.collect import Material
 from lamina.core.errors import UserError
+from lamina.core.exercises.checklist import add_errands, ask_for_instructions
+from lamina.core.exercises.originals import keep_originals_out_of_git, stage_originals, tokens_of
+from lamina.core.exercises.sources import source_of
 from lamina.core.layers.exercise import (
-    Errand,
     Exercise,
     ExerciseRecord,
+    Originals,
     Shelved,
     active_exercise,
     entries_of_the_exercise,
@@ -36,45 +40,79 @@ from lamina.core.text.tokens import compact, estimate
 from lamina.core.text.words import fingerprint, slug
 from lamina.core.workspace.ignoring import RULES_FILE
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.patterns import ORIGINALS_SUFFIX
 from lamina.core.workspace.records import EXERCISE_RECORD
 
 
-def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: str = "") -> ChangeSet:
+class Loading(NamedTuple):
+    """Converted material, and how to load it."""
+
+    material: Material
+    add: bool = False
+    """It joins the active exercise."""
+    queued: str = ""
+    """The ID that it has in the queue."""
+    originals: bool = True
+    """Flagged pages also come as a PDF."""
+
+    @property
+    def tokens(self) -> int:
+        return sum(tokens_of(piece, originals=self.originals) for piece in self.material.pieces)
+
+
+class Loaded(NamedTuple):
+    """What staging a load leaves for its change set: a title, and the files that were checked for credentials."""
+
+    title: str
+    screened: set[Path]
+
+
+def plan_load(memory: Memory, loading: Loading) -> ChangeSet:
     """Plan to load material as the exercise. With `add`, or for the same material again, only new files come in."""
-    exercise = active_exercise(memory)
+    staging = Staging(memory.workspace)
+    return checked_change_set(staging, memory, *stage_load(staging, memory, loading, active_exercise(memory)))
+
+
+def stage_load(staging: Staging, memory: Memory, loading: Loading, exercise: Exercise | None) -> Loaded:
+    """Stage material in the exercise's folder. `exercise` is the one that the staging leaves active."""
+    material, folder = loading.material, free_folder(memory)
     loaded = {exercise.name_of(doc): doc.page.text for doc in exercise.documents} if exercise else {}
     fresh = [piece for piece in material.pieces if loaded.get(piece.name) != piece.text]
     fresh = [p for p in fresh if p.name not in loaded or loaded[p.name] != as_reviewed(memory, p.text)]
     is_the_same = exercise and exercise.title == material.title and len(material.pieces) - len(fresh) == len(loaded)
-    if not add and not is_the_same:
+    if exercise and not loading.add and not is_the_same:
         _require_no_active_exercise(memory)
-    staging, folder = Staging(memory.workspace), free_folder(memory)
-    for notice in material.notices:
+    for notice in (*material.notices, *material._replace(pieces=fresh).flag_notices()):
         staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message, notice.line)
     names = safe_names((piece.name for piece in fresh), loaded)
-    targets = []
+    targets, originals = [], list[Originals]()
     for piece, name in zip(fresh, names, strict=True):
         targets.append(staging.free_path(folder / name))
         staging.create(targets[-1], piece.content)
+        originals += stage_originals(staging, folder, targets[-1], piece) if loading.originals else []
     warn_of_personal_data(staging, memory, targets)
     sources = [piece.source for piece in fresh]
     ignore_each_like_its_source(staging, dict(zip(targets, sources, strict=True)))
     ignore_if_sources_are(staging, [*sources, *targets], memory.root / EXERCISE_RECORD)
-    tokens, budgets = sum(piece.tokens for piece in fresh), memory.workspace.config.budgets
-    tokens += exercise.tokens if exercise else 0
+    tokens = loading._replace(material=material._replace(pieces=fresh)).tokens + (exercise.tokens if exercise else 0)
+    budgets = memory.workspace.config.budgets
     share = f"{window_share(tokens, budgets)} of the window"
     if exercise_meter(tokens, budgets).level is Level.OVER:
         message = f"will hold about {compact(tokens)} tokens: {share}, over {budgets.exercise_percent}%"
         staging.warn("budget", folder, message)
     record = staged_record(staging)
     if exercise is None:
-        record.summary, record.added, record.queued = "", (), queued
+        _forget_the_active_exercise(record)
+        record.queued = loading.queued
+    record.sources += tuple(source_of(memory.workspace, piece) for piece in fresh)
+    record.originals += tuple(originals)
+    if exercise is None:
         _stage_activation(staging, memory, record, folder, material.title, targets)
     elif targets:
-        _add_errands(memory, record, "upload", exercise.title, names)
+        add_errands(memory, record, "upload", exercise.title, names)
         stage_record(staging, record)
     title = f"Add to {exercise.title}" if exercise else f"Load {material.title}"
-    return checked_change_set(staging, memory, f"{title} ({share})", screened=set(targets))
+    return Loaded(f"{title} ({share})", {*targets, *(folder / each.file for each in originals)})
 
 
 def plan_clear(memory: Memory) -> ChangeSet:
@@ -89,25 +127,32 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
     record, stem = staged_record(staging), f"{clock.today()}-{slug(exercise.title) or 'exercise'}"
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     shelf = next(name for name in names if not os.path.lexists(shelf_folder(memory, name)))
-    for document in exercise.documents:
+    for document in (*exercise.documents, *(document for document, _ in exercise.originals)):
         if document.path.is_symlink():
             raise UserError(
                 f"{document.name} is a link, which Lamina does not move.", hint="Remove it or replace it with a copy."
             )
         staging.move(document.path, shelf_folder(memory, shelf) / exercise.name_of(document))
+    if exercise.originals:
+        keep_originals_out_of_git(staging, shelf_folder(memory, shelf))
     ignore_if_sources_are(staging, [document.path for document in exercise.documents], memory.root / EXERCISE_RECORD)
     if not record.summary:
         message = "was never documented, so the skill has no summary of it; finishing the exercise writes one"
         staging.warn("stale", exercise.folder, message)
     record.archived.append(_archive_record_for(staging, memory, exercise, record, shelf))
-    # The folder is given up too: whatever lands in it later may be the user's own code.
-    record.folder = record.title = record.loaded = record.summary = record.queued = ""
-    record.added = ()
+    _forget_the_active_exercise(record)
     # An upload that was never ticked may still have been done, so its removal is listed all the same.
     record.checklist = [errand for errand in record.checklist if errand.action != "upload"]
-    _add_errands(memory, record, "remove", exercise.title, [exercise.name_of(doc) for doc in exercise.documents])
+    leaving = [*map(exercise.name_of, exercise.documents), *(each.file for each in confirmed_originals(memory))]
+    add_errands(memory, record, "remove", exercise.title, leaving)
     stage_record(staging, record)
     return exercise
+
+
+def _forget_the_active_exercise(record: ExerciseRecord) -> None:
+    # The folder is given up too: whatever lands in it later may be the user's own code.
+    record.folder = record.title = record.loaded = record.summary = record.queued = ""
+    record.added = record.sources = record.originals = record.uploaded = ()
 
 
 def _archive_record_for(
@@ -132,6 +177,8 @@ def _archive_record_for(
         estimate(skill.text),
         len(skill.lines),
         record.queued,
+        record.sources,
+        record.originals,
     )
 
 
@@ -150,25 +197,18 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
         raise UserError(f"{memory.workspace.name_of(shelf)} is empty or gone, so {past.title} cannot be restored.")
     for path in files:
         staging.move(path, folder / path.relative_to(shelf))
+    if past.originals:
+        keep_originals_out_of_git(staging, folder)
     rules = shelf / RULES_FILE
     if staging.exists(rules) and {rules, *files} >= set(filter(Path.is_file, shelf.rglob("*"))):
         staging.delete(rules)
     warn_of_personal_data(staging, memory, (folder / path.relative_to(shelf) for path in files))
     record.archived.remove(past)
     record.summary, record.added, record.queued = past.summary, past.added, past.queued
+    record.sources, record.originals, record.uploaded = past.sources, past.originals, ()
     record.checklist = [errand for errand in record.checklist if errand.exercise != past.title]
     _stage_activation(staging, memory, record, folder, past.title, [folder / path.relative_to(shelf) for path in files])
     return checked_change_set(staging, memory, f"Restore {past.title}")
-
-
-def plan_tick(memory: Memory, done: Collection[Errand]) -> ChangeSet:
-    """Plan to take these finished items off the claude.ai checklist."""
-    staging = Staging(memory.workspace)
-    if done:
-        record = staged_record(staging)
-        record.checklist = [errand for errand in record.checklist if errand not in done]
-        stage_record(staging, record)
-    return checked_change_set(staging, memory, "Tick off the claude.ai checklist")
 
 
 def _require_no_active_exercise(memory: Memory) -> None:
@@ -189,7 +229,7 @@ def free_folder(memory: Memory) -> Path:
         if not os.path.lexists(folder):
             return True
         ordinary = memory.workspace.can_hold_exercise(folder) and folder.is_dir()
-        return ordinary and set(os.listdir(folder)) <= {".gitkeep", ".DS_Store"}
+        return ordinary and set(os.listdir(folder)) <= {".gitkeep", ".DS_Store", RULES_FILE}
 
     names = chain(["rag", "rag-exercise"], (f"rag-exercise-{number}" for number in count(2)))
     return next(filter(is_free, (memory.root / name for name in names)))
@@ -200,16 +240,10 @@ def _stage_activation(
 ) -> None:
     """Record this folder as the active exercise, and put its uploads on the checklist."""
     record.folder, record.title, record.loaded = memory.workspace.name_of(folder), title, _now_as_iso_text()
-    _add_errands(memory, record, "upload", title, [path.relative_to(folder).as_posix() for path in files])
+    names = (path.relative_to(folder).as_posix() for path in files if not path.name.endswith(ORIGINALS_SUFFIX))
+    ask_for_instructions(memory, record)
+    add_errands(memory, record, "upload", title, names)
     stage_record(staging, record)
-
-
-def _add_errands(memory: Memory, record: ExerciseRecord, action: str, title: str, names: list[str]) -> None:
-    """Add uploads or removals to the claude.ai checklist, if the project has the tutor preset."""
-    if memory.workspace.config.preset == "tutor":
-        record.checklist += [
-            errand for name in names if (errand := Errand(action, name, title)) not in record.checklist
-        ]
 
 
 def _now_as_iso_text() -> str:

@@ -20,7 +20,7 @@ from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
 from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.layer import Layer, MemoryFile
-from lamina.core.workspace.patterns import owner_of
+from lamina.core.workspace.patterns import ORIGINALS_SUFFIX, owner_of
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 _DATE_KEYS = ("date", "updated", "last_updated", "modified", "created", "observed_at")
@@ -125,6 +125,8 @@ class Document:
 
 def _read(file: MemoryFile) -> tuple[Decoded, str]:
     """Return a file's text within the size limits, and what went wrong, if anything."""
+    if file.name.endswith(ORIGINALS_SUFFIX):
+        return Decoded("", binary=True), ""
     try:
         with open(file.path, "rb", DEFAULT_BUFFER_SIZE) as stream:  # naming a size spares a system call
             content = stream.read(min(file.size + 65_536, limits.FILE_BYTES))

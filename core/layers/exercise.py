@@ -14,11 +14,35 @@ from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import natural_order
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.patterns import ORIGINALS_SUFFIX
 from lamina.core.workspace.records import EXERCISE_RECORD, parse_record, read_record, record_text
 from lamina.core.workspace.storage import Record
 
 if TYPE_CHECKING:
     from lamina.core.changes.staging import Staging
+
+
+ORIGINAL_PAGE_TOKENS = 1_600
+"""About what Claude pays to see one page of a PDF as a picture."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file that an exercise was loaded from. The record travels, so it has a hash of the path and not the path."""
+
+    id: str
+    pages: str = ""
+    """Those that were taken, if not all."""
+    page_count: int = 0
+
+
+@dataclass(frozen=True)
+class Originals:
+    """A PDF in the exercise, with the source's pages whose text may not be faithful."""
+
+    file: str
+    pages: str
+    page_count: int
 
 
 @dataclass(frozen=True)
@@ -37,11 +61,16 @@ class Shelved:
     skill_tokens: int = 0
     skill_lines: int = 0
     queued: str = ""
+    sources: tuple[Source, ...] = ()
+    originals: tuple[Originals, ...] = ()
 
 
 @dataclass(frozen=True)
 class Errand:
-    """A task to do by hand in a claude.ai Project: `action` is "upload" or "remove"."""
+    """A task to do by hand in claude.ai.
+
+    `action` is "paste" for the Project's instructions, "remove" or "upload" for its files, or "install" for a skill.
+    """
 
     action: str
     file: str
@@ -57,6 +86,12 @@ class ExerciseRecord:
     added: tuple[str, ...] = ()
     queued: str = ""
     """The ID that it had in the queue."""
+    sources: tuple[Source, ...] = ()
+    originals: tuple[Originals, ...] = ()
+    uploaded: tuple[str, ...] = ()
+    """Its files that were ticked off as being in the claude.ai Project."""
+    instructions: str = ""
+    """The fingerprint of PROJECT.md when it was ticked off as the Project's instructions."""
     archived: list[Shelved] = field(default_factory=list)
     checklist: list[Errand] = field(default_factory=list)
 
@@ -66,10 +101,13 @@ class Exercise(NamedTuple):
     folder: Path
     documents: tuple[Document, ...]
     loaded: datetime
+    originals: tuple[tuple[Document, Originals], ...] = ()
+    """Nothing can be read or masked in these, so they are not among the documents."""
 
     @property
     def tokens(self) -> int:
-        return sum(document.tokens for document in self.documents)
+        pictures = sum(each.page_count for _, each in self.originals) * ORIGINAL_PAGE_TOKENS
+        return sum(document.tokens for document in self.documents) + pictures
 
     def name_of(self, document: Document) -> str:
         """Return a document's path inside the exercise's folder."""
@@ -93,14 +131,18 @@ def require_readable_record(memory: Memory) -> None:
 @once
 def active_exercise(memory: Memory) -> Exercise | None:
     folder = memory.discovery.exercise_folder
-    documents = [doc for doc in memory.documents(Layer.EXERCISE) if folder and doc.path.is_relative_to(folder)]
+    files = [doc for doc in memory.documents(Layer.EXERCISE) if folder and doc.path.is_relative_to(folder)]
+    documents = [document for document in files if not document.name.endswith(ORIGINALS_SUFFIX)]
     if folder is None or not documents:
         return None
     documents.sort(key=lambda document: (not is_brief(document.path), natural_order(document.name)))
     record = exercise_record(memory)
     loaded = parse_moment(record.loaded) or min(document.modified for document in documents)
     titles = (document.title for document in documents if not document.sensitivity.is_restricted)
-    return Exercise(record.title or next(titles, folder.name), folder, tuple(documents), loaded)
+    listed = {each.file: each for each in record.originals}
+    names = {doc: doc.path.relative_to(folder).as_posix() for doc in files if doc.name.endswith(ORIGINALS_SUFFIX)}
+    originals = tuple((doc, listed.get(name, Originals(name, "", 0))) for doc, name in names.items())
+    return Exercise(record.title or next(titles, folder.name), folder, tuple(documents), loaded, originals)
 
 
 def loaded_exercise(memory: Memory) -> Exercise:
@@ -122,6 +164,23 @@ def entries_of_the_exercise(memory: Memory) -> list[JournalEntry]:
         for entry in entries(memory)
         if (entry.written >= loaded if entry.written else entry.date is not None and entry.date >= loaded.date())
     ]
+
+
+def entries_of_finished_exercises(memory: Memory) -> list[JournalEntry]:
+    """Return a course's journal entries from before its last summed-up exercise was cleared."""
+    ends = (parse_moment(past.cleared) for past in reversed(exercise_record(memory).archived) if past.summary)
+    if not is_a_course(memory) or (end := next(ends, None)) is None:
+        return []
+    return [
+        entry
+        for entry in entries(memory)
+        if (entry.written <= end if entry.written else entry.date is not None and entry.date < end.date())
+    ]
+
+
+def is_a_course(memory: Memory) -> bool:
+    """True for a project with the tutor preset, whose exercise and skill are uploaded to claude.ai."""
+    return memory.workspace.config.preset == "tutor"
 
 
 def is_brief(path: Path) -> bool:
@@ -147,7 +206,7 @@ def stage_record(staging: "Staging", record: ExerciseRecord) -> None:
     staging.write(path, carry_over(text, record_text(content)))
 
 
-Row = TypeVar("Row", Shelved, Errand, ExerciseRecord)
+Row = TypeVar("Row", Shelved, Errand, Source, Originals, ExerciseRecord)
 
 
 def _parse_exercise_record(record: Record) -> ExerciseRecord:
@@ -172,6 +231,10 @@ def _parse_row(kind: type[Row], row: Record) -> Row:
         value = row.get(each.name)
         if each.type in (str, int):
             values[each.name] = value if type(value) is each.type else 0 if each.type is int else ""
-        elif each.name == "added" and isinstance(value, list):
+        elif each.type == tuple[str, ...] and isinstance(value, list):
             values[each.name] = tuple(map(str, value))
+        elif each.name == "sources":
+            values[each.name] = tuple(_parse_rows(Source, value))
+        elif each.name == "originals":
+            values[each.name] = tuple(_parse_rows(Originals, value))
     return kind(**values)

@@ -15,7 +15,12 @@ def exported_lines(page: Markdown) -> range:
 
 def generated_lines(page: Markdown) -> set[int]:
     """Return the lines that Lamina wrote: the block of `export agents`, and the instructions of `init`."""
-    return {*exported_lines(page), *_lines_between_marks(page, "<!-- lamina:begin", "<!-- lamina:end -->")}
+    return {*exported_lines(page), *instruction_lines(page)}
+
+
+def instruction_lines(page: Markdown) -> range:
+    """Return the lines of the instructions that `init` wrote, with their marks."""
+    return _lines_between_marks(page, "<!-- lamina:begin", "<!-- lamina:end -->")
 
 
 def _lines_between_marks(page: Markdown, begin: str, end: str) -> range:

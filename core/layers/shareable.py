@@ -70,7 +70,8 @@ def shareable_files(memory: Memory) -> dict[str, Path]:
             found[PRIVATE + file.path.relative_to(workspace.private_notes).as_posix()] = file.path
         elif file.layer is not Layer.PERSONAL and not file.outside and file.name not in memory.discovery.unconfirmed:
             found[file.name] = file.path
-    return {name: path for name, path in found.items() if is_safe(name) and not name.startswith(PERSONAL)}
+    checkable = {name: path for name, path in found.items() if not name.endswith(patterns.ORIGINALS_SUFFIX)}
+    return {name: path for name, path in checkable.items() if is_safe(name) and not name.startswith(PERSONAL)}
 
 
 def personal_files(workspace: Workspace) -> dict[str, Path]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.changes import disk
+from lamina.core.changes.staging import Staging
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill
@@ -61,6 +62,24 @@ def contents_of(memory: Memory, skill: Skill) -> SkillContents:
         else:
             files.append(SkillFile(name, path, content, bool(path.stat().st_mode & 0o100)))
     return SkillContents(files, left_out)
+
+
+def contents_once_applied(memory: Memory, skill: Skill, staging: Staging) -> SkillContents:
+    """Return the skill's files as a planned change leaves them. A file that is left out now stays out."""
+    now = contents_of(memory, skill)
+    files = {file.path: file for file in now.files}
+    for change in staging.change_set("").changes:
+        if not change.path.is_relative_to(skill.folder) or change.path.name.startswith("."):
+            continue
+        name, old = change.path.relative_to(skill.folder).as_posix(), files.get(change.path)
+        is_new = change.before is None and fold(name.partition("/")[0]) in patterns.SKILL_RESOURCES
+        if change.after is None or _privacy_problem(memory, change.path, change.after):
+            files.pop(change.path, None)
+        elif old or is_new:
+            files[change.path] = (
+                old._replace(content=change.after) if old else SkillFile(name, change.path, change.after)
+            )
+    return now._replace(files=list(files.values()))
 
 
 def ignored_parts(memory: Memory, skill: Skill) -> dict[Path, str]:

@@ -15,13 +15,13 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, Severity
 from lamina.core.checks.outgoing import Flag, Ruling, Unresolved, unresolved_flags
 from lamina.core.errors import Notice, Refusal, UserError, listed
-from lamina.core.layers.ignored_text import exposed, ignore, is_tracked
+from lamina.core.layers.ignored_text import ignore, ignored_once_applied, is_tracked
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.skills.bundle_references import bundle_references_to_fit
-from lamina.core.skills.contents import contents_of
+from lamina.core.skills.contents import contents_of, contents_once_applied
 from lamina.core.skills.privacy_check import Screened, after_redaction, bytes_for_package, is_held_back, screen
 from lamina.core.skills.validate import MOST_FILES, STAYS_BEHIND, TOO_MANY, check_skill
 from lamina.core.text.decoding import decode
@@ -47,10 +47,11 @@ class Leaving(NamedTuple):
 class Package:
     """A skill's files, read once, with the checks and the plan for packing them as a ZIP."""
 
-    def __init__(self, memory: Memory, skill: Skill, out: Path | None = None) -> None:
+    def __init__(self, memory: Memory, skill: Skill, out: Path | None = None, planned: Staging | None = None) -> None:
+        """Read the skill's files as they are, or as a change that is being `planned` will leave them."""
         self.memory, self.skill = memory, skill
         self.name = skill_name(memory.read(skill.file))
-        self.contents = contents_of(memory, skill)
+        self.contents = contents_once_applied(memory, skill, planned) if planned else contents_of(memory, skill)
         self.out = out or memory.root / "skill_desktop" / safe_part(f"{self.name.replace('/', '-')}.zip")
 
     @cached_property
@@ -116,7 +117,12 @@ class Package:
         return unified(decode(before).text, decode(content).text)
 
     def plan(self, ruled: Mapping[str, Ruling], *, bundle: bool = False) -> ChangeSet:
-        """Plan to write the ZIP. Raise if an upload would fail, or if a privacy flag has no ruling."""
+        """Plan to write the ZIP."""
+        self.stage(staging := Staging(self.memory.workspace), ruled, bundle=bundle)
+        return staging.change_set(f"Pack {self.name}")
+
+    def stage(self, staging: Staging, ruled: Mapping[str, Ruling], *, bundle: bool = False) -> None:
+        """Stage the ZIP. Raise if an upload would fail, or if a privacy flag has no ruling."""
         errors = self.errors if bundle else [each for each in self.findings if each.severity is Severity.ERROR]
         if errors:
             notices = [Notice(each.check, each.path, each.line, each.message) for each in errors]
@@ -128,7 +134,7 @@ class Package:
         folder, harmless = self.skill.folder, self.memory.harmless
         if self.out.is_relative_to(folder) and self.out.relative_to(folder).parts[0] in SKILL_RESOURCES:
             raise UserError(f"{self.out} is among the skill's own files.", hint="Choose another folder.")
-        files, staging = self.outgoing(ruled), Staging(self.memory.workspace)
+        files = self.outgoing(ruled)
         if len(files) > MOST_FILES:
             raise UserError(f"{self.name} has {len(files):,} files even when bundled, over the limit of {MOST_FILES}.")
         for name, content in files.items():
@@ -137,10 +143,9 @@ class Package:
         for notice in self.warnings(ruled):
             staging.warn(notice.check, self.memory.workspace.locate(notice.path), notice.message, notice.line)
         staging.reach(self.out)
-        staging.put(self.out, self._zip_bytes(files))
         self._keep_out_of_git(staging)
+        staging.put(self.out, self._zip_bytes(files))
         staging.tags[self._history_tag] = [History(self.memory.workspace).portable(self.out)]
-        return staging.change_set(f"Pack {self.name}")
 
     def warnings(self, ruled: Mapping[str, Ruling]) -> list[Notice]:
         """Return the warnings to show with a pack, including the files that redaction holds back."""
@@ -155,7 +160,8 @@ class Package:
     def _keep_out_of_git(self, staging: Staging) -> None:
         """Have git ignore the ZIP, if it ignores one of the files in it."""
         workspace = self.memory.workspace
-        for source in exposed(workspace, [file.path for file in self.contents.files], self.out)[:1]:
+        ignored = ignored_once_applied(staging, [*(file.path for file in self.contents.files), self.out])
+        for source in sorted(ignored)[:1] if workspace.holds(self.out) and self.out not in ignored else ():
             if is_tracked(workspace, self.out):
                 raise UserError(
                     f"git tracks {workspace.name_of(self.out)}, and ignores {workspace.name_of(source)}, which "

@@ -1,10 +1,9 @@
 """Checks a skill's files for private text, and redacts them for packing."""
 
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lamina.core.checks.outgoing import UNCHECKED, Flag, Ruling, apply_redactions, flags_in, own_names
+from lamina.core.checks.outgoing import Flag, Ruling, apply_redactions, flags_in, own_names, unchecked_file
 from lamina.core.convert.batch import KINDS, convert_all
 from lamina.core.layers.memory import Memory
 from lamina.core.skills.contents import MAIN, SkillFile
@@ -43,7 +42,7 @@ def _flags_of(memory: Memory, file: SkillFile, text: str | None, names: tuple[st
     path = memory.workspace.name_of(file.path)
     if text is not None:
         return flags_in(memory, path, text, names)
-    return [Flag(hashlib.sha256(file.content).hexdigest()[:8], UNCHECKED, False, path, 1, 0, 0, file.name, ("", ""))]
+    return [unchecked_file(path, file.name, file.content)]
 
 
 def after_redaction(screened: Sequence[Screened], ruled: Mapping[str, Ruling]) -> dict[str, bytes]:

@@ -33,8 +33,14 @@ class Decoded(NamedTuple):
     binary: bool = False
 
 
+def _as_binary(data: bytes) -> Decoded:
+    return Decoded(data.decode("utf-8", "surrogateescape"), problem="holds binary data", binary=True)
+
+
 def decode(data: bytes) -> Decoded:
     """Return a file's text, with the encoding in which to write it back."""
+    if data.startswith(b"%PDF-"):  # one may be all ASCII, and is still no text to show or to mask
+        return _as_binary(data)
     import chardet  # slow to load, and a hook or a search often reads no file
 
     era = chardet.EncodingEra.MODERN_WEB  # the older code pages would only add wrong guesses
@@ -42,7 +48,7 @@ def decode(data: bytes) -> Decoded:
         data, encoding_era=era, max_bytes=len(data) + 1, exclude_encodings=_NEVER, compat_names=False
     )
     if found["encoding"] is None and b"\0" in data:
-        return Decoded(data.decode("utf-8", "surrogateescape"), problem="holds binary data", binary=True)
+        return _as_binary(data)
     encoding = _for_writing(found["encoding"] or "utf-8", data)
     body = data[len(encoding.mark) :]
     try:

@@ -81,6 +81,8 @@ BESIDE_SKILL = {
     "task.md": Layer.STATUS,
     "claude.md": Layer.RULES,
 }
+ORIGINALS_SUFFIX = ".original.pdf"
+"""Ends the name of an exercise's PDF of pages whose text may not be faithful."""
 SKILL_RESOURCES = ("references", "referencias", "scripts", "assets")
 # These count as notes only when two of them stand together: `projects/` alone is usually code.
 PEOPLE_FOLDERS = ("identity", "people", "projects")

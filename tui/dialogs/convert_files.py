@@ -1,18 +1,19 @@
 """Converting the chosen files, and picking among them and their pages when they are too much."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import ClassVar
 
 from rich.text import Text
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.convert.collect import Material, Piece, gather_material
+from lamina.core.convert.page_flags import describe_flags
 from lamina.core.errors import Notice, UserError
-from lamina.core.exercises.api import last_page_worked_on, pages_that_fit
-from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
+from lamina.core.pace import Progress
 from lamina.core.text.display import one_line
 from lamina.core.text.page_ranges import as_ranges, read_ranges
 from lamina.core.text.tokens import compact
@@ -32,32 +33,23 @@ WANTED = "Files or a folder: PDF, Word, HTML, notebooks, code"
 
 
 class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
-    """Converts files and lets the user pick among them. With nothing skipped or over budget, it goes on at once."""
+    """Converts files and lets the user pick among them. With nothing skipped or flagged, it goes on at once."""
 
-    GROUPS = (MATERIAL, keys.LEAVING)
+    GROUPS: ClassVar[tuple[keys.Group, ...]] = (MATERIAL, keys.LEAVING)
 
-    def __init__(
-        self,
-        title: str,
-        sources: Sequence[Path],
-        plan: Callable[[Memory, Material], ChangeSet],
-        *,
-        is_an_exercise: bool,
-    ) -> None:
+    def __init__(self, title: str, sources: Sequence[Path], plan: Callable[[Memory, Material], ChangeSet]) -> None:
         super().__init__(title, "the originals are never changed")
-        self._sources, self._plan, self._is_an_exercise = sources, plan, is_an_exercise
+        self._sources, self._plan = sources, plan
         self._material: Material | None = None
         self._pieces: list[Piece] = []
         self.ticked = set()
-        self._already_loaded = 0
-        self._last_pages: list[int] = []
 
     @property
     def tickable(self) -> range:
         return range(len(self._pieces))
 
     @property
-    def _ticked_pieces(self) -> list[Piece]:
+    def ticked_pieces(self) -> list[Piece]:
         return [piece for at, piece in enumerate(self._pieces) if at in self.ticked]
 
     @property
@@ -69,31 +61,44 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
             return self._selected_piece is not None and self._selected_piece.converted.is_paged
         return self._material is not None or action == "back"
 
+    @property
+    def needs_a_look(self) -> bool:
+        """True if there is something to see or to decide before the files are written."""
+        return bool(self._material and self._material.notices) or any(piece.flags for piece in self._pieces)
+
     def on_mount(self) -> None:
         services = self.services
 
-        def convert_sources() -> tuple[Material, int, list[int]]:
+        def convert_with_progress() -> Material:
             with services.progress("Converting") as progress:
-                material = gather_material(
-                    services.workspace, self._sources, progress, with_folder=not self._is_an_exercise
-                )
-            exercise = active_exercise(memory := services.current_memory())
-            last_pages = [piece.converted.is_paged and last_page_worked_on(memory, piece) for piece in material.pieces]
-            return material, exercise.tokens if exercise and self._is_an_exercise else 0, last_pages
+                return self.convert(self._sources, progress)
 
         self.state.show(
             paint.text(("Converting… ", "muted"), (keys.LEAVING.key("back"), "key"), (" cancels.", "muted"))
         )
-        in_background(self, convert_sources, lambda found: self._show_converted(*found), self._show_error)
+        in_background(self, convert_with_progress, self._show_converted, self._show_error)
+
+    def convert(self, sources: Sequence[Path], progress: Progress) -> Material:
+        """Convert the files. It runs in the background."""
+        return gather_material(self.services.workspace, sources, progress, with_folder=True)
+
+    def tokens_of(self, piece: Piece) -> int:
+        return piece.tokens
+
+    def suggested_pages(self, piece: Piece) -> Collection[int]:
+        return piece.page_numbers
+
+    def state_line(self) -> Text | None:
+        return None
 
     def describe(self, value: int | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
             return "Why", [text_line(str(value), "warning")]
         piece = self._pieces[value]
         lines = piece.text[:_PREVIEWED].splitlines()
-        return piece.source.name, [
-            text_line(line, "subheading" if line.startswith("## Page ") else "") for line in lines
-        ]
+        flags = [text_line(tr("Flagged pages"), "warning"), text_line(describe_flags(piece.flags)), text_line("")]
+        shown = [text_line(line, "subheading" if line.startswith("## Page ") else "") for line in lines]
+        return piece.source.name, [*(flags if piece.flags else ()), *shown]
 
     def action_pages(self) -> None:
         """Ask which pages of the selected PDF to take."""
@@ -102,11 +107,7 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
             self.services.tell("Only a PDF has pages." if self._material else "It is still being converted.")
             return
         every = range(1, len(piece.converted.pages) + 1)
-        last, budgets = self._last_pages[at], self.services.workspace.config.budgets
-        others = self._total_tokens - piece.tokens * (at in self.ticked)
-        meter = exercise_meter(others, budgets)
-        room = int(meter.limit * meter.warn_from) - meter.used
-        suggestion = as_ranges(piece.pages or pages_that_fit(piece, last, room))
+        suggestion = as_ranges(self.suggested_pages(piece))
 
         def set_page_ranges(typed: str) -> None:
             try:
@@ -121,70 +122,44 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
                 self.ticked.add(at)
                 self.draw_rows()
 
-        intro = (f"Last time ended at {last}. " if last else "") + "Such as 1-5, 9. Empty takes all."
+        intro = "Such as 1-5, 9. Empty takes all."
         title = f"Which of its {counted(len(every), 'page')}?"
         ask_for_a_line(self.app, title, suggestion, set_page_ranges, intro=intro, is_a_suggestion=True)
 
     def action_go_on(self) -> None:
         """Preview writing the ticked files."""
-        if self._material and self._ticked_pieces:
-            material = self._material._replace(pieces=self._ticked_pieces)
+        if self._material and self.ticked_pieces:
+            material = self._material._replace(pieces=self.ticked_pieces)
             self.services.propose(lambda memory: self._plan(memory, material), lambda: self.leave(True))
         elif self._material:
             self.services.tell("Nothing is ticked.")
 
-    def _show_converted(self, material: Material, already_loaded: int, last_pages: list[int]) -> None:
-        self._last_pages = last_pages
-        self._material, self._pieces, self._already_loaded = material, list(material.pieces), already_loaded
+    def _show_converted(self, material: Material) -> None:
+        self._material, self._pieces = material, list(material.pieces)
         self.ticked = set(self.tickable)
         self.draw_rows()
-        if material.notices and self._is_over_budget:  # picking less acts on the files, which follow the notices
-            self.rows.jump_to(len(material.notices))
-            self.on_lazy_view_moved()
-        if not material.notices and not self._is_over_budget and self.app.screen is self:
+        if not self.needs_a_look and self.app.screen is self:
             self.action_go_on()
 
     def _show_error(self, error: UserError) -> None:
         self.state.show(paint.text((str(error), "error")))
 
-    @property
-    def _total_tokens(self) -> int:
-        return self._already_loaded + sum(piece.tokens for piece in self._ticked_pieces)
-
-    @property
-    def _is_over_budget(self) -> bool:
-        meter = exercise_meter(self._total_tokens, self.services.workspace.config.budgets)
-        return self._is_an_exercise and meter.level is Level.OVER
-
     def draw_rows(self) -> None:
-        notices = self._material.notices if self._material else []
         rows: list[Row[int | Notice]] = []
-        for notice in notices:
+        for notice in self._material.notices if self._material else []:
             label = paint.text(("! ", "warning"), one_line(Path(notice.path).name))
             rows.append(Row(label, notice, below=paint.muted(f"  {one_line(notice.message)}")))
         for at, piece in enumerate(self._pieces):
-            count = len(piece.converted.pages)
-            pages = f"{counted(count, 'page')}  " if piece.converted.is_paged else ""
-            pages = f"pages {as_ranges(piece.pages)}  " if piece.pages else pages
-            size = paint.muted(f"{pages}{'~' + compact(piece.tokens):>5}")
-            rows.append(Row(paint.text(self.tick_mark(at), one_line(piece.name)), at, size))
-        self.show_rows(rows, f"{len(self._ticked_pieces):,} of {counted(len(self._pieces), 'file')}")
-        self.state.show(self._budget_line() if self._is_an_exercise else None)
-
-    @property
-    def _how_to_pick_less(self) -> str:
-        ways = [f"{MATERIAL.key('tick')} unticks a file"] if len(self._ticked_pieces) > 1 else []
-        if any(piece.converted.is_paged for piece in self._ticked_pieces):
-            ways.append(f"{MATERIAL.key('pages')} picks pages")
-        return f"{', and '.join(ways)}." if ways else ""
-
-    def _budget_line(self) -> Text:
-        budgets = self.services.workspace.config.budgets
-        meter = exercise_meter(self._total_tokens, budgets)
-        level = paint.LEVEL_WORDS.get(meter.level, ".")
-        advice = f", over {budgets.exercise_percent}%. {self._how_to_pick_less}" if self._is_over_budget else level
-        return paint.text(
-            paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 10),
-            f" ~{compact(self._total_tokens)} tokens: {window_share(self._total_tokens, budgets)} of the window",
-            (advice, "warning" if self._is_over_budget else ""),
-        )
+            pages = f"{counted(len(piece.converted.pages), 'page')}  " if piece.converted.is_paged else ""
+            pages = f"pages {as_ranges(piece.page_numbers)}  " if piece.pages else pages
+            size = paint.muted(f"{pages}{'~' + compact(self.tokens_of(piece)):>5}")
+            flagged = tr_count(
+                "{count:,} page is flagged: {pages}",
+                "{count:,} pages are flagged: {pages}",
+                len(piece.flagged_pages),
+                pages=as_ranges(piece.flagged_pages),
+            )
+            below = paint.text((f"  {flagged}", "warning")) if piece.flags else None
+            rows.append(Row(paint.text(self.tick_mark(at), one_line(piece.name)), at, size, below))
+        self.show_rows(rows, f"{len(self.ticked_pieces):,} of {counted(len(self._pieces), 'file')}")
+        self.state.show(self.state_line())

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 
@@ -19,8 +19,15 @@ from lamina.tui.widgets.rows import Row, RowList
 
 _MARKED_NAMES = 80
 
-Listing = list[tuple[str, Path, bool]]
-"""Each entry's label, its path, and whether it is a folder."""
+
+class Entry(NamedTuple):
+    label: str
+    path: Path
+    is_folder: bool
+    remark: str = ""
+
+
+Listing = list[Entry]
 
 
 class FilePicker(Base[None]):
@@ -49,9 +56,21 @@ class FilePicker(Base[None]):
 
     def on_input_changed(self) -> None:
         typed, root = self._path.value, self.services.workspace.root
-        in_background(
-            self, lambda: _list_folder(root, typed), lambda found: self._show_listing(typed, *found), replacing="list"
-        )
+
+        def list_entries() -> tuple[Path, Listing]:
+            folder, listing = _list_folder(root, typed)
+            return folder, self.with_more(typed, listing)
+
+        in_background(self, list_entries, lambda found: self._show_listing(typed, *found), replacing="list")
+
+    def with_more(self, typed: str, listing: Listing) -> Listing:
+        """Return a folder's matching entries with whatever else a subclass finds. It runs in the background."""
+        return listing
+
+    @property
+    def selected(self) -> Entry | None:
+        """The entry that is being chosen, unless some are marked."""
+        return self._listing[self._list.cursor] if self._listing and not self._marked else None
 
     def on_lazy_view_chosen(self) -> None:
         self._act_when_listed("enter")
@@ -87,7 +106,7 @@ class FilePicker(Base[None]):
         if self._listed_for != self._path.value:
             self._waiting.append(what)
             return
-        label, path, is_folder = self._listing[self._list.cursor] if self._listing else ("", None, False)
+        label, path, is_folder, _ = self._listing[self._list.cursor] if self._listing else ("", None, False, "")
         if what == "mark" and path:
             others = [each for each in self._marked if each != path]
             self._marked = others if path in self._marked else [*others, path]
@@ -111,10 +130,10 @@ class FilePicker(Base[None]):
 
     def _draw_entries(self) -> None:
         rows = []
-        for label, path, is_folder in self._listing:
+        for label, path, is_folder, remark in self._listing:
             mark = paint.text(("☑ ", "success") if path in self._marked else "  ")
             name = paint.text(mark, (one_line(label), "primary" if is_folder else ""))
-            rows.append(Row(name, path, paint.muted("this whole folder" if label == "./" else "")))
+            rows.append(Row(name, path, paint.muted("this whole folder" if label == "./" else remark)))
         self._list.set_items(rows or [Row(paint.muted("Nothing here has that name."))], None)
         names = shorten(", ".join(path.name for path in reversed(self._marked)), _MARKED_NAMES)
         marked = f"{len(self._marked):,} marked: {names}. " if self._marked else ""
@@ -132,6 +151,6 @@ def _list_folder(root: Path, typed: str) -> tuple[Path, Listing]:
         return folder, []
     found = [(name, is_folder) for name, is_folder in found if not name.startswith(".") or tail.startswith(".")]
     found.sort(key=lambda each: (each[0] != tail, not fold(each[0]).startswith(fold(tail)), not each[1], fold(each[0])))
-    listing = [(name + ("/" if is_folder else ""), folder / name, is_folder) for name, is_folder in found]
-    whole, up = [("./", folder, True)] if folder != root else [], [("../", folder.parent, True)]
+    listing = [Entry(name + ("/" if is_folder else ""), folder / name, is_folder) for name, is_folder in found]
+    whole, up = [Entry("./", folder, True)] if folder != root else [], [Entry("../", folder.parent, True)]
     return folder, listing if tail else [*whole, *listing, *up]

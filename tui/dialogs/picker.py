@@ -88,7 +88,8 @@ class Picker(Dialog[T]):
         self._show_full_option()
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._filter_options(event.value)
+        rows = self.matching(event.value) if event.value.strip() else self._all
+        self._list.set_items(rows or [hint("Nothing matches.")])
         self._show_full_option()
 
     def on_lazy_view_moved(self) -> None:
@@ -107,7 +108,12 @@ class Picker(Dialog[T]):
     def action_page(self, by: int) -> None:
         self._list.action_page(by)
 
-    def _filter_options(self, typed: str) -> None:
+    @property
+    def option_rows(self) -> list[OptionRow[T]]:
+        return [row for row in self._all if isinstance(row, OptionRow)]
+
+    def matching(self, typed: str) -> list[OptionRow[T]]:
+        """Return the rows that match what is typed, the best first."""
         from rapidfuzz import fuzz
 
         query = fold(typed.strip())
@@ -118,9 +124,8 @@ class Picker(Dialog[T]):
                 return 3 if label.startswith(query) else 2
             return 1 if query in rest else fuzz.partial_ratio(query, label) / 100
 
-        scored = [(match_score(row.option), row) for row in self._all if isinstance(row, OptionRow)] if query else []
-        ranked = [row for points, row in sorted(scored, key=lambda each: -each[0]) if points >= _CLOSE_ENOUGH]
-        self._list.set_items((ranked if query else self._all) or [hint("Nothing matches.")])
+        scored = [(match_score(row.option), row) for row in self.option_rows]
+        return [row for points, row in sorted(scored, key=lambda each: -each[0]) if points >= _CLOSE_ENOUGH]
 
     def _is_row_truncated(self, row: Row[T] | None) -> bool:
         return isinstance(row, OptionRow) and row.is_cut(self._width)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from lamina.core.checks.budget import Level, Meter, meter_for
-from lamina.core.exercises.api import LessonChoice, LessonProposal, plan_finish, proposals_for
+from lamina.core.exercises.api import Finishing, LessonChoice, LessonProposal, proposals_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
 from lamina.core.layers.summary import Summary, heading
@@ -15,6 +15,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.list_screen import ListScreen, text_line
+from lamina.tui.exercises.move_on import move_on
 from lamina.tui.keys.exercises import LESSONS
 from lamina.tui.skills.distil import DistilScreen
 from lamina.tui.skills.lesson_lines import lesson_lines
@@ -111,16 +112,14 @@ class LessonsScreen(ListScreen[LessonProposal]):
         self.app.push_screen(DistilScreen(None))
 
     def action_go_on(self) -> None:
-        """Preview finishing the exercise with these choices."""
+        """Go on to what comes next, with these choices."""
         summary, chosen = self._summary, {each.text: self._current_choice(each) for each in self._proposals}
 
         def proposals_with_choices(memory: Memory) -> list[tuple[LessonProposal, LessonChoice]]:
             return [(each, chosen.get(each.text, LessonChoice.SKIP)) for each in proposals_for(memory, summary)]
 
         if chosen:
-            self.services.propose(
-                lambda memory: plan_finish(memory, summary, proposals_with_choices(memory)), lambda: self.leave(True)
-            )
+            move_on(self.services, Finishing(summary, proposals_with_choices), lambda: self.leave(True))
 
     def _current_choice(self, proposal: LessonProposal) -> LessonChoice:
         choice = LessonChoice(self._decisions.get(proposal.text, proposal.suggested))

@@ -1,99 +1,127 @@
-"""Every exercise: those in the queue, the active one, and the past ones with what each added to the skill."""
+"""The course: its folders, files and chapters as done, current and next, and what each exercise added to the skill."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from textual.app import ComposeResult
 
-from lamina.core.exercises.api import Chapter, Queued, chapters, dequeue, plan_restore, queue, shift
+from lamina.core.exercises.api import (
+    Course,
+    Queued,
+    Unit,
+    Worked,
+    course_places,
+    dequeue,
+    plan_restore,
+    read_course,
+    remove_from_course,
+    shift,
+    to_load,
+)
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
-from lamina.core.text.display import one_line
-from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted, plain
+from lamina.core.messages import tr
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import ListScreen, text_line
+from lamina.tui.dialogs.list_screen import ListScreen
 from lamina.tui.exercises import cycle
+from lamina.tui.exercises.checklist import offer_checklist
+from lamina.tui.exercises.course_rows import course_rows, details_of, identity_of, progress_line
 from lamina.tui.exercises.growth_chart import GrowthChart
 from lamina.tui.exercises.load import LoadScreen
+from lamina.tui.exercises.now_or_later import take_up
+from lamina.tui.exercises.units import UnitPicker, option_for
 from lamina.tui.keys.exercises import EXERCISES
 from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.skills.outgoing import review_exercise
-from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine
-from lamina.tui.widgets.rows import Row, hint
+from lamina.tui.widgets.rows import hint
 
 
-class ExercisesScreen(ListScreen[Chapter | Queued]):
+class CourseScreen(ListScreen[Unit | Worked]):
     GROUPS = (EXERCISES, keys.LEAVING)
 
     def __init__(self) -> None:
-        super().__init__("Exercises")
+        super().__init__(tr("The course"))
         self._chart = GrowthChart()
-        self._chapters: list[Chapter] = []
+        self._course = Course([], None, [])
+        self._places: list[Path] = []
         self._memory: Memory | None = None
 
     @property
     def _has_active_exercise(self) -> bool:
         return self._memory is not None and active_exercise(self._memory) is not None
 
+    @property
+    def _worked(self) -> Worked | None:
+        """The exercise that the selected row stands for, if it has been loaded."""
+        value = self.rows.value
+        return value if not isinstance(value, Unit) else None if value.children else value.exercise
+
+    @property
+    def _movable(self) -> Queued | Path | None:
+        """The selected row as an entry of the queue, or as a folder or book that was added to the course."""
+        if not isinstance(unit := self.rows.value, Unit) or unit.parent:
+            return None
+        return unit.queued or (unit.path if unit.path in self._places else None)
+
     def compose(self) -> ComposeResult:
         *above, key_bar = super().compose()
         yield from (*above, self._chart, key_bar)
 
     def offers(self, action: str) -> bool:
-        value = self.rows.value
-        is_queued, is_past = isinstance(value, Queued), isinstance(value, Chapter) and bool(value.exercise.shelf)
-        is_active = isinstance(value, Chapter) and not is_past
+        worked = self._worked
+        is_active = worked is not None and worked.is_active
         return {
-            "open": (is_queued and not self._has_active_exercise)
-            or (isinstance(value, Chapter) and bool(value.exercise.summary)),
-            "finish": is_active,
+            "open": self.rows.value is not None,
+            "finish": self._has_active_exercise,
             "review": is_active,
-            "remove": value is not None and not is_past,
-            "restore": is_past and not self._has_active_exercise,
-            "shift": is_queued,
+            "remove": is_active or self._movable is not None,
+            "restore": worked is not None and not self._has_active_exercise,
+            "shift": self._movable is not None,
+            "find": bool(self._course.tops),
         }.get(action.partition("(")[0], True)
 
     def on_mount(self) -> None:
+        self.rows.show_waiting(tr("Listing the course…"))
         self._change_then_reload(lambda memory: None)
 
     def memory_changed(self, memory: Memory) -> None:
-        self.on_mount()
+        self._change_then_reload(lambda memory: None)
 
     def on_lazy_view_chosen(self) -> None:
         self.action_open()
 
-    def describe(self, value: Chapter | Queued) -> tuple[str, Sequence[DiffLine]]:
-        self._chart.draw(
-            [each.exercise for each in self._chapters], value.exercise if isinstance(value, Chapter) else None
-        )
-        if isinstance(value, Queued):
-            paths = [text_line(path, bullet=True) for path in value.paths]
-            return value.title, [text_line("Waits in the queue", "subheading"), *paths]
-        exercise, growth = value
-        skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
-        period = f"{exercise.loaded[:10]} to {exercise.cleared[:10] or 'now'}"
-        lines = [text_line(f"{period}. RAG ~{compact(exercise.tokens)} tokens, skill {skill}.", "muted")]
-        if not exercise.summary:
-            not_yet = f"It has no summary yet. {EXERCISES.key('finish')} writes one."
-            lines.append(text_line("It has no summary." if exercise.shelf else not_yet, "warning"))
-        if not exercise.added:
-            return exercise.title, [*lines, text_line("Nothing from it is in the skill.", "muted")]
-        lessons = [text_line(plain(lesson), bullet=True) for lesson in exercise.added]
-        return exercise.title, [*lines, text_line("Added to the skill", "subheading"), *lessons]
+    def describe(self, value: Unit | Worked) -> tuple[str, Sequence[DiffLine]]:
+        self._chart.draw([each.exercise for each in self._course.history], self._worked and self._worked.exercise)
+        return details_of(value)
 
     def action_open(self) -> None:
-        """Load the selected queued exercise, or read the selected one's summary."""
-        value = self.rows.value
-        if isinstance(value, Queued) and self._has_active_exercise:
-            self.services.tell("One exercise is active at a time. Finish or clear that one first.")
-        elif isinstance(value, Queued):
-            cycle.load_queued(self.services, value)
-        elif value and self._memory and self._memory.has(value.exercise.summary):
-            self.app.push_screen(ReaderScreen(value.exercise.summary, 1))
+        """Load the selected unit, or read the summary of one that is done."""
+        services, value, worked = self.services, self.rows.value, self._worked
+        is_to_do = isinstance(value, Unit) and value.state in ("next", "to do")
+        if worked and not is_to_do and self._memory and self._memory.has(worked.exercise.summary):
+            self.app.push_screen(ReaderScreen(worked.exercise.summary, 1))
+        elif isinstance(value, Unit) and not (worked and worked.is_active):
+            take_up(services, to_load(value).pick, lambda: offer_checklist(services), lambda: None)
         elif value:
-            self.services.tell("It has no summary to read.")
+            services.tell("It has no summary to read.")
+
+    def action_find(self) -> None:
+        """Go to a unit that is found by typing."""
+
+        def jump_to(unit: Unit | None) -> None:
+            rows = enumerate(self.rows.items)
+            for at in [at for at, row in rows if unit and row.value and identity_of(row.value) == identity_of(unit)][
+                :1
+            ]:
+                self.rows.jump_to(at)
+                self.on_lazy_view_moved()
+
+        if units := self._course.units:
+            self.services.push_screen(UnitPicker[Unit](tr("Find in the course"), list(map(option_for, units))), jump_to)
+        else:
+            super().action_find()
 
     def action_load(self) -> None:
         self.app.push_screen(LoadScreen(may_queue=True))
@@ -110,51 +138,51 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
             self.services.tell(f"No exercise is loaded. {EXERCISES.key('load')} loads one.")
 
     def action_remove(self) -> None:
-        """Take the selected exercise out of the queue, or clear it if it is the active one."""
-        if isinstance(value := self.rows.value, Queued):
-            self._change_then_reload(lambda memory: dequeue(memory, value))
-            self.services.tell(f"“{value.title}” is out of the queue. Its files are untouched.")
-        elif value and not value.exercise.shelf and self._memory:
+        """Clear the active exercise, or take the selection out of the queue or the course."""
+        if self._worked and self._worked.is_active and self._memory:
             cycle.clear_exercise(self.services, self._memory)
+        elif isinstance(place := self._movable, Path):
+            self._change_then_reload(lambda memory: remove_from_course(memory, place))
+            self.services.tell(tr("“{name}” is out of the course. Its files are untouched.", name=place.name))
+        elif queued := place:
+            self._change_then_reload(lambda memory: dequeue(memory, queued))
+            self.services.tell(f"“{queued.title}” is out of the queue. Its files are untouched.")
 
     def action_restore(self) -> None:
-        services, value = self.services, self.rows.value
-        if isinstance(value, Chapter) and (shelf := value.exercise.shelf):
-            services.propose(lambda memory: plan_restore(memory, shelf), lambda: cycle.offer_next_exercise(services))
+        services = self.services
+        if self._worked and (shelf := self._worked.exercise.shelf):
+            services.propose(lambda memory: plan_restore(memory, shelf), lambda: offer_checklist(services))
 
     def action_shift(self, by: int) -> None:
-        """Move the selected exercise up or down the queue."""
-        if isinstance(value := self.rows.value, Queued):
-            self._change_then_reload(lambda memory: shift(memory, value, by))
+        """Move the selection up or down the queue or the course."""
+        if moved := self._movable:
+            self._change_then_reload(lambda memory: shift(memory, moved, by))
 
     def _change_then_reload(self, change: Callable[[Memory], object]) -> None:
         services = self.services
 
-        def change_and_reread() -> tuple[Memory, list[Chapter], list[Queued]]:
+        def change_and_reread() -> tuple[Memory, Course, list[Path]]:
             change(memory := services.fresh_memory())
-            return memory, chapters(memory), queue(memory)
+            return memory, read_course(memory), course_places(memory)
 
-        in_background(self, change_and_reread, lambda found: self._show_exercises(*found))
+        in_background(self, change_and_reread, lambda found: self._show_course(*found))
 
-    def _show_exercises(self, memory: Memory, every: list[Chapter], waiting: list[Queued]) -> None:
-        self._memory, self._chapters = memory, every
-        active, past = ([each for each in reversed(every) if bool(each.exercise.shelf) == was] for was in (False, True))
-        rows: list[Row[Chapter | Queued]] = []
-        groups: list[tuple[str, Sequence[Chapter | Queued]]] = [("Active", active), ("Queue", waiting), ("Past", past)]
-        for title, members in (group for group in groups if group[1]):
-            rows += [Row(paint.text((title, "subheading"))), *map(_exercise_row, members)]
-        nothing = hint("No exercise yet. {} loads or queues one.", EXERCISES.key("load"))
-        self._chart.draw([each.exercise for each in every], None)
-        self.rows.update_rows(
-            rows or [nothing], lambda each: each.id if isinstance(each, Queued) else each.exercise.shelf
-        )
+    def _show_course(self, memory: Memory, course: Course, places: list[Path]) -> None:
+        has_moved_on = self._memory is None or len(course.history) != len(self._course.history)
+        self._memory, self._course, self._places = memory, course, places
+        rows = course_rows(course)
+        nothing = tr("No course yet. {key} adds its folder, or loads one exercise.", key="{}")
+        self._chart.draw([each.exercise for each in course.history], None)
+        self.state.show(progress_line(course))
+        self.rows.update_rows(rows or [hint(nothing, EXERCISES.key("load"))], identity_of)
+        if has_moved_on and (at := _row_to_start_on([row.value for row in rows], course)) is not None:
+            self.rows.jump_to(at)
         self.on_lazy_view_moved()
 
 
-def _exercise_row(value: Chapter | Queued) -> Row[Chapter | Queued]:
-    if isinstance(value, Queued):
-        return Row(paint.text(f"  {one_line(value.title)}"), value)
-    exercise = value.exercise
-    gained = f"+{counted(len(exercise.added), 'lesson')}  " if exercise.added else ""
-    remark = paint.text((gained, "success"), (one_line(exercise.loaded[:10]), "muted"))
-    return Row(paint.text(f"  {one_line(exercise.title)}"), value, remark)
+def _row_to_start_on(values: Sequence[Unit | Worked | None], course: Course) -> int | None:
+    """Return the row of the active exercise, or else of the next."""
+    for at, value in enumerate(values):
+        if value.is_active if isinstance(value, Worked) else value and value.state == "current" and not value.children:
+            return at
+    return values.index(course.next) if course.next else None

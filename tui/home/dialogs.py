@@ -16,7 +16,7 @@ from lamina.core.setup.api import plan_init
 from lamina.core.wrapup.api import has_a_past, plan_rebuild
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
-from lamina.tui.exercises.checklist import ChecklistScreen
+from lamina.tui.exercises.checklist import offer_checklist
 from lamina.tui.exercises.cycle import clear_exercise, finish_exercise, offer_next_exercise
 from lamina.tui.exercises.load import LoadScreen
 from lamina.tui.home.seeding import SeedScreen
@@ -174,10 +174,9 @@ def restore(home: Home, memory: Memory) -> None:
 
 def checklist(home: Home, memory: Memory) -> None:
     """Open the list of files to upload to or remove from claude.ai."""
-    if errands := exercise_record(memory).checklist:
-        home.services.push_screen(ChecklistScreen(errands))
-    else:
-        home.services.tell("There is nothing to upload to or remove from claude.ai.")
+    offer_checklist(
+        home.services, lambda: home.services.tell("There is nothing to upload to or remove from claude.ai.")
+    )
 
 
 def switch_skill(home: Home, memory: Memory) -> None:

@@ -33,7 +33,7 @@ def unused_commands(memory: Memory) -> frozenset[str]:
         ("load", "exercises"): is_a_course,
         ("finish", "clear"): exercise,
         ("restore",): record.archived,
-        ("checklist",): record.checklist,
+        ("checklist",): record.checklist or record.originals,
         ("skill",): is_a_course or any(not skill.file.outside for skill in found_skills),
         ("switch_skill",): len(found_skills) > 1,
         ("export_agents",): memory.has("AGENTS.md"),

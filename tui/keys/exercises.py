@@ -9,17 +9,32 @@ CHECKLIST = group(
     go_on("Save", "Take what is ticked off the list"),
     *TICKING,
     Command("p", "review", "Privacy", "Check the files for personal data before you upload them", in_bar=True),
+    Command("A", "allow_originals", "Allow PDF", "Let the PDF of flagged pages be uploaded, unmasked", in_bar=True),
+    Command("y", "copy_errand", "Copy", "Copy the instructions to paste, or the file's path"),
+)
+ORIGINALS = group(
+    "Flagged pages",
+    Command("O", "originals", "Originals", "Leave out the PDF of flagged pages, or take it again", in_bar=True),
 )
 EXERCISES = group(
-    "Exercises",
-    Command("enter", "open", "Open", "Load a queued exercise, or read a past one's summary", in_bar=True),
-    Command("l", "load", "Load or queue", "Choose files to load now or later", in_bar=True, short="Load"),
-    Command("F", "finish", "Finish", "Document the active exercise", in_bar=True),
+    "The course",
+    Command("enter", "open", "Open", "Load it, or read the summary of one that is done", in_bar=True),
+    Command(
+        "l",
+        "load",
+        "Load or queue",
+        "Choose files to load, to queue or to add to the course",
+        in_bar=True,
+        short="Load",
+    ),
+    Command("F", "finish", "Finish", "Finish the active exercise, and go on to the next", in_bar=True),
     Command("p", "review", "Privacy", "Check its files for personal data before you upload them", in_bar=True),
-    Command("x", "remove", "Remove", "Clear the active exercise, or take one out of the queue", in_bar=True),
+    Command(
+        "x", "remove", "Remove", "Clear the active exercise, or take this out of the queue or the course", in_bar=True
+    ),
     Command("R", "restore", "Restore", "Bring a past exercise back", in_bar=True),
-    Command("plus,equals_sign", "shift(-1)", "Sooner", "Move it up the queue", in_bar=True),
-    Command("minus", "shift(1)", "Later", "Move it down the queue", in_bar=True),
+    Command("plus,equals_sign", "shift(-1)", "Sooner", "Move it up the queue or the course", in_bar=True),
+    Command("minus", "shift(1)", "Later", "Move it down the queue or the course", in_bar=True),
     FIND,
     *UNDOING,
     *DETAILS,
@@ -39,7 +54,7 @@ SUMMARY = group(
 )
 LESSONS = group(
     "Lessons for the skill",
-    go_on("Preview", "See the summary and the skill's diff"),
+    go_on("Go on", "Choose what comes next, and see the whole change")._replace(name="preview"),
     Command("a", "choose('add')", "Add", "Add it to the topic", in_bar=True),
     Command(
         "m",

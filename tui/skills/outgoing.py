@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+from lamina.core.checks.originals import flags_of_originals
 from lamina.core.checks.outgoing import Ruling, apply_redactions, exercise_flags, plan_exercise_redaction
 from lamina.core.errors import Notice
 from lamina.core.layers.exercise import loaded_exercise
@@ -15,17 +16,21 @@ from lamina.tui.services import Services
 from lamina.tui.skills.privacy_check import FirewallScreen, Outgoing, OutgoingFile
 
 
+def outgoing_of(package: Package, ruled: Mapping[str, Ruling]) -> Outgoing:
+    """Return what a skill's package would hold with these rulings, for the privacy check."""
+    files = package.outgoing(ruled)
+    leaving = [
+        OutgoingFile(each.name, each.state, partial(package.diff, each.name, files.get(each.name, b"")))
+        for each in package.leaving(files)
+    ]
+    return Outgoing(leaving, package.all_flags, package.warnings(ruled))
+
+
 def review_package(services: Services, name: str, title: str) -> None:
     """Open the privacy check for a skill's package, then pack it. The caller has asked about bundling."""
 
     def read_outgoing_files(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
-        package = Package(memory, skill_named(memory, name))
-        files = package.outgoing(ruled)
-        leaving = [
-            OutgoingFile(each.name, each.state, partial(package.diff, each.name, files.get(each.name, b"")))
-            for each in package.leaving(files)
-        ]
-        return Outgoing(leaving, package.all_flags, package.warnings(ruled))
+        return outgoing_of(Package(memory, skill_named(memory, name)), ruled)
 
     def propose_package(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
         def report_packed() -> None:
@@ -57,7 +62,7 @@ def review_exercise(services: Services) -> None:
             for d in exercise.documents
             if d.binary
         ]
-        return Outgoing(files, flags, unread)
+        return Outgoing(files, [*flags, *flags_of_originals(memory).values()], unread)
 
     def check_for_redactions(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
         def propose_or_leave(has_changes: bool) -> None:

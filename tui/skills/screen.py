@@ -250,6 +250,5 @@ class ReferencesScreen(FilePicker):
             f"Add to {self._skill_title}",
             sources,
             lambda memory, material: plan_add_references(memory, skill_named(memory, self._skill), material),
-            is_an_exercise=False,
         )
         self.app.push_screen(screen, lambda applied: self.leave() if applied else None)
