@@ -1,6 +1,5 @@
 """The parts that tell how far the work has got: the status, other live files, and the journal's last entry."""
 
-from lamina.core.layers.exercise import entries_of_finished_exercises
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -10,6 +9,7 @@ from lamina.core.context.chunk import BACKGROUND, LISTED_ONLY, Chunk, without_it
 from lamina.core.context.loaded import loaded_by_claude_code
 from lamina.core.context.status import Need, ordered_chunks
 from lamina.core.layers.document import Document
+from lamina.core.layers.exercise import entries_of_finished_exercises
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import Status, is_laminas, status_documents, status_in_use

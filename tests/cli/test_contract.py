@@ -26,6 +26,7 @@ READERS = [
     "context",
     "review",
     "exercise show",
+    "exercise course",
     "history",
     "sessions",
     "doctor",

@@ -58,7 +58,7 @@ def test_loading_the_same_material_again_brings_only_what_is_new(project, course
     project.run("exercise", "load", course.root, "--yes")
     course.write("late.md")
     changes = project.json("exercise", "load", course.root, "--yes")["changes"]
-    assert [each["path"] for each in changes] == ["rag/late.md"]
+    assert [each["path"] for each in changes] == ["rag/late.md", ".lamina/exercise.json"]
 
 
 def test_a_rag_folder_that_holds_something_else_is_never_touched(project, course):
@@ -119,7 +119,8 @@ def test_the_tutor_preset_keeps_one_checklist_until_it_is_ticked(project, course
 
     project.run("init", "--preset", "tutor", "--yes")
     project.run("exercise", "load", course.root / "brief.md", "--yes")
-    assert checklist() == ["upload brief.md"]
+    assert checklist() == ["paste PROJECT.md", "upload brief.md"]
+    project.run("exercise", "tick", "PROJECT.md", "--yes")
     project.run("exercise", "clear", "--yes")
     project.run("exercise", "load", course.root / "notes.txt", "--yes")
     assert checklist() == ["remove brief.md", "upload notes.md"]
@@ -127,6 +128,10 @@ def test_the_tutor_preset_keeps_one_checklist_until_it_is_ticked(project, course
     project.run("exercise", "tick", "brief.md", "--yes")
 
     assert checklist() == ["upload notes.md"]
+    project.write("PROJECT.md", project.read("PROJECT.md") + "Answer in verse.\n")
+    project.run("exercise", "clear", "--yes")
+    project.run("exercise", "restore", "--yes")
+    assert checklist() == ["paste PROJECT.md", "upload notes.md"]
 
 
 def test_other_projects_have_no_checklist(project, course):

@@ -127,7 +127,7 @@ def test_clearing_offers_the_next_in_the_queue_and_undo_puts_it_back(learner, co
     def waiting():
         return [each["title"] for each in learner.json("exercise", "show")["queue"]]
 
-    assert "Next in the queue: Week 2" in learner.run("exercise", "clear", "--yes").stderr
+    assert "Next: Week 2" in learner.run("exercise", "clear", "--yes").stderr
     learner.run("exercise", "next", "--yes")
     assert (learner.json("exercise", "show")["title"], waiting()) == ("Week 2", ["Week 10"])
     learner.run("undo", "--yes")

@@ -40,12 +40,12 @@ async def test_three_whole_cycles_by_keyboard(project, course, home, now):
         await person.press("j", "enter", "enter")  # the tutor preset
         await person.press("E", "l")
         await choose(person, course.root)
-        await person.press("j", "j", "enter")  # queue each
-        assert person.at == "ExercisesScreen" and "3 Firing" in person.screen
-        await person.press("enter")
-        for number, (topic, lessons) in enumerate(LESSONS.items(), 1):
-            assert f"Load {topic} (<1% of the window)" in person.screen
-            await person.press("enter", "a", "ctrl+s", *["escape"] * (number == 1))  # load, and tick off the uploads
+        await person.press("j", "j", "enter")  # add it to the course
+        assert person.at == "CourseScreen" and "3 Firing/" in person.screen
+        await person.press("g", "j", "enter")
+        assert "Load Clay (<1% of the window)" in person.screen
+        await person.press("enter", "a", "ctrl+s", "escape")  # load, and tick off the checklist
+        for number, lessons in enumerate(LESSONS.values(), 1):
             assert project.names("rag/*.md") == ["rag/brief.md", f"rag/leccion_{number}.md"]
 
             now.passes(hours=1)
@@ -55,15 +55,14 @@ async def test_three_whole_cycles_by_keyboard(project, course, home, now):
 
             await person.press("F")
             assert all(lesson in person.screen for lesson in lessons)
-            await person.press("ctrl+s", "ctrl+s", "enter")
-            await person.press("enter", "enter")  # clear it
+            await person.press("ctrl+s", "ctrl+s")
+            assert ("→  " in person.screen) == (number < 3)
+            await person.press("enter", "enter", "a", "ctrl+s")
             now.passes(days=1)
-            assert ("Load the next exercise?" in person.screen) == (number < 3)
-            await person.press("enter" if number < 3 else "escape")
-        await person.press("K", "Y", "enter", "p", "ctrl+s", "enter", "escape", "3")
+        await person.press("K", "Y", "enter", "escape", "3")
         assert "Workspace ✓ current  Claude Code ✓ current  ZIP ✓ current" in person.screen
-        await person.press("E")
-        assert person.screen.count("+3 lessons") == 3 and LESSONS["Firing"][0] in person.screen
+        await person.press("E", "G")
+        assert "6 of 6 done" in person.screen and LESSONS["Firing"][0] in person.screen
 
     skill = project.read(SKILL)
     for topic, lessons in LESSONS.items():
@@ -130,22 +129,24 @@ async def test_a_lesson_is_shown_beside_the_one_that_it_contradicts(tutor, cours
         await person.type("The kiln peaks at 1240 degrees")
         await person.press("ctrl+s")
         assert "○ skip" in person.screen and "1200 degrees" in person.screen
-        await person.press("p", "ctrl+s", "enter")
+        await person.press("p", "ctrl+s", "enter", "enter")
     assert "1240" in tutor.read(SKILL) and "1200" not in tutor.read(SKILL)
 
 
 @in_the_app
-async def test_finishing_near_the_budget_leads_into_distilling(tutor, course):
+async def test_finishing_near_the_budget_offers_distilling_and_packs_what_is_left(tutor, course):
     items = "".join(f"- Glaze g{number} melts with flux f{number}\n" for number in range(900))
     tutor.write(SKILL, tutor.read(SKILL).replace("## Topics\n", f"## Topics\n\n### Glazes\n\n{items}"))
     tutor.run("exercise", "load", course.write("brief.md"), "--yes")
     async with opened(tutor) as person:
         await person.press("F")
         await person.type("Clay shrinks as it dries")
-        await person.press("ctrl+s", "ctrl+s", "enter")
+        await person.press("ctrl+s", "d")
         assert person.at == "DistilScreen"
-        await person.press("ctrl+s", "enter")
-        assert "The exercise is documented" in person.screen
+        await person.press("ctrl+s", "enter", "ctrl+s", "enter", "enter")
+    assert zipfile.ZipFile(tutor.root / "skill_desktop/kiln-tutor.zip").read(
+        "kiln-tutor/SKILL.md"
+    ).decode() == tutor.read(SKILL)
     assert tutor.read(SKILL).count("\n") <= 700 and "Clay shrinks" in tutor.read(SKILL)
 
 

@@ -138,6 +138,9 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
         self._material, self._pieces = material, list(material.pieces)
         self.ticked = set(self.tickable)
         self.draw_rows()
+        if material.notices:  # the keys act on the files, which follow the notices
+            self.rows.jump_to(len(material.notices))
+            self.on_lazy_view_moved()
         if not self.needs_a_look and self.app.screen is self:
             self.action_go_on()
 
