@@ -26,7 +26,7 @@ from lamina.core.workspace.workspace import Workspace
 _IN_THE_PROJECT = (".pdf", ".docx", ".ipynb")
 _IN_A_COURSE = (*KINDS, *PROSE_SUFFIXES)
 # A shorter PDF is one exercise, and bookmarks that are closer mark slides or questions.
-_SHORTEST_BOOK, _SHORTEST_AVERAGE_CHAPTER = 40, 4
+_SHORTEST_BOOK, _SHORTEST_AVERAGE_CHAPTER = 40, 3
 
 
 def documents_under(memory: Memory, top: Path) -> list[Path]:

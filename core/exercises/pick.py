@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lamina.core.convert.collect import Material, Piece
 from lamina.core.exercises.originals import tokens_of
+from lamina.core.privacy.credentials import MASK
 from lamina.core.text.page_ranges import as_ranges
 from lamina.core.text.safe_names import safe_part
 
@@ -26,7 +27,10 @@ class Pick(NamedTuple):
 
     def narrowed(self, material: Material) -> Material:
         """Return the part of the converted files that is meant. A chapter's file is named after it."""
-        material = material.only_pages(self.pages) if self.pages else material
+        if self.pages:
+            material = material.only_pages(self.pages)
+            if all(MASK not in piece.text for piece in material.pieces):  # a credential is on other pages
+                material = material._replace(notices=[each for each in material.notices if each.check != "secret"])
         if self.is_a_chapter:
             name = safe_part(f"{self.title}.md".replace("/", " "))
             return material._replace(pieces=[replace(piece, name=name) for piece in material.pieces])

@@ -200,3 +200,23 @@ async def test_an_exercises_files_can_be_reviewed_from_the_upload_checklist(tuto
     async with opened(tutor) as person:
         await person.press("t", "p", "x", "ctrl+s", "enter")
     assert tutor.read("rag/brief.md") == "Call [redacted]\n"
+
+
+@in_the_app
+async def test_part_of_a_name_finds_a_pdf_two_folders_down_and_a_book_starts_at_its_first_chapter(tutor):
+    tutor.write("apuntes/Tema 3/Derivación.pdf", pdf("Chain rule"))
+    marks = [("Preface", 1), ("1 Sets", 29), ("2 Matrices", 41)]
+    tutor.write("libros/mates/algebra.pdf", pdf(*["Text"] * 50, bookmarks=marks))
+    async with opened(tutor, NARROW) as person:
+        await person.press("l")
+        await person.type("derivacion\n")
+        assert "Load Derivación" in person.screen
+        await person.press("escape", "escape", "ctrl+u")
+        await person.type("algeb\n")
+        await person.press("enter", "enter", "escape", "E")
+        assert "● 1 Sets" in person.screen and "→ 2 Matrices" in person.screen
+        await person.press("space")
+        assert "1 Sets" not in person.screen
+        await person.press("slash")
+        await person.type("matrices\n")
+        assert "pages 41-50" in person.screen

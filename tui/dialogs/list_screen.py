@@ -19,13 +19,15 @@ class ListScreen(Base[bool], Generic[T]):
     """A list with a detail box beside it. It closes with True if a change was applied."""
 
     AUTO_FOCUS = "RowList"
+    SHARES = ("minor", "major")
+    """Of the room: the list's, and the detail box's."""
 
     def __init__(self, title: str, about: str = "") -> None:
         super().__init__()
         self._heading = self.heading(title, about)
         self.state = Line()
-        self.rows = RowList[T](classes="box minor")
-        self.detail = DiffView(classes="box major", focusable=False)
+        self.rows = RowList[T](classes=f"box {self.SHARES[0]}")
+        self.detail = DiffView(classes=f"box {self.SHARES[1]}", focusable=False)
         self.split = Split(self.rows, self.detail)
 
     def compose(self) -> ComposeResult:

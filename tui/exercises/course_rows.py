@@ -1,6 +1,6 @@
 """How the course is drawn: a row for each unit, and what is known of the selected one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rich.text import Text
 
@@ -17,7 +17,7 @@ from lamina.tui.widgets.diff_view import DiffLine
 from lamina.tui.widgets.rows import Row
 
 
-def course_rows(course: Course) -> list[Row[Unit | Worked]]:
+def course_rows(course: Course, is_open: Callable[[Unit], bool]) -> list[Row[Unit | Worked]]:
     """Return the queue, the tree, and then the exercises that came from elsewhere, the latest first."""
     units = course.units
     shown = {unit.exercise.number for unit in units if unit.exercise}
@@ -25,7 +25,7 @@ def course_rows(course: Course) -> list[Row[Unit | Worked]]:
     groups: list[tuple[str, Sequence[Unit | Worked]]] = [
         (tr("Active"), [each for each in others if each.is_active]),
         (tr("Queue"), [unit for unit in units if unit.queued]),
-        (tr("Course"), [unit for unit in units if not unit.queued]),
+        (tr("Course"), [unit for unit in units if not unit.queued and all(map(is_open, unit.lineage[:-1]))]),
         (tr("Past"), [each for each in others if not each.is_active]),
     ]
     rows: list[Row[Unit | Worked]] = []

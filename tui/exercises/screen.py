@@ -37,14 +37,23 @@ from lamina.tui.skills.outgoing import review_exercise
 from lamina.tui.widgets.diff_view import DiffLine
 from lamina.tui.widgets.rows import hint
 
+_FEW_UNITS = 20
+"""A course with no more starts unfolded."""
+_ROOM_FOR_BOTH = 30
+"""On a screen with fewer lines, the chart gives way to the tree."""
+
 
 class CourseScreen(ListScreen[Unit | Worked]):
     GROUPS = (EXERCISES, keys.LEAVING)
+    SHARES = ("major", "minor")
+    CSS_PATH = "screen.tcss"
 
     def __init__(self) -> None:
         super().__init__(tr("The course"))
         self._chart = GrowthChart()
         self._course = Course([], None, [])
+        self._opened: dict[object, bool] = {}
+        """Whether each folder or book shows what is in it, by its row's identity."""
         self._places: list[Path] = []
         self._memory: Memory | None = None
 
@@ -79,6 +88,7 @@ class CourseScreen(ListScreen[Unit | Worked]):
             "remove": is_active or self._movable is not None,
             "restore": worked is not None and not self._has_active_exercise,
             "shift": self._movable is not None,
+            "toggle_folder": isinstance(self.rows.value, Unit) and bool(self.rows.value.children),
             "find": bool(self._course.tops),
         }.get(action.partition("(")[0], True)
 
@@ -111,17 +121,21 @@ class CourseScreen(ListScreen[Unit | Worked]):
         """Go to a unit that is found by typing."""
 
         def jump_to(unit: Unit | None) -> None:
-            rows = enumerate(self.rows.items)
-            for at in [at for at, row in rows if unit and row.value and identity_of(row.value) == identity_of(unit)][
-                :1
-            ]:
-                self.rows.jump_to(at)
-                self.on_lazy_view_moved()
+            if unit:
+                self._opened |= dict.fromkeys(map(identity_of, unit.lineage[:-1]), True)
+                self._draw_rows(unit)
 
         if units := self._course.units:
             self.services.push_screen(UnitPicker[Unit](tr("Find in the course"), list(map(option_for, units))), jump_to)
         else:
             super().action_find()
+
+    def action_toggle_folder(self) -> None:
+        """Fold or unfold the selected folder or book. On a file or a chapter, fold what it is in."""
+        unit = self.rows.value
+        if isinstance(unit, Unit) and (folder := unit if unit.children else unit.parent):
+            self._opened[identity_of(folder)] = not self._is_open(folder)
+            self._draw_rows(folder)
 
     def action_load(self) -> None:
         self.app.push_screen(LoadScreen(may_queue=True))
@@ -170,19 +184,26 @@ class CourseScreen(ListScreen[Unit | Worked]):
     def _show_course(self, memory: Memory, course: Course, places: list[Path]) -> None:
         has_moved_on = self._memory is None or len(course.history) != len(self._course.history)
         self._memory, self._course, self._places = memory, course, places
-        rows = course_rows(course)
-        nothing = tr("No course yet. {key} adds its folder, or loads one exercise.", key="{}")
         self._chart.draw([each.exercise for each in course.history], None)
+        self._chart.display = not course.tops or self.size.height >= _ROOM_FOR_BOTH
         self.state.show(progress_line(course))
+        current = [unit for unit in course.units if unit.state == "current" and not unit.children]
+        if has_moved_on:
+            is_small = len(course.units) <= _FEW_UNITS
+            leading = course.units if is_small else [*current, *filter(None, [course.next])]
+            self._opened |= {identity_of(folder): True for unit in leading for folder in unit.lineage[:-1]}
+        active = [each for each in course.history if each.is_active]
+        self._draw_rows([*current, *active, course.next][0] if has_moved_on else None)
+
+    def _is_open(self, unit: Unit) -> bool:
+        return self._opened.get(identity_of(unit), unit.parent is None and unit.kind == "folder")
+
+    def _draw_rows(self, selected: Unit | Worked | None) -> None:
+        """Draw the rows with the cursor on this one, or else on what it was on."""
+        nothing = tr("No course yet. {key} adds its folder, or loads one exercise.", key="{}")
+        rows = course_rows(self._course, self._is_open)
         self.rows.update_rows(rows or [hint(nothing, EXERCISES.key("load"))], identity_of)
-        if has_moved_on and (at := _row_to_start_on([row.value for row in rows], course)) is not None:
-            self.rows.jump_to(at)
+        for at, row in enumerate(rows):
+            if selected and row.value and identity_of(row.value) == identity_of(selected):
+                self.rows.jump_to(at)
         self.on_lazy_view_moved()
-
-
-def _row_to_start_on(values: Sequence[Unit | Worked | None], course: Course) -> int | None:
-    """Return the row of the active exercise, or else of the next."""
-    for at, value in enumerate(values):
-        if value.is_active if isinstance(value, Worked) else value and value.state == "current" and not value.children:
-            return at
-    return values.index(course.next) if course.next else None

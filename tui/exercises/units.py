@@ -19,8 +19,8 @@ def name_of(unit: Unit) -> str:
 
 
 def folder_of(unit: Unit) -> str:
-    """Return the name of the folder or book that a unit is in, or ""."""
-    return unit.parent.name if unit.parent else ""
+    """Return the nearest two of the folders and the book that a unit is in, or ""."""
+    return "/".join(each.name for each in unit.lineage[-3:-1])
 
 
 def state_of(unit: Unit) -> str:

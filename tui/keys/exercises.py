@@ -35,7 +35,8 @@ EXERCISES = group(
     Command("R", "restore", "Restore", "Bring a past exercise back", in_bar=True),
     Command("plus,equals_sign", "shift(-1)", "Sooner", "Move it up the queue or the course", in_bar=True),
     Command("minus", "shift(1)", "Later", "Move it down the queue or the course", in_bar=True),
-    FIND,
+    FIND._replace(in_bar=True),
+    Command("space", "toggle_folder", "Fold", "Show or hide what is in the folder or the book", in_bar=True),
     *UNDOING,
     *DETAILS,
 )
