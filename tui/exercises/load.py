@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -96,7 +97,8 @@ class LoadScreen(FilePicker):
         in_background(self, look_inside, lambda found: ask_or_take(*found), replacing="look inside")
 
     def _ask_for_a_chapter(self, book: Unit) -> None:
-        options = [*map(option_for, book.children), Option(tr("The whole file"), book, tr("or pages that you pick"))]
+        chapters = (replace(option_for(each), remark=pages_of(each)) for each in book.children)
+        options = [*chapters, Option(tr("The whole file"), book, tr("or pages that you pick"))]
         picker = UnitPicker[Unit](tr("Which chapter?"), options, start=book.children.index(first_to_do(book)))
         self.services.push_screen(picker, lambda unit: self._take(unit.pick) if unit else None)
 

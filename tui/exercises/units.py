@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from lamina.core.exercises.api import Finder, Unit
-from lamina.core.messages import to_translate, tr
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.text.page_ranges import as_ranges
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.picker_rows import OptionRow
@@ -33,11 +33,13 @@ def pages_of(unit: Unit) -> str:
     if not unit.pick.pages:
         return ""
     pages = as_ranges(unit.pick.pages)
-    return tr("pages {pages} are left", pages=pages) if unit.pick.is_the_rest else tr("pages {pages}", pages=pages)
+    if unit.pick.is_the_rest:
+        return tr_count("page {pages} is left", "pages {pages} are left", len(unit.pick.pages), pages=pages)
+    return tr_count("page {pages}", "pages {pages}", len(unit.pick.pages), pages=pages)
 
 
 def option_for(unit: Unit) -> Option[Unit]:
-    remark = " · ".join(filter(None, (folder_of(unit), pages_of(unit))))
+    remark = " · ".join(filter(None, (pages_of(unit), folder_of(unit))))
     return Option(name_of(unit), unit, remark, key=MARKS[unit.state][0])
 
 
