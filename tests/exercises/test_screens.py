@@ -1,6 +1,7 @@
 import zipfile
 
 import pytest
+from textual import events
 
 from tests.material import pdf
 from tests.support import KEY, Folder
@@ -220,3 +221,45 @@ async def test_part_of_a_name_finds_a_pdf_two_folders_down_and_a_book_starts_at_
         await person.press("slash")
         await person.type("matrices\n")
         assert "pages 41-50" in person.screen
+
+
+async def paste(person, text):
+    person.app.post_message(events.Paste(text))
+    await person.settle()
+
+
+@in_the_app
+async def test_from_one_exercise_to_the_next_takes_one_paste_and_seven_keys(tutor):
+    tutor.write("apuntes/hoja 1.pdf", pdf("Sets"))
+    tutor.write("apuntes/hoja 2.pdf", pdf("Matrices", None))
+    tutor.run("exercise", "next", "--yes")
+    tutor.run("exercise", "tick", "--yes")
+    changes = len(tutor.json("history"))
+    async with opened(tutor, NARROW) as person:
+        await paste(person, "¡Claro!\n\n## Conceptos clave\n- Un conjunto no tiene orden\n")
+        await person.press("ctrl+s", "enter")
+        assert "1 page is flagged: 2" in person.screen and "a scan" in person.screen
+        await person.press("ctrl+s", "enter")
+        assert len(tutor.json("history")) == changes + 1
+        assert "Remove hoja_1.md" in person.screen and "Upload hoja_2.original.pdf" not in person.screen
+        await person.press("A")
+        assert "Upload hoja_2.original.pdf" in person.screen and "kiln-tutor.zip" in person.screen
+        await person.press("a", "ctrl+s")
+        assert person.at == "HomeScreen"
+    shown = tutor.json("exercise", "show")
+    assert (shown["title"], shown["checklist"], shown["originals"][0]["confirmed"]) == ("Hoja 2", [], True)
+    assert b"no tiene orden" in zipfile.ZipFile(tutor.root / "skill_desktop/kiln-tutor.zip").read("kiln-tutor/SKILL.md")
+
+
+@in_the_app
+async def test_a_new_lesson_goes_through_the_privacy_check_before_it_is_packed(tutor, course):
+    tutor.run("exercise", "load", course.write("brief.md"), "--yes")
+    async with opened(tutor) as person:
+        await paste(person, "## Key concepts\n- Sheets are handed in to ana@example.org\n")
+        await person.press("ctrl+s", "ctrl+s")
+        assert person.at == "FirewallScreen"
+        await person.press("x", "ctrl+s", "enter", "enter")
+        assert person.at == "ChecklistScreen"
+    packed = zipfile.ZipFile(tutor.root / "skill_desktop/kiln-tutor.zip")
+    text = b"".join(map(packed.read, packed.namelist()))
+    assert b"handed in to [redacted]" in text and b"ana@" not in text
