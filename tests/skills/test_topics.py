@@ -93,7 +93,7 @@ async def test_a_similar_mistake_is_added_unless_one_key_counts_it(project, fini
         await person.until(lambda: "m counts it" in person.screen)
         await person.press("m")
         assert "seen ×2" in person.screen
-        await person.press("ctrl+s", "enter")
+        await person.press("ctrl+s", "enter", "enter")
     assert f"- {SIGN} (seen 2 times)\n" in project.read(SKILL) and again not in project.read(SKILL)
 
 
