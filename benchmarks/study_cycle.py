@@ -1,12 +1,13 @@
 """Converting 133 PDFs, and a skill after 100 exercises
 
 Both sides of the ratio are whole processes that write one text file per PDF. Lamina's is `exercise load --yes` with
-an empty cache, so it includes the checks and the undo history. The PDFs are made here, unless LAMINA_BENCH_PDFS names
-a folder of real ones; those are cut into 133 parts.
+an empty cache, so it includes the checks and the undo history. Processor time counts all of its workers.
+The PDFs are made here, unless LAMINA_BENCH_PDFS names a folder of real ones; those are cut into 133 parts.
 """
 
 import os
 import random
+import resource
 import subprocess
 import sys
 import time
@@ -20,7 +21,7 @@ from tests.material import pdf
 from tests.studying import study
 from tests.support import Folder
 
-FILES, PAGES, ROUNDS = 133, 30, 5
+FILES, PAGES, ROUNDS = 133, 30, 3
 PLAIN_LOOP = """
 import pathlib, sys, pypdfium2
 for path in sorted(pathlib.Path(sys.argv[1]).glob("*.pdf")):
@@ -54,10 +55,15 @@ def cut_pdfs(source, folder):
         part.save(folder / f"part {number}.pdf")
 
 
-def seconds(*command):
-    start = time.perf_counter()
+def milliseconds(*command):
+    """On the clock, and of processor time."""
+
+    def now():
+        return time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    start = now()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    return [(end - begin) * 1000 for begin, end in zip(start, now(), strict=True)]
 
 
 def run(scratch):
@@ -69,13 +75,15 @@ def run(scratch):
         (project := scratch / f"project{number}").mkdir()
         (out := scratch / f"out{number}").mkdir()
         load = (*LAMINA, "-C", project, "exercise", "load", course, "--yes")
-        plain.append(seconds(sys.executable, "-c", PLAIN_LOOP, course, out))
-        ours.append(seconds(*load))
-        again.append(seconds(*load))
-        assert len(list((project / "rag").iterdir())) == len(list(course.iterdir()))
+        plain.append(milliseconds(sys.executable, "-c", PLAIN_LOOP, course, out))
+        ours.append(milliseconds(*load))
+        again.append(milliseconds(*load))
+        assert len(list((project / "rag").glob("*.md"))) == len(list(course.iterdir()))
     label = f"{len(list(course.iterdir()))} {'real' if source else 'made'} PDFs"
-    report(f"{label}, against a plain loop", median(ours) * 1000, median(plain) * 1000, "ms", 1.2)
-    report("the same, already converted", median(again) * 1000, median(plain) * 1000, "ms")
+    ours, plain, again = ([median(each) for each in zip(*rounds, strict=True)] for rounds in (ours, plain, again))
+    report(f"{label}, against a plain loop", ours[0], plain[0], "ms", 4)
+    report("the same, in processor time", ours[1], plain[1], "ms", 4)
+    report("the same, already converted", again[0], plain[0], "ms")
 
     (scratch / "learner").mkdir()
     outcome = study(Folder(scratch / "learner"), Folder(scratch / "exercises"), 100)

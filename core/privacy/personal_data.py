@@ -51,6 +51,8 @@ _CARD = regex(rf"{_START}(?:[2-6]\d{{3}}([ -]?)\d{{4}}\1\d{{4}}\1\d{{4}}|3[47]\d
 _NATIONAL_ID = regex(
     rf"{_START}(?:\d{{3}}-\d\d-\d{{4}}|[XYZ]-?\d{{7}}-?[A-Z]|\d\d\.?\d{{3}}\.?\d{{3}}-?[A-Z]|\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d){_END}"
 )
+_LONG_NUMBER = regex(r"\d(?:[ .()-]{0,3}+\d){5,}+")
+_REACH = 120  # further than any label is from its number
 _BETWEEN_NAMES = r"[\s_.,-]+"
 _A_DATE = regex(r"\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4}$")
 _ACCENTED = {"a": "àáâãäå", "c": "ç", "e": "èéêë", "i": "ìíîï", "n": "ñ", "o": "òóôõöø", "u": "ùúûü", "y": "ýÿ"}
@@ -88,9 +90,23 @@ def _personal_data_spans(text: str, names: Sequence[str]) -> Iterator[tuple[int,
         ("phone number", _PHONE, lambda value: sum(map(str.isdigit, value)) > 7),
         *(("name", _name_pattern(name), bool) for name in names),
     ]
+    numbered, whole = _around_long_numbers(text), [(0, len(text))]
     for kind, pattern, is_real in shapes:
         group = "value" if "value" in pattern.groupindex else 0
-        yield from ((*match.span(group), kind) for match in pattern.finditer(text) if is_real(match[group]))
+        for stretch in numbered if kind.endswith("number") and pattern is not _IBAN else whole:
+            matches = pattern.finditer(text, *stretch)
+            yield from ((*match.span(group), kind) for match in matches if is_real(match[group]))
+
+
+def _around_long_numbers(text: str) -> list[tuple[int, int]]:
+    """Return the stretches of a text around six digits or more. Searching only there is several times faster."""
+    stretches: list[tuple[int, int]] = []
+    for number in _LONG_NUMBER.finditer(text):
+        start = max(0, number.start() - _REACH)
+        if stretches and start <= stretches[-1][1]:
+            start = stretches.pop()[0]
+        stretches.append((start, number.end() + _REACH))
+    return stretches
 
 
 @lru_cache(maxsize=1024)
