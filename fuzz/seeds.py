@@ -77,3 +77,12 @@ TRANSCRIPTS = (
     _call("AskUserQuestion", outcome={"answers": {"Which?": "SQLite"}}),
     _call("TaskCreate", "Task #1 created", subject="Order a relay"),
 )
+PAGE = (
+    "BT /F1 11 Tf 60 500 Td (About 10) Tj /F1 7 Tf 4 Ts (6) Tj 0 Ts ET BT /F2 11 Tf 60 480 Td (if  x:) Tj ET\n"
+    "60 400 200 40 re 160 400 m 160 440 l 60 420 m 260 420 l S BT /F1 11 Tf 65 425 Td (a) Tj 100 0 Td (b) Tj ET\n"
+    "100 300 m 150 380 200 250 300 380 c S 100 200 20 50 re f BT /F3 9 Tf 0 1 -1 0 30 300 Tm (abc) Tj ET\n"
+)
+EQUATION = (
+    '<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:acc><m:accPr><m:chr m:val="^"/></m:accPr>'
+    "<m:e><m:r><m:t>x</m:t></m:r></m:e></m:acc></m:den></m:f></m:oMath>"
+)

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -13,6 +14,8 @@ import msgspec
 from fuzz import seeds
 from fuzz.mutations import SEPARATOR
 from lamina.core.context.build import build_context
+from lamina.core.convert.equations import with_equations_as_text
+from lamina.core.convert.pdfs.convert import convert_pdf
 from lamina.core.drafting.answer import read_answer
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
@@ -52,6 +55,7 @@ from lamina.core.text.wikilinks import as_words, wikilinks_in
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.workspace import Workspace
 from lamina.core.wrapup.status_text import fold_into_status
+from tests.material import pdf, word
 
 TODAY = date(2026, 3, 4)
 NEW = "Zebra crossing"
@@ -321,3 +325,18 @@ def store_exports(data: bytes) -> None:
                 isinstance(memo.text, str)
                 and "".join([memo.text, memo.title, memo.type, *memo.tags]).encode() is not None
             )
+
+
+@target(seeds.PAGE)
+def pdf_pages(data: bytes) -> None:
+    with _file("drawn.pdf", pdf(data, data)) as path:
+        converted = convert_pdf(str(path))
+    assert len(converted.pages) == 2 and converted.text().encode()
+    for number, page in enumerate(converted.pages, 1):
+        assert "\ufffd" not in page or any(flag.page == number for flag in converted.flags)
+
+
+@target(seeds.EQUATION)
+def word_equations(data: bytes) -> None:
+    with zipfile.ZipFile(with_equations_as_text(word("So", markup=data.decode(errors="replace")))) as archive:
+        assert b">So<" in archive.read("word/document.xml")

@@ -1,5 +1,6 @@
 """A process that converts one job per line of its input. A file that crashes it takes nothing else along."""
 
+import gc
 import json
 import os
 import signal
@@ -45,6 +46,7 @@ def _limit_memory() -> None:
 def main() -> None:
     """Read jobs from standard input, and answer each with a line of JSON. Before it, numbers tell the share done."""
     _limit_memory()
+    gc.set_threshold(50_000)  # a page is thousands of small objects, none of them in a cycle
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, and ends this process
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
     os.dup2(2, 1)  # whatever a library prints must not pass for a reply

@@ -74,8 +74,7 @@ _BROKEN_HEADER_LINES = 400
 
 def may_be_tagged(text: str) -> bool:
     """True if the text has a word that a tag could be made of. This quick check spares parsing most texts."""
-    lowered = text.lower()
-    return any(stem in lowered for stem in STEMS)
+    return any(map(text.lower().__contains__, STEMS))
 
 
 def sensitivity_of(page: Markdown) -> Sensitivity:

@@ -64,8 +64,9 @@ def grid(xs=(60, 160, 260, 360), ys=(500, 480, 460, 440)):
         (line("a", ("ij", -2, 7), "b = 2", ("k+1", 4, 7)), "a_{ij}b = 2^{k+1}"),
         (line("Small ", ("CAPITALS", 0, 8), " stay"), "Small CAPITALS stay"),
         (text_at(60, 500, "mean") + text_at(91, 500, "¯") + text_at(91, 500, "x = 4"), "mean x̄ = 4"),
+        (text_at(60, 500, "one two") + text_at(81.4, 500, "two three"), "one two three"),
     ],
-    ids=["exponent", "index", "letters", "small type", "bar"],
+    ids=["exponent", "index", "letters", "small type", "bar", "printed twice"],
 )
 def test_exponents_indices_and_accents_are_kept(convert, printed, text):
     converted = convert(printed)
@@ -94,6 +95,10 @@ DOUBTFUL = {
     "matrix": ("table", b"".join(text_at(100 + 25 * (n // 3), 500 - 14 * (n % 3), str(n)) for n in range(6))),
     "fraction": ("maths", text_at(100, 507, "3") + rule(99, 503, 107, 503) + text_at(100, 493, "4")),
     "overline": ("maths", rule(100, 509, 115, 509) + text_at(100, 500, "AB")),
+    "read out of order": (
+        "maths",
+        text_at(60, 500, "a") + text_at(74, 500, "b") + text_at(60, 450, "so") + text_at(67, 500, "+"),
+    ),
     "tower": ("maths", line("2", ("2", 4, 8), ("3", 7, 6))),
     "sum": ("maths", text_at(100, 500, "å", font=3)),
     "much maths": ("maths", text_at(100, 500, "a + b = g + d + e + q", font=3) + text_at(100, 480, "l = m", font=3)),
@@ -134,9 +139,9 @@ def test_plain_pages_are_not_flagged(convert, name):
 
 
 def test_running_headers_and_page_numbers_are_dropped_however_a_book_is_shared_out(course):
-    pages = [text_at(60, 800, "Firing, by A. Potter") + BODY + text_at(290, 40, str(n)) for n in range(7, 23)]
+    pages = [text_at(60, 800, "Firing, by A. Potter") + BODY + text_at(290, 40, str(n)) for n in range(7, 107)]
     path, body = str(course.write("a.pdf", pdf(*pages))), "\n".join([PROSE] * 4)
-    assert convert_pdf(path).pages == [f"Firing, by A. Potter\n\n{body}", *[body] * 15]
+    assert convert_pdf(path).pages == [f"Firing, by A. Potter\n\n{body}", *[body] * 99]
     assert [page for part in range(5) for page in convert_pdf(path, part, 5).pages] == convert_pdf(path).pages
 
 
@@ -146,6 +151,11 @@ def test_a_repeated_title_a_numbered_task_and_a_result_at_the_foot_are_not_heade
         for n in (1, 2, 3)
     ]
     assert all(text in convert(*pages).pages[1] for text in ("Glazes", "Task 2", "Total: 10"))
+
+
+def test_a_line_that_only_two_pages_share_is_not_a_header(convert):
+    pages = [text_at(60, 800, "import kiln") + BODY] * 2
+    assert ["import kiln" in page for page in convert(*pages, BODY).pages] == [True, True, False]
 
 
 def test_a_background_is_no_figure_but_a_figure_shown_twice_is(convert):

@@ -1,6 +1,6 @@
 """Converting a PDF's pages to Markdown, and flagging those whose text may differ from the original."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
 import pypdfium2
@@ -11,14 +11,15 @@ from lamina.core.convert.ocr import read_scan
 from lamina.core.convert.page_flags import PageFlag, Reason
 from lamina.core.convert.pdfs.figures import figures, is_a_scan
 from lamina.core.convert.pdfs.formulas import has_doubtful_maths
+from lamina.core.convert.pdfs.geometry import Run
 from lamina.core.convert.pdfs.layout import Block, escaped, page_as_markdown
 from lamina.core.convert.pdfs.lines import rows_of
 from lamina.core.convert.pdfs.margins import Margins
 from lamina.core.convert.pdfs.page import Page, read_page
 from lamina.core.convert.pdfs.tables import has_columns
 
-# A part also reads the pages around it, so a much shorter one would not be worth its while.
-_SHORTEST_PART = 8
+# A part loads the fonts again, and also reads the pages around it.
+_SHORTEST_PART = 48
 
 
 def convert_pdf(path: str, part: int = 0, parts: int = 1, advance: Callable[[float], None] | None = None) -> Converted:
@@ -27,19 +28,25 @@ def convert_pdf(path: str, part: int = 0, parts: int = 1, advance: Callable[[flo
     try:
         with closing(pypdfium2.PdfDocument(path)) as document:
             wanted = _pages_of_part(len(document), part, parts)
-            margins = Margins(lambda index: read_page(document, index), len(document))
-            for index in wanted:
-                page = margins.body_of(index)
-                text, reasons = _convert_scan(page, path, index) if is_a_scan(page) else _convert_page(page)
-                texts.append(text)
-                flags += [PageFlag(index + 1, reason) for reason in reasons]
-                if advance:
-                    advance(len(texts) / len(wanted))
+        for index, (text, reasons) in zip(wanted, convert_pages(path, wanted), strict=True):
+            texts.append(text)
+            flags += [PageFlag(index + 1, reason) for reason in reasons]
+            if advance:
+                advance(len(texts) / len(wanted))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unconvertible("it is encrypted; save a copy without the password") from None
         raise Unconvertible("it is a broken PDF") from None
     return Converted(texts, True, flags)
+
+
+def convert_pages(path: str, indices: Iterable[int]) -> Iterator[tuple[str, list[Reason]]]:
+    """Yield the Markdown of each of these pages, counted from 0, with the reasons to doubt it."""
+    with closing(pypdfium2.PdfDocument(path)) as document:
+        margins = Margins(lambda index: read_page(document, index), len(document))
+        for index in indices:
+            page = margins.body_of(index)
+            yield _convert_scan(page, path, index) if is_a_scan(page) else _convert_page(page)
 
 
 def _pages_of_part(total: int, part: int, parts: int) -> range:
@@ -63,7 +70,7 @@ def _convert_page(page: Page) -> tuple[str, list[Reason]]:
     text = page_as_markdown([printed for _, printed in page.lines], inserts)
     if page.has_hidden_text:
         return text, ["ocr"]
-    rows = rows_of([run for line, printed in page.lines if not printed.pitch for run in line.runs])
+    rows = _rows_but_code(page)
     doubts: dict[Reason, bool] = {
         "maths": has_doubtful_maths(page, rows),
         "table": has_columns(rows) or not all(table.is_certain for table in page.tables) or _is_sideways(page),
@@ -71,6 +78,13 @@ def _convert_page(page: Page) -> tuple[str, list[Reason]]:
         "symbols": "\ufffd" in text,
     }
     return text, [reason for reason, applies in doubts.items() if applies]
+
+
+def _rows_but_code(page: Page) -> list[list[Run]]:
+    """Return the rows of text outside tables, but for each that is one line of code, whose spacing the text keeps."""
+    code = {line.runs[0].start: len(line.runs) for line, printed in page.lines if printed.pitch}
+    rows = rows_of([run for line, _ in page.lines for run in line.runs])
+    return [row for row in rows if code.get(row[0].start) != len(row)]
 
 
 def _is_sideways(page: Page) -> bool:

@@ -49,10 +49,10 @@ def _is_shuffled(page: Page, rows: Sequence[Sequence[Run]]) -> bool:
         return False
     line_of = {run.start: place for place, (line, _) in enumerate(page.lines) for run in line.runs}
     return any(
-        -0.5 * run.size < run.left - last.right < 0.5 * run.size
+        run.left - last.right < 0.5 * run.size
         and line_of[last.start] != line_of[run.start]
         and min(len(last.text), len(run.text)) < _LONGEST_TERM
-        and (last is not row[0] or last.text.isalnum())
+        and (last is not row[0] or any(map(str.isalnum, last.text)))  # a bullet may be printed at any time
         for row in rows
         for last, run in pairwise(row)
     )

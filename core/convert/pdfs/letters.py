@@ -35,9 +35,7 @@ _OVERLAP = 3
 _WIDE_GAP = 0.75  # ems
 _WORD = re.compile(r"([^ \r\n\t\xa0]+)")
 _LAST_DIGIT = re.compile(r"[0-9](?<=\S[0-9])(?![0-9])")
-_ACCENTS = dict(
-    zip("´˜¨ˆ¯ˉ˙ˇ˘˚`¸", "\u0301\u0303\u0308\u0302\u0304\u0304\u0307\u030c\u0306\u030a\u0300\u0327", strict=True)
-)
+_ACCENTS = dict(zip("´˜¨ˆ¯ˉ˙ˇ˘˚`", "\u0301\u0303\u0308\u0302\u0304\u0304\u0307\u030c\u0306\u030a\u0300", strict=True))
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _COMMENT = re.compile(r" (?:#|//) ")
 _NARROW_LETTERS = "iltfjrI.,:;'()[]|!/-"
@@ -46,6 +44,7 @@ _TOLERANCE = 0.03
 # A fixed-width letter's width, for its height.
 _SLIMMEST, _WIDEST = 0.35, 0.95
 _MOST_SPACES = 80
+_FARTHEST_ACCENT = 70  # letters; pdfium may give an accent after the words that follow its letter
 _SMALLEST_TYPE = 2.5
 
 
@@ -65,18 +64,25 @@ class Letters:
         runs: list[Run] = []
         text, end, style_before = self.text, 0, None
         mended = self._mended_letters()
-
-        def cut(start: int, end: int) -> str:
-            return "".join(map(mended.get, range(start, end), text[start:end])) if mended else text[start:end]
-
+        letters = list(text) if mended else []
+        for at, letter in mended.items():
+            letters[at] = letter
         for start, last, left, right, style in self._pieces():
-            if style == style_before and (not style[3] or -_OVERLAP < left - runs[-1].right < _WIDE_GAP * style[1]):
-                runs[-1].text += cut(end, last + 1)
-                runs[-1].right = right
+            said = "".join(letters[start : last + 1]) if mended else text[start : last + 1]
+            if not said:  # an accent that has joined its letter
+                continue
+            before, gap = text[end:start], left - runs[-1].right if runs else 0
+            if before.strip():  # the spaces beside such an accent are pdfium's guess
+                before = " " * (gap > 0.1 * style[1])
+            if style != style_before or (style[3] and not -_OVERLAP < gap < _WIDE_GAP * style[1]):
+                if style == style_before and gap < 0:
+                    _drop_overprinted_word(runs, said, left)
+                runs.append(Run(said, start, before, left, right, *style))
             else:
-                runs.append(Run(cut(start, last + 1), start, self.text[end:start], left, right, *style))
+                runs[-1].text += before + said
+                runs[-1].right = right
             end, style_before = last + 1, style
-        return [run for run in runs if run.text]
+        return runs
 
     def is_invisible(self, run: Run) -> bool:
         """True of the text that OCR software lays over a scan."""
@@ -104,7 +110,7 @@ class Letters:
         gaps = list(map(sub, lefts[1:], rights))
         for (first, owner), (end, _) in pairwise([*firsts, (len(starts), 0)]):
             style = self._style(starts[first], owner)
-            if style[3] and max(gaps[first : end - 1], default=0) >= (widest := _WIDE_GAP * style[1]):
+            if end - first > 1 and style[3] and max(gaps[first : end - 1]) >= (widest := _WIDE_GAP * style[1]):
                 for word in [word for word in range(first, end - 1) if gaps[word] >= widest]:
                     yield starts[first], lasts[word], lefts[first], rights[word], style
                     first = word + 1
@@ -143,13 +149,13 @@ class Letters:
 
     def _style(self, at: int, owner: int) -> _Style:
         _matrix(self._page, at, _FLOATS.places[0])
-        along, slope, _, scale, _, _ = _FLOATS.values
+        along, slope, _, scale, _, y = _FLOATS.values
         is_upright = along > 0 and abs(slope) < 0.05 * along
         size = abs(_font_size(self._page, at) * (scale if is_upright else math.hypot(along, slope)))
         if not size >= _SMALLEST_TYPE:  # a font of bitmaps has a scale of its own
             box = self.box(at)
             size = max(_SMALLEST_TYPE, 1.3 * (box[1] - box[3]))
-        return round(self._baseline(at), 1), size, self._name_of(_font(Pointer(owner))), is_upright
+        return round(y, 1), size, self._name_of(_font(Pointer(owner))), is_upright
 
     def _baseline(self, at: int) -> float:
         _origin(self._page, at, _DOUBLES.places[0], _DOUBLES.places[1])
@@ -191,10 +197,13 @@ class Letters:
 
     def _letter_under(self, accent: int) -> int | None:
         left, right, _, top = self._ink(accent)
-        for at in (accent + 1, accent - 1, accent + 2, accent - 2, accent + 3):
+        reach = 1 if self.text[accent] == "`" else _FARTHEST_ACCENT  # in code it is no accent, and is common
+        for at in (accent + way * step for step in range(1, reach + 1) for way in (1, -1)):
             if 0 <= at < len(self.text) and self.text[at].isalpha() and self.text[at] not in _ACCENTS:
                 box = self.box(at)
-                if box[0] < (left + right) / 2 < box[2] and abs(top - box[1]) < box[1] - box[3]:
+                if box[0] < (left + right) / 2 < box[2] and box[3] + 0.6 * (box[1] - box[3]) < top < box[1] + 0.5 * (
+                    box[1] - box[3]
+                ):
                     return at
         return None
 
@@ -225,3 +234,12 @@ class Letters:
             gap = (begin - end) / pitch - 1
             spaced += " " * (min(_MOST_SPACES, round(gap)) if gap > -1 else 1) + word
         return spaced, pitch
+
+
+def _drop_overprinted_word(runs: list[Run], said: str, left: float) -> None:
+    """Take the last word off the runs if the next text starts with it, on top of it. Some printers repeat words so."""
+    rest, _, word = (last := runs[-1]).text.rpartition(" ")
+    if len(word) > 2 and said.startswith(word) and last.right - left < len(word) * last.size:
+        last.text, last.right = rest, left - 0.25 * last.size
+        if not rest:
+            runs.pop()

@@ -13,14 +13,14 @@ from lamina.core.convert.pdfs.tables import Table
 # How many pages on each side a page is compared with. Left and right pages often differ.
 _REACH = 2
 # Shares of the page.
-_TEXT_MARGIN, _PICTURE_MARGIN = 0.14, 0.2
+_LOGO_MARGIN, _HEADER_MARGIN, _MARGIN = 0.1, 0.14, 0.2
 _MOST_ROWS = 3
 _NUMBER = re.compile(r"(\d{1,6})")
-_PAGE_NUMBER = re.compile(r"[ivxlc]+|\d+")
+_PAGE_NUMBER = re.compile(r"[ -]*\d+[ -]*")
 
 
 class _Edge(NamedTuple):
-    """A line in the top or bottom margin."""
+    """A line in a margin."""
 
     place: int
     """Among the page's lines."""
@@ -50,7 +50,7 @@ class Margins:
         panels = [
             box
             for box in page.shapes.panels
-            if not _is_in_the_margin(box, page.box, _TEXT_MARGIN)
+            if not _is_in_the_margin(box, page.box, _LOGO_MARGIN)
             and not (len(others) > 1 and all(box in other.shapes.panels for other in others))
         ]
         lines = [line for place, line in enumerate(page.lines) if place not in dropped]
@@ -59,7 +59,7 @@ class Margins:
 
     def _is_a_letterhead(self, table: Table, index: int, near: list[int]) -> bool:
         """True of a table in the margin that an earlier page has too."""
-        return _is_in_the_margin(table.box, self._page(index).box, _PICTURE_MARGIN) and any(
+        return _is_in_the_margin(table.box, self._page(index).box, _MARGIN) and any(
             _is_repeated(_as_an_edge(table), _as_an_edge(twin), index - other)
             for other in near
             if other < index
@@ -67,21 +67,27 @@ class Margins:
         )
 
     def _is_running(self, edge: _Edge, index: int, near: list[int]) -> bool:
-        is_only_a_number = _PAGE_NUMBER.fullmatch("".join(edge.parts))
-        return any(
-            _is_repeated(edge, twin, index - other)
-            for other in near
-            if other < index or is_only_a_number
-            for twin in self._edges(other)
-        )
+        """True of a page number, and of a header that two neighbours have, one of them before this page."""
+        twins = [other for other in near if any(_is_repeated(edge, twin, index - other) for twin in self._edges(other))]
+        if _PAGE_NUMBER.fullmatch("".join(edge.parts)):
+            return bool(twins)
+        box = self._page(index).box
+        is_outermost = min(box.top - edge.y, edge.y - box.bottom) < _HEADER_MARGIN * box.height
+        return len(twins) > 1 and twins[0] < index and is_outermost
 
 
 def _edges(page: Page) -> Iterator[_Edge]:
-    """Yield the lines in a page's margins that a gap sets off from the rest, and that are no larger than the rest."""
+    """Yield the lines that run up a side margin, and the small ones at the top and bottom that a gap sets off."""
     if not page.lines:
         return
+    for place, (line, printed) in enumerate(page.lines):
+        if (
+            not line.runs[0].is_upright
+            and min(printed.x - page.box.left, page.box.right - printed.x) < _LOGO_MARGIN * page.box.width
+        ):
+            yield _Edge(place, _NUMBER.split(printed.text), page.box.top, True)
     sizes = sorted(line.runs[0].size for line, _ in page.lines)
-    size, margin = sizes[len(sizes) // 2], _TEXT_MARGIN * page.box.height
+    size, margin = sizes[len(sizes) // 2], _MARGIN * page.box.height
     heights = [printed.y for _, printed in page.lines] + [y for table in page.tables for y in table.box[1::2]]
     for border, inwards in ((page.box.top, -1), (page.box.bottom, 1)):
         depths = sorted({round((y - border) * inwards) for y in heights})
@@ -122,12 +128,12 @@ def _is_in_the_margin(box: Box, page: Box, share: float) -> bool:
 
 def _is_decoration(picture: Picture, page: Page, others: list[Page]) -> bool:
     """True of a logo in the margin, and of a background that the text of several pages stands on."""
-    if _is_in_the_margin(picture.box, page.box, _TEXT_MARGIN * 0.7) and picture.box.area < 0.05 * page.box.area:
+    if _is_in_the_margin(picture.box, page.box, _LOGO_MARGIN) and picture.box.area < 0.05 * page.box.area:
         return True
     copies = sum(picture in other.shapes.pictures for other in others)
     if not copies:
         return False
-    if _is_in_the_margin(picture.box, page.box, _PICTURE_MARGIN):
+    if _is_in_the_margin(picture.box, page.box, _MARGIN):
         return True
     is_at_the_border = not page.box.contains(picture.box, -9)
     is_behind_text = picture.is_an_image and any(map(picture.box.holds, page.runs))

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 
 import pypdfium2
 
@@ -25,7 +26,7 @@ class Page:
     has_hidden_text: bool
     """True if most of its text is invisible."""
 
-    @property
+    @cached_property
     def runs(self) -> list[Run]:
         return [run for line, _ in self.lines for run in line.runs] + [r for table in self.tables for r in table.runs]
 

@@ -15,7 +15,7 @@ _NARROWEST_CELL = 5
 _MOST_RULES = 600
 _COLUMN_GAP = 0.9
 _PROSE_LINE = 28
-_LABEL = re.compile(r"\W{1,2}|[oO]|[(\[]?(?:\d{1,2}(?:\.\d+)*[.)\]º-]+|\d+(?:\.\d+)+|[a-zA-Z][.)\]]+|[ivxIVX]+[.)])")
+_LABEL = re.compile(r"\W{1,3}|[oO]|[(\[]?(?:\d{1,2}(?:\.\d+)*[.)\]º-]+|\d+(?:\.\d+)+|[a-zA-Z][.)\]]+|[ivxIVX]+[.)])")
 _LEADERS = re.compile(r"(?: ?[.·_…]){4}")
 
 
@@ -30,7 +30,7 @@ class Table(NamedTuple):
 
 
 def ruled_tables(shapes: Shapes, runs: Sequence[Run]) -> list[Table]:
-    """Return each grid of rules that has text in more than one column."""
+    """Return each grid of rules that has text in more than one column, or is ruled to be filled in."""
     if not (shapes.across and shapes.down):
         return []
     across = _joined(shapes.across)
@@ -131,9 +131,10 @@ def _table(across: list[Box], down: list[Box], runs: Sequence[Run]) -> Table | N
         column = bisect(xs, run.left + min(_SLACK, (run.right - run.left) / 2), 1, len(xs) - 1) - 1
         cells[-bisect(ys, run.middle, 1, len(ys) - 1)][column].append(run)
         is_certain &= run.is_upright and xs[column] - _SLACK < run.left and run.right < xs[column + 1] + _SLACK
-    if sum(any(column) for column in zip(*cells, strict=True)) < 2:
-        return None
     rows = [[join_runs(cell) for cell in row] for row in cells]
+    is_to_fill_in = is_certain and len(rows) > 1 and all(len(cell) < 2 for row in rows for cell in row)
+    if sum(map(any, zip(*rows, strict=True))) < 2 and not is_to_fill_in:
+        return None
     texts = [[_cell_text(cell) for cell in row] for row in rows]
     texts.insert(1, ["---"] * len(texts[0]))
     markdown = "\n".join(f"| {' | '.join(row)} |" for row in texts)
@@ -157,7 +158,7 @@ def _hides_cells(row: list[list[Line]]) -> bool:
     if len(tall) > 1 and (
         len({len(cell) for cell in row if cell}) == 1
         or any(sum(not any(map(str.isalpha, line.text())) for line in cell) > 1 for cell in tall)
-        or sum(len(cell) > 3 and all(len(line.text()) < _PROSE_LINE / 2 for line in cell) for cell in tall) > 0
+        or any(len(cell) > 3 and all(len(line.text()) < _PROSE_LINE / 2 for line in cell) for cell in tall)
     ):
         return True
     return any(line.is_stacked or _gaps(line.runs) for cell in row for line in cell)
