@@ -97,7 +97,7 @@ def say_what_comes_next(approval: Approval) -> None:
     if active_exercise(memory) is None and (unit := read_course(memory).next):
         question = tr("Load “{name}” next?", name=unit.name)
         if approval.asks and not approval.as_json and click.confirm(question, err=True):
-            load_exercise(approval, unit.pick, None)
+            load_exercise(approval, to_load(unit).pick, None)
             return
         note(tr("Next: {name}. `lamina exercise next` loads it.", name=unit.name))
     for line in checklist_lines(memory):

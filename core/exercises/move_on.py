@@ -39,7 +39,8 @@ def plan_moving_on(memory: Memory, finishing: Finishing | None, loading: Loading
         title, screened = stage_load(staging, memory, loading, active)
     if finishing and loading:
         title = tr("From {finished} to {loaded}", finished=loaded_exercise(memory).title, loaded=loading.material.title)
-    if active is None and (package := _package_to_upload(staging, memory)):
+    is_between_exercises = finishing or (active is None and is_a_course(memory))
+    if is_between_exercises and (package := _package_to_upload(staging, memory)):
         _stage_package(staging, package, {**saved_rulings(memory.workspace), **(finishing.ruled if finishing else {})})
         screened.add(package.out)
     return checked_change_set(staging, memory, title, screened)

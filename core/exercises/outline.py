@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,9 @@ from lamina.core.layers.bookkeeping import is_memory_path
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.pace import checkpoint
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.safe_names import is_litter
 from lamina.core.text.words import natural_order
 from lamina.core.workspace.ignoring import Ignores
@@ -30,16 +34,16 @@ _SHORTEST_BOOK, _SHORTEST_AVERAGE_CHAPTER = 40, 3
 
 
 def documents_under(memory: Memory, top: Path) -> list[Path]:
-    """Return the documents of a folder in their natural order, or the file itself. Git-ignored ones are left out."""
+    """Return the documents of a folder in their natural order, or the file itself. Only those that may be loaded."""
     if not os.path.isdir(top):
         return [top] if os.path.isfile(top) else []
-    workspace, suffixes = memory.workspace, _IN_THE_PROJECT if top == memory.root else _IN_A_COURSE
-    found = [path for path in Walk(workspace).material(top) if path.name.lower().endswith(suffixes)]
-    found = [path for path in found[: limits.MATERIAL_FILES] if not is_litter(path.relative_to(top).as_posix())]
-    if top.is_relative_to(memory.root):
-        found = [
-            p for p in found if not is_memory_path(memory, workspace.name_of(p)) and not ships_with_a_skill(memory, p)
-        ]
+    suffixes = _IN_THE_PROJECT if top == memory.root else _IN_A_COURSE
+    named = (path for path in Walk(memory.workspace).material(top) if path.name.lower().endswith(suffixes))
+    found = [
+        path
+        for path in islice(named, limits.MATERIAL_FILES)
+        if not (is_litter(path.relative_to(top).as_posix()) or _is_memory(memory, path) or _is_restricted(path))
+    ]
     ignored = Ignores(top).files(found)
     return sorted(set(found) - ignored, key=lambda path: [natural_order(part) for part in path.parts])
 
@@ -55,13 +59,34 @@ def chapters_of_books(workspace: Workspace, paths: Sequence[Path]) -> dict[Path,
             if path.suffix.lower() == ".pdf" and (status := path.stat()).st_size <= limits.MATERIAL_BYTES["pdf"]:
                 versions[path] = f"{status.st_size} {status.st_mtime_ns} {str(path)!a}"
     if new := {path: version for path, version in versions.items() if version not in known}:
-        for path, version in new.items():
-            checkpoint()
-            known[version] = chapters(path)
-        with suppress(OSError):
-            newest = dict(list(known.items())[-2 * limits.MATERIAL_FILES :])
-            store(cache, msgspec.msgpack.encode(newest), durable=False)
+        try:
+            for path, version in new.items():
+                checkpoint()
+                known[version] = chapters(path)
+        finally:  # the next key may end this listing, and the one after it goes on from here
+            with suppress(OSError):
+                newest = dict(list(known.items())[-2 * limits.MATERIAL_FILES :])
+                store(cache, msgspec.msgpack.encode(newest), durable=False)
     return {path: known[version] for path, version in versions.items() if _is_a_book(known[version])}
+
+
+def _is_memory(memory: Memory, path: Path) -> bool:
+    is_inside = path.is_relative_to(memory.root)
+    return is_inside and (is_memory_path(memory, memory.workspace.name_of(path)) or ships_with_a_skill(memory, path))
+
+
+def _is_restricted(path: Path) -> bool:
+    """True for a text whose tag keeps even its title from Claude."""
+    with suppress(OSError):
+        if (
+            path.name.lower().endswith(PROSE_SUFFIXES)
+            and path.is_file()
+            and path.stat().st_size <= limits.MATERIAL_TEXT_BYTES
+        ):
+            content = path.read_bytes()
+            has_a_tag = b"sensitivity" in content.replace(b"\0", b"").lower()
+            return has_a_tag and sensitivity_of(Markdown(decode(content).text)).is_restricted
+    return False
 
 
 def _is_a_book(parts: Sequence[Chapter]) -> bool:

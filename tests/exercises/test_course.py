@@ -12,7 +12,7 @@ from lamina.core.exercises.originals import pages_to_copy
 from lamina.core.layers.shareable import shareable_files
 from lamina.core.privacy.credentials import mask
 from tests.material import pdf
-from tests.support import KEY, Folder
+from tests.support import KEY, Folder, tagged
 
 SUMMARY = "## Key concepts\n- A set has no order\n"
 ZIP = "skill_desktop/kiln-tutor.zip"
@@ -98,11 +98,15 @@ def test_a_few_words_find_a_file_or_a_chapter_anywhere_in_the_tree(tutor, typed,
     assert list(states(tutor, *typed.split())) == [found]
 
 
-def test_ignored_documents_and_the_memorys_own_are_no_part_of_the_course(tutor):
+def test_ignored_or_restricted_documents_and_the_memorys_own_are_no_part_of_the_course(tutor):
     for name in ("tema.pdf", "notas.pdf", ".claude/skills/kiln-tutor/references/cones.pdf"):
         tutor.write(name, pdf("Text"))
     tutor.write(".gitignore", "notas.pdf\n")
     assert list(states(tutor)) == ["kiln", "tema.pdf"]
+
+    (tutor.root.parent / "diary.md").write_text(tagged("PRIVATE", "x"))
+    tutor.run("exercise", "course", "--add", tutor.root.parent, "--yes")
+    assert {"diary.md", "STATUS.md"}.isdisjoint(states(tutor))
 
 
 def test_one_change_finishes_clears_loads_and_packs_and_one_undo_takes_it_back(tutor, course):

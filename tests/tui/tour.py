@@ -225,7 +225,7 @@ STOPS = {
     "publish": anywhere("PublishScreen", "P", "enter"),
     "merge": with_memory("MergeScreen", leave_a_conflict, "d", "f"),
     # From here on the memory changes.
-    "checklist": with_memory("ChecklistScreen", "x", "j", "enter", "enter"),
+    "checklist": with_memory("ChecklistScreen", "x", "j", "enter", "enter", "escape"),
     "restore": with_memory("Picker", "R"),
     "history": with_memory("HistoryScreen", "h"),
     "drafter": anywhere("DrafterScreen", hold_a_session, set_a_drafter_up, "J", "ctrl+l"),

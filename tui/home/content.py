@@ -11,7 +11,7 @@ from lamina.core import clock
 from lamina.core.checks.budget import exercise_meter, meter_for, window_share
 from lamina.core.exercises.history import STAGES, stage_of
 from lamina.core.layers.document import Document
-from lamina.core.layers.exercise import active_exercise, exercise_record
+from lamina.core.layers.exercise import active_exercise, exercise_record, is_a_course
 from lamina.core.layers.instincts import stored_instincts
 from lamina.core.layers.lessons.reading import listed_lessons, newest_distinct, raw_lessons
 from lamina.core.layers.memory import Memory
@@ -171,9 +171,17 @@ def _index_of_notes(memory: Memory) -> Document | None:
 
 
 def _errands(memory: Memory) -> Text | None:
-    if not (checklist := exercise_record(memory).checklist):
+    record = exercise_record(memory)
+    count = len(record.checklist)
+    if record.originals and is_a_course(memory):
+        from lamina.core.checks.originals import confirmed_originals, undecided_originals  # too heavy for every start
+
+        count += sum(
+            each.file not in record.uploaded for each in (*confirmed_originals(memory), *undecided_originals(memory))
+        )
+    if not count:
         return None
-    to_update = f"☐ {counted(len(checklist), 'file')} to update in claude.ai. "
+    to_update = f"☐ {counted(count, 'file')} to update in claude.ai. "
     return paint.text((to_update, "warning"), (HOME.key("checklist"), "key"), (" lists them.", "muted"))
 
 
