@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
 
-from lamina.core.convert.page_flags import SCANNED, PageFlag, warning_line
+from lamina.core.convert.page_flags import PageFlag, warning_line
 from lamina.core.text.decoding import decode
 from lamina.core.text.splice import join_lines, split_lines
 
@@ -29,12 +29,6 @@ class Converted(NamedTuple):
     is_paged: bool = False
     flags: list[PageFlag] = []
     """The pages whose text may differ from the original, in order."""
-
-    @property
-    def is_a_scan(self) -> bool:
-        """True if it has scanned pages, and no text on any other."""
-        scans = {flag.page for flag in self.flags if flag.reason in SCANNED}
-        return bool(scans) and all(number in scans for number, page in enumerate(self.pages, 1) if page)
 
     def text(self, only: Collection[int] | None = None) -> str:
         """Return the Markdown, with a heading for each page if it has pages. `only` picks some of them."""

@@ -13,6 +13,7 @@ from lamina.core.errors import UserError
 from lamina.core.messages import tr
 
 _PDFIUM = threading.Lock()  # it is not thread-safe
+_FEWEST_SLIDES = 8
 _ROMAN = re.compile(r"[ivxlc]+", re.IGNORECASE)
 _FIRST_CHAPTER = re.compile(r"(?:[^\W\d]+\.? )?0?1(?![\d.]*\d)\b")
 _MADE_AT = re.compile(rb"/CreationDate ?\(D:[^)]*\)(?=/Creator ?\(PDFium\))")
@@ -50,7 +51,10 @@ def original_pages(path: Path, pages: Collection[int]) -> bytes:
 
 
 def chapters(path: Path) -> list[Chapter]:
-    """Return a PDF's chapters in order, from its bookmarks. A file with fewer than two, or a broken one, has none."""
+    """Return a PDF's chapters in order, from its bookmarks. Pages before the first bookmark are in none.
+
+    A broken file has none. Nor has one whose bookmarks are fewer than two, are one to a slide, or leave most of it out.
+    """
     import pypdfium2
 
     try:
@@ -58,6 +62,9 @@ def chapters(path: Path) -> list[Chapter]:
             starts, total = _chapter_starts(document), len(document)
             labels = [document.get_page_label(first - 1) for first in starts]
     except (OSError, UnicodeError, pypdfium2.PdfiumError):
+        return []
+    is_one_to_a_slide = total >= _FEWEST_SLIDES and len(starts) > 0.75 * total
+    if not starts or is_one_to_a_slide or min(starts) - 1 > total / 2:
         return []
     front = _count_front_matter(list(starts.values()), labels)
     lasts = [first - 1 for first in (*starts, total + 1)][1:]

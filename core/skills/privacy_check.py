@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lamina.core.checks.outgoing import Flag, Ruling, apply_redactions, flags_in, own_names, unchecked_file
 from lamina.core.convert.batch import KINDS, convert_all
+from lamina.core.convert.page_flags import SCANNED
 from lamina.core.layers.memory import Memory
 from lamina.core.skills.contents import MAIN, SkillFile
 from lamina.core.text.decoding import decode
@@ -25,24 +26,28 @@ def screen(memory: Memory, files: Sequence[SkillFile]) -> list[Screened]:
     workspace, names = memory.workspace, own_names(memory.workspace)
     texts = {file.path: text_of(file) for file in files}
     documents = [path for path, text in texts.items() if text is None and path.suffix.lower() in KINDS]
+    scans = set()
     for path, outcome in convert_all(documents, workspace.cache / "converted", None):
-        texts[path] = None if isinstance(outcome, str) or outcome.is_a_scan else outcome.text()
+        if not isinstance(outcome, str):
+            texts[path] = outcome.text()
+            scans |= {path for flag in outcome.flags if flag.reason in SCANNED}
     return [
         Screened(
             file,
-            _flags_of(memory, file, texts[file.path], names),
+            _flags_of(memory, file, texts[file.path], names, has_scans=file.path in scans),
             flags_in(memory, workspace.name_of(file.path), file.name, names),
         )
         for file in files
     ]
 
 
-def _flags_of(memory: Memory, file: SkillFile, text: str | None, names: tuple[str, ...]) -> list[Flag]:
-    """Return the flags in a file's text. A file that has none to check is flagged whole, for the user to allow."""
+def _flags_of(
+    memory: Memory, file: SkillFile, text: str | None, names: tuple[str, ...], *, has_scans: bool
+) -> list[Flag]:
+    """Return the flags in a file's text. A file with no text, or with scans, is flagged whole for the user to allow."""
     path = memory.workspace.name_of(file.path)
-    if text is not None:
-        return flags_in(memory, path, text, names)
-    return [unchecked_file(path, file.name, file.content)]
+    found = flags_in(memory, path, text, names) if text else []
+    return [*found, unchecked_file(path, file.name, file.content)] if text is None or has_scans else found
 
 
 def after_redaction(screened: Sequence[Screened], ruled: Mapping[str, Ruling]) -> dict[str, bytes]:

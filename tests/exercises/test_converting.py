@@ -128,6 +128,16 @@ def test_a_worker_that_dies_costs_only_its_own_file(course, monkeypatch, tmp_pat
     ]
 
 
+def test_progress_moves_within_one_slow_file(project, course, monkeypatch, tmp_path):
+    (program := tmp_path / "python").write_text(f'#!/bin/sh\necho 0.5\nexec {os.sys.executable} "$@"\n')
+    program.chmod(0o755)
+    monkeypatch.setattr("sys.executable", str(program))
+    shares = []
+    path = course.write("a.pdf", pdf("Text"))
+    gather_material(project.workspace, [path], lambda done, total: shares.append(round(done / total, 1)))
+    assert 0.5 in shares and shares[-1] == 1
+
+
 def test_pages_can_be_picked_and_keep_their_numbers(project, course):
     report = load(project, course.write("a.pdf", pdf("One", "Two", "Three", "Four")), "--pages", "2,4-")
     assert project.read("rag/a.md") == "## Page 2\n\nTwo\n\n## Page 4\n\nFour\n"

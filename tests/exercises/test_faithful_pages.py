@@ -104,6 +104,7 @@ DOUBTFUL = {
     "much maths": ("maths", text_at(100, 500, "a + b = g + d + e + q", font=3) + text_at(100, 480, "l = m", font=3)),
     "image": ("figure", IMAGE % (200, 100, 100, 300)),
     "formula as an image": ("figure", text_at(60, 500, "where") + IMAGE % (14, 12, 92, 498) + text_at(110, 500, "is")),
+    "strips": ("figure", b"".join(IMAGE % (595, 10, 0, 300 + 10 * n) for n in range(9))),
     "curve": ("figure", b"100 300 m 150 400 200 250 300 380 c S\n"),
     "bar chart": ("figure", b"".join(b"%d 300 20 %d re f\n" % (100 + 30 * n, 40 + 25 * n) for n in range(4))),
     "unnamed sign": ("symbols", text_at(60, 500, "if p \x07 q")),
@@ -123,6 +124,7 @@ PLAIN = {
     "underline": rule(60, 698, 100, 698),
     "frame": b"55 650 420 65 re S\n",
     "shading": b"0.9 g 55 650 420 65 re f\n",
+    "stripe": IMAGE % (595, 8, 0, 720),
     "logo": IMAGE % (60, 30, 60, 790),
     "drawn bullets": b"".join(IMAGE % (5, 5, 60, y + 1) + text_at(72, y, "An item") for y in (500, 486, 472)),
     "numbered list": b"".join(
@@ -172,6 +174,12 @@ def test_adding_a_pdf_to_a_skill_names_its_flagged_pages(project, course):
     project.run("skill", "new", "kilns", "--yes")
     added = project.json("skill", "add", "kilns", course.write("a.pdf", pdf(BODY, BODY + cells(), None)), "--yes")
     assert any("an uncertain table: 2; a scan, not read: 3" in each["message"] for each in added["warnings"])
+
+
+def test_a_pdf_with_a_scan_is_not_packed_as_if_it_had_been_checked(project):
+    project.run("skill", "new", "kilns", "--yes")
+    project.write(".claude/skills/kilns/assets/notes.pdf", pdf(BODY, None))
+    assert "notes.pdf" in project.run("skill", "pack", "--yes", code=1).stderr
 
 
 def test_a_scan_loads_with_no_text_and_is_read_once_ocr_is_there(project, course, monkeypatch):

@@ -37,8 +37,15 @@ def test_chapters_come_from_bookmarks_and_front_matter_is_told_apart(course, tit
     ]
 
 
-@pytest.mark.parametrize(
-    "content", [pdf(*PAGES), pdf(*PAGES, bookmarks=[("All", 1)]), b"%PDF-"], ids=["none", "one", "broken"]
-)
+UNDIVIDED = {
+    "none": pdf(*PAGES),
+    "one": pdf(*PAGES, bookmarks=[("All", 1)]),
+    "slides": pdf(*PAGES, bookmarks=[(f"Slide {number}", number) for number in range(1, 9)]),
+    "only the end": pdf(*PAGES, bookmarks=[("Answers", 6), ("Index", 8)]),
+    "broken": b"%PDF-",
+}
+
+
+@pytest.mark.parametrize("content", UNDIVIDED.values(), ids=UNDIVIDED)
 def test_a_file_that_bookmarks_do_not_divide_has_no_chapters(course, content):
     assert chapters(course.write("book.pdf", content)) == []

@@ -15,6 +15,7 @@ _REACH = 2
 # Shares of the page.
 _LOGO_MARGIN, _HEADER_MARGIN, _MARGIN = 0.1, 0.14, 0.2
 _MOST_ROWS = 3
+_FEWEST_STRIPS = 4  # some programs cut one picture into strips
 _NUMBER = re.compile(r"(\d{1,6})")
 _PAGE_NUMBER = re.compile(r"[ -]*\d+[ -]*")
 
@@ -41,9 +42,7 @@ class Margins:
     def body_of(self, index: int) -> Page:
         """Return a page without what its neighbours repeat. A header stays on the first page that has it."""
         page = self._page(index)
-        near = [
-            other for other in range(max(0, index - _REACH), min(self._total, index + _REACH + 1)) if other != index
-        ]
+        near = [other for other in range(self._total)[max(0, index - _REACH) : index + _REACH + 1] if other != index]
         dropped = {edge.place for edge in self._edges(index) if self._is_running(edge, index, near)}
         others = [self._page(other) for other in near]
         pictures = [each for each in page.shapes.pictures if not _is_decoration(each, page, others)]
@@ -127,8 +126,11 @@ def _is_in_the_margin(box: Box, page: Box, share: float) -> bool:
 
 
 def _is_decoration(picture: Picture, page: Page, others: list[Page]) -> bool:
-    """True of a logo in the margin, and of a background that the text of several pages stands on."""
+    """True of a logo in the margin, a stripe across the page, and a background that several pages share."""
     if _is_in_the_margin(picture.box, page.box, _LOGO_MARGIN) and picture.box.area < 0.05 * page.box.area:
+        return True
+    is_a_stripe = picture.box.width > 0.9 * page.box.width and picture.box.height < 0.03 * page.box.width
+    if is_a_stripe and page.lines and len(page.shapes.pictures) < _FEWEST_STRIPS:
         return True
     copies = sum(picture in other.shapes.pictures for other in others)
     if not copies:
