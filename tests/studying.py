@@ -61,7 +61,7 @@ def study(project, course, exercises):
     uncounted = re.sub(r" \(seen \d+ times\)", "", kept)
 
     def is_found(text):
-        return any(hit["path"] in files for hit in project.json("search", text.split()[1]))
+        return any(text.partition("\n")[0] in hit["text"] for hit in project.json("search", text.split()[1]))
 
     return Outcome(
         project.names("rag/*.md"),

@@ -80,6 +80,11 @@ def suggested_moves(page: Markdown, parts: Sequence[Movable], budget: int, *, un
         if lines > (budget if unasked and not part.is_a_topic else budget * _AIM):
             chosen.append(part)
             lines -= part.saves
+    # A long section may have made room for the latest topics to stay after all.
+    for part in reversed([] if all(each.is_a_topic for each in chosen) else chosen[:]):
+        if lines + part.saves <= budget * _AIM:
+            chosen.remove(part)
+            lines += part.saves
     return chosen
 
 

@@ -152,11 +152,12 @@ def test_whole_topics_move_oldest_first_behind_a_line_that_says_when_to_open_the
     assert project.state() == before
 
 
-def test_an_authors_own_sections_move_last_and_keep_their_place(project):
+def test_an_authors_own_sections_move_if_they_must_and_keep_their_place(project):
     steps = "".join(f"{number}. Step {number}\n" for number in range(1, 40))
-    project.write(SKILL, f"{HEADER}## When to Use\n\n{steps}\n## Marking\n\n{steps}\n## Tone\n\nBe kind.\n")
+    project.write(SKILL, f"{HEADER}## When to Use\n\n{steps}\n## Marking\n\n{steps}\n## Topics\n\n### Sets\n\n- Unordered\n")
     budget(project, 90)
     project.run("skill", "distil", "--yes")
+    assert "- Unordered" in project.read(SKILL)
     assert f"{steps}\n## Marking\n\n- [Marking](references/topics/marking.md): open when " in project.read(SKILL)
     assert project.read(f"{HOME}/references/topics/marking.md") == f"# Marking\n\n{steps}"
 

@@ -102,9 +102,9 @@ async def test_the_skill_has_an_outline_contents_references_and_a_switch(demo):
     demo.write(".claude/skills/zoo/SKILL.md", "# Zoo\n\nAll about zebras\n")
     async with opened(demo) as person:
         await person.press("3")
-        assert "Changing a list" not in person.screen
-        await person.press("j", "j", "j", "enter")
-        assert "Changing a list" in person.screen
+        assert "Ask for a prediction" not in person.screen
+        await person.press("j", "enter")
+        assert "Ask for a prediction" in person.screen
         await person.press("G", "enter", "G", "enter")
         assert "UnicodeDecodeError" in person.screen
         await person.press("escape", "s", "down", "enter")

@@ -125,11 +125,11 @@ def paste_a_lot(app, project):
     app.post_message(events.Paste(f"{LONG}\n" * 6))
 
 
-def paste_a_distilled_skill(app, project):
+async def paste_a_distilled_skill(person, project):
     first, second, *_ = re.findall(r"\[L\w+\]", project.run("skill", "distil", "--request").stdout.partition("\n# ")[2])
-    app.post_message(
-        events.Paste(f"## Topic: Names\n- {first} {second} A name points at a value; `==` and `is` compare\n")
-    )
+    person.app.post_message(events.Paste(f"## Topic: Names\n- {first} {second} A name points at a value\n"))
+    await person.until(lambda: person.at == "DistilledScreen")
+    await person.settle()
 
 
 def leave_a_conflict(app, project):
