@@ -25,7 +25,9 @@ def test_every_link_between_pages_leads_somewhere():
     links = [
         (page, link)
         for page in pages
-        for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8")))
+        for link in re.findall(
+            r"\]\(([\w./-]+)(?:#[\w-]+)?\)", re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+        )
     ]
     assert len(links) > 5
     assert [link for page, link in links if not (page.parent / link).exists()] == []

@@ -154,7 +154,9 @@ def test_whole_topics_move_oldest_first_behind_a_line_that_says_when_to_open_the
 
 def test_an_authors_own_sections_move_if_they_must_and_keep_their_place(project):
     steps = "".join(f"{number}. Step {number}\n" for number in range(1, 40))
-    project.write(SKILL, f"{HEADER}## When to Use\n\n{steps}\n## Marking\n\n{steps}\n## Topics\n\n### Sets\n\n- Unordered\n")
+    project.write(
+        SKILL, f"{HEADER}## When to Use\n\n{steps}\n## Marking\n\n{steps}\n## Topics\n\n### Sets\n\n- Unordered\n"
+    )
     budget(project, 90)
     project.run("skill", "distil", "--yes")
     assert "- Unordered" in project.read(SKILL)
