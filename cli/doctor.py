@@ -1,5 +1,4 @@
 import sys
-from collections import Counter
 
 import click
 
@@ -13,7 +12,7 @@ from lamina.cli.output import emit, masked, note, note_held_back, say, say_json,
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.checks.finding import Finding, Severity
+from lamina.core.checks.finding import Finding, Severity, count_by_severity
 from lamina.core.checks.make_room import plan_making_room
 from lamina.core.checks.trimming.moves import Place
 from lamina.core.doctor.api import (
@@ -33,11 +32,11 @@ from lamina.core.doctor.api import (
 )
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.sync.api import git_steps
 from lamina.core.text.charts import change, sparkline
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.settings.preferences import with_settings_notices
 
@@ -63,9 +62,11 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
     if fix:
         write(approval, plan_automatic_fixes)
     memory = _memory_with_config_faults(current_workspace())
-    with working("Examining") as progress:
+    with working(tr("Examining")) as progress:
         silenced = dismissed(memory)
-        findings = [each for each in examine(memory, progress) if (each.id in silenced) == show_dismissed]
+        findings = [
+            each for each in examine(memory, progress, with_settings_notices) if (each.id in silenced) == show_dismissed
+        ]
         held = held_back_from(memory)
         concerned = {name for each in findings for name in (each.path, *(e.path for e in each.related))}
         findings = [redact_finding(held, each) for each in findings]
@@ -93,17 +94,19 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        finding = finding_named(examine(_memory_with_config_faults(memory.workspace)), name)
+        finding = finding_named(
+            examine(_memory_with_config_faults(memory.workspace), None, with_settings_notices), name
+        )
         fixes, shown = finding.fixes, redact_finding(held_back_from(memory, sys.stdout, sys.stderr), finding).fixes
         if not fixes:
-            raise UserError("Lamina has no safe fix for this finding.", hint="Edit the file, or dismiss it.")
+            raise UserError(tr("Lamina has no safe fix for this finding."), hint=tr("Edit the file, or dismiss it."))
         if (number is None and len(fixes) > 1) or (number or 1) > len(fixes):
             choices = "".join(f"\n  {position}  {fix.title}" for position, fix in enumerate(shown, 1))
-            raise UserError(f"Choose a fix by its number:{choices}")
+            raise UserError(tr("Choose a fix by its number:{choices}", choices=choices))
         return plan_fixes(memory, [fixes[(number or 1) - 1]])
 
     if write(approval, plan) and (steps := git_steps(Memory(current_workspace()))):
-        note(f"The memory is merged, but git does not know yet. {steps}.")
+        note(tr("The memory is merged, but git does not know yet. {steps}.", steps=steps))
 
 
 @command.command("dismiss")
@@ -118,7 +121,7 @@ def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> Non
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        findings = examine(_memory_with_config_faults(memory.workspace))
+        findings = examine(_memory_with_config_faults(memory.workspace), None, with_settings_notices)
         return plan_dismissal(memory, [finding_named(findings, name) for name in names], bring_back=bring_back)
 
     write(approval, plan)
@@ -152,7 +155,7 @@ def overview(as_json: bool) -> None:
 
     $ lamina doctor overview
     """
-    with working("Measuring"):
+    with working(tr("Measuring")):
         memory = Memory(current_workspace())
         samples, charges = memory_cost_trend(memory), [] if as_json else charges_at_start(memory)
     if as_json:
@@ -180,35 +183,36 @@ def _print_findings(findings: list[Finding]) -> None:
         place = styled(f"{one_line(each.path)}:{each.line}:", bold=True)
         tag = styled(f"[{each.check} {each.id}]", dim=True)
         message = one_line(masked(each.message, sys.stdout))
-        emit(f"{place} {styled(each.severity, fg=_COLOURS[each.severity])}: {message} {tag}")
-    counts = Counter(finding.severity for finding in findings)
-    summary = (
-        ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity]) or "Nothing found"
-    )
+        emit(f"{place} {styled(each.severity.label, fg=_COLOURS[each.severity])}: {message} {tag}")
+    summary = count_by_severity(findings) or tr("Nothing found")
     automatic, others = len(automatic_fixes(findings)), sum(bool(finding.fixes) for finding in findings)
     note(
         f"{summary}."
-        + (f" --fix fixes {automatic}." if automatic else "")
-        + (f" `lamina doctor fix ID` can fix {others - automatic}." if others > automatic else "")
+        + (tr(" --fix fixes {automatic}.", automatic=automatic) if automatic else "")
+        + (tr(" `lamina doctor fix ID` can fix {others}.", others=others - automatic) if others > automatic else "")
     )
 
 
 def _what_claude_pays(charges: list[Charge]) -> str:
     if not charges:
-        return "Claude loads nothing at the start."
-    kinds = ", ".join(f"{kind} {tokens:,}" for kind, tokens in by_kind(charges))
-    return f"Claude pays about {sum(each.tokens for each in charges):,} tokens at every start: {kinds}."
+        return tr("Claude loads nothing at the start.")
+    kinds = ", ".join(f"{tr(kind)} {tokens:,}" for kind, tokens in by_kind(charges))
+    return tr(
+        "Claude pays about {sum:,} tokens at every start: {kinds}.",
+        sum=sum(each.tokens for each in charges),
+        kinds=kinds,
+    )
 
 
 def _print_token_overview(samples: list[Sample]) -> None:
     samples = samples[-_TREND_DAYS:]
     first, now = samples[0], samples[-1]
-    since = f", {change(first.total, now.total)} since {first.day}" if samples[1:] else ""
-    say(f"By layer, with the whole context and no cut: about {now.total:,} tokens{since}")
+    since = tr(", {total} since {day}", total=change(first.total, now.total), day=first.day) if samples[1:] else ""
+    say(tr("By layer, with the whole context and no cut: about {total:,} tokens{since}", total=now.total, since=since))
     say_table(
         [
             [
-                f"  {layer}",
+                f"  {tr(layer)}",
                 compact(cost),
                 f"{'▰' * max(1, round(20 * cost / max(now.tokens.values()))):▱<20}",
                 sparkline([each.tokens.get(layer, 0) for each in samples], _TREND_DAYS) if samples[1:] else "",
@@ -218,4 +222,11 @@ def _print_token_overview(samples: list[Sample]) -> None:
         right=[1],
     )
     if now.ratio is not None:
-        say(f"  {now.journal_words:,} journal words to {now.status_words:,} status words: {now.ratio:.1f} to 1")
+        say(
+            tr(
+                "  {journal_words:,} journal words to {status_words:,} status words: {ratio:.1f} to 1",
+                journal_words=now.journal_words,
+                status_words=now.status_words,
+                ratio=now.ratio,
+            )
+        )

@@ -12,6 +12,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
 from lamina.core.instincts.api import FORMS, Instinct, all_instincts
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.review.api import (
     CLUSTER,
     CONFIDENT,
@@ -24,7 +25,6 @@ from lamina.core.review.api import (
     plan_keep,
     review_state_of,
 )
-from lamina.core.text.words import counted
 
 
 @click.group("instincts", cls=CliGroup, invoke_without_command=True)
@@ -40,7 +40,7 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
     if ctx.invoked_subcommand:
         return
     memory = Memory(current_workspace())
-    with working("Looking for instincts"):
+    with working(tr("Looking for instincts")):
         every = [(instinct, review_state_of(memory, instinct)) for instinct in all_instincts(memory)]
     wanted, held = [each for each in every if with_dismissed or each[1] != "dismissed"], held_back_from(memory)
     shown = [(instinct, standing) for instinct, standing in wanted if not held.text_of(instinct.path)]
@@ -50,11 +50,14 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
         return
     for instinct, standing in shown:
         say(f"{instinct.confidence:4.0%}  {instinct.rule}", bold=True)
-        seen = f"seen {counted(instinct.confirmed, 'time')}, last on {instinct.last_seen or 'an unknown day'}"
-        details = [instinct.id, instinct.path if instinct.kind == "file" else seen, standing]
+        day = instinct.last_seen or tr("an unknown day")
+        seen = tr_count(
+            "seen {count:,} time, last on {day}", "seen {count:,} times, last on {day}", instinct.confirmed, day=day
+        )
+        details = [instinct.id, instinct.path if instinct.kind == "file" else seen, tr(standing)]
         say("      " + " · ".join(filter(None, details)), dim=True)
     if not wanted:
-        note("There is no instinct yet. They come from past sessions, and from tool calls after `lamina connect`.")
+        note(tr("There is no instinct yet. They come from past sessions, and from tool calls after `lamina connect`."))
 
 
 @command.command("evolve")
@@ -72,7 +75,7 @@ def evolve(approval: Approval, names: tuple[str, ...], form: str | None, title: 
     $ lamina instincts evolve prefer-rg --as skill --title "Searching code"
     """
     if title and not names:
-        raise click.UsageError("--title needs the IDs of the instincts.")
+        raise click.UsageError(tr("--title needs the IDs of the instincts."))
 
     def plan(memory: Memory) -> ChangeSet:
         known = all_instincts(memory)
@@ -80,13 +83,17 @@ def evolve(approval: Approval, names: tuple[str, ...], form: str | None, title: 
         groups = [instincts_named(known, names)] if names else [list(cluster.instincts) for cluster in ready]
         if not groups:
             raise UserError(
-                f"No {CLUSTER} related instincts are at {CONFIDENT:.0%} or more and still open.",
-                hint="Name the ones to evolve by their IDs.",
+                tr(
+                    "No {cluster} related instincts are at {confident:.0%} or more and still open.",
+                    cluster=CLUSTER,
+                    confident=CONFIDENT,
+                ),
+                hint=tr("Name the ones to evolve by their IDs."),
             )
         return plan_evolve(memory, [cluster_of(group, form, title) for group in groups])
 
     if write(approval, plan):
-        note("`lamina review` lists it, to accept or reject.")
+        note(tr("`lamina review` lists it, to accept or reject."))
 
 
 @command.command("keep")

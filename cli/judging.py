@@ -13,6 +13,7 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.review.api import (
     ReviewAnswer,
     keep_answers,
@@ -33,7 +34,7 @@ def asks_a_model(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_verdicts(approval: Approval, drafter: bool, request: bool, source: str | None, **others: Any) -> None:
         if sum(map(bool, (drafter, request, source))) > 1:
-            raise click.UsageError("Give only one of --from, --drafter and --request.")
+            raise click.UsageError(tr("Give only one of --from, --drafter and --request."))
         if request:
             _print_the_request(approval.as_json)
             return
@@ -46,7 +47,7 @@ def asks_a_model(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _print_the_request(as_json: bool) -> None:
-    with working("Making a shortlist"):
+    with working(tr("Making a shortlist")):
         requests = review_requests(Memory(current_workspace()))
     if as_json:
         say_json({"applied": False, "changes": [], "warnings": [], "request": requests.texts[0]})
@@ -62,12 +63,12 @@ def _answers_of_the_drafter(approval: Approval) -> list[ReviewAnswer]:
 
     drafter = usual_drafter(current_workspace())
     try:
-        with working("Making a shortlist"):
+        with working(tr("Making a shortlist")):
             requests = requests_for_the_drafter(Memory(current_workspace()))
     except UserError as error:
-        note(f"{error} Nothing was sent.")
+        note(tr("{error} Nothing was sent.", error=error))
         return []
-    answers = ask_the_drafter(drafter, requests.texts, read_review_answer, approval, "nothing new is judged")
+    answers = ask_the_drafter(drafter, requests.texts, read_review_answer, approval, tr("nothing new is judged"))
     if requests.left:
         note(requests.what_is_left)
     return list(filter(None, answers))

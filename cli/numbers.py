@@ -3,6 +3,7 @@
 import click
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.text.page_ranges import read_ranges
 
 
@@ -15,10 +16,10 @@ def ask_numbers(question: str, last: int, default: str | None = None) -> frozens
         except UserError:
             numbers = frozenset()
         if not numbers:
-            raise click.BadParameter(f"Give numbers from 1 to {last}.")
+            raise click.BadParameter(tr("Give numbers from 1 to {last}.", last=last))
         return numbers
 
     numbers: frozenset[int] = click.prompt(
-        f"{question} Such as 1 3 5-7, or all", default, value_proc=parse_answer, err=True
+        tr("{question} Such as 1 3 5-7, or all", question=question), default, value_proc=parse_answer, err=True
     )
     return numbers

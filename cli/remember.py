@@ -9,6 +9,7 @@ from lamina.cli.writing import Approval, write, writes
 from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import Filing
+from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.privacy.terminal import is_started_by_an_agent
 from lamina.core.review.api import DESTINATIONS, USER, Thought, clashes_of, plan_remember
@@ -61,10 +62,10 @@ def command(
     $ lamina remember "My tutor is free on Fridays" --sensitivity PRIVATE
     """
     if bool(text) == (source is not None):
-        raise click.UsageError("Give either the text or --from FILE.")
+        raise click.UsageError(tr("Give either the text or --from FILE."))
     is_a_note = bool(source or title or kind or owner)
     if is_a_note and to not in (None, Layer.NOTES):
-        raise click.UsageError("--from, --title, --type and --owner are only for notes.")
+        raise click.UsageError(tr("--from, --title, --type and --owner are only for notes."))
     filing, level = Filing.of_category(category), Sensitivity[sensitivity]
     filing = filing._replace(title=title or filing.title, type=kind or filing.type, owner=owner)
     if source is not None:
@@ -80,7 +81,7 @@ def command(
     layer = Layer.NOTES if is_a_note else Layer(to) if to and to != USER else None
     thought = Thought(content, layer, category, level, filing if is_a_note else None, to == USER)
     if approval.asks and resolution is None:
-        with working("Comparing"):
+        with working(tr("Comparing")):
             clashes = clashes_of(Memory(current_workspace()), thought)
         resolution = ask_resolution(clashes)
     # A new note is named after its title or text. An agent can pipe in a text that it has never seen.

@@ -10,6 +10,7 @@ from lamina.cli.output import note
 from lamina.core.checks.clashes import Clash
 from lamina.core.checks.resolve import Resolution, clashes_to_supersede
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 
 _ANSWERS = {"m": Resolution.MERGE, "s": Resolution.SUPERSEDE, "k": Resolution.KEEP_BOTH}
 
@@ -22,7 +23,7 @@ def resolution_flags(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_resolution(supersede: bool, keep_both: bool, **arguments: Any) -> None:
         if supersede and keep_both:
-            raise click.UsageError("Give either --supersede or --keep-both.")
+            raise click.UsageError(tr("Give either --supersede or --keep-both."))
         command(
             resolution=Resolution.SUPERSEDE if supersede else Resolution.KEEP_BOTH if keep_both else None, **arguments
         )
@@ -37,9 +38,13 @@ def ask_resolution(clashes: Sequence[Clash]) -> Resolution | None:
     for clash in clashes_to_supersede(clashes):
         note(f"{clash.stored.place} {clash.notice.message}.")
     merges = clashes[0].check == "duplicate"
-    question = f"{'[m]erge them, [s]upersede it' if merges else '[s]upersede it'}, [k]eep both or [c]ancel"
+    question = (
+        tr("[m]erge them, [s]upersede it, [k]eep both or [c]ancel")
+        if merges
+        else tr("[s]upersede it, [k]eep both or [c]ancel")
+    )
     choices, default = click.Choice(list("mskc" if merges else "skc")), "k" if clashes[0].check == "similar" else None
     answer = click.prompt(question, default, type=choices, show_choices=False, err=True)
     if answer == "c":
-        raise UserError("Nothing was written.")
+        raise UserError(tr("Nothing was written."))
     return _ANSWERS[answer]

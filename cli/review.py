@@ -10,6 +10,7 @@ from lamina.cli.resolve_clash import ask_resolution, resolution_flags
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.api import (
     Candidate,
@@ -37,26 +38,26 @@ def command(approval: Approval) -> None:
     if click.get_current_context().invoked_subcommand:
         return
     memory = Memory(current_workspace())
-    with working("Looking for candidates"):
+    with working(tr("Looking for candidates")):
         candidates = find_candidates(memory)
     if approval.as_json:
         say_json([candidate_as_json(memory, candidate) for candidate in candidates])
         return
     for candidate in candidates:
         where = " › ".join(filter(None, (candidate.target, proposed_section(memory, candidate))))
-        say(f"{candidate.id}  {candidate.reason} → {where}", bold=True)
+        say(f"{candidate.id}  {tr(candidate.reason)} → {where}", bold=True)
         for line in mask(candidate.text).split("\n"):
             say(f"    {line}")
         for line in _evidence_lines(candidate):
             say(f"    {line}", dim=True)
     if not candidates:
-        note("Nothing is waiting for review.")
+        note(tr("Nothing is waiting for review."))
 
 
 def _evidence_lines(candidate: Candidate) -> list[str]:
     """Return the lines that say why a candidate is offered. A session is quoted, since its path tells nothing."""
     seen = [each for each in candidate.evidence if candidate.reason == "instinct" and each.session]
-    quotes = dict.fromkeys(f"  {each.day or 'undated'}  {shorten(one_line(mask(each.text)), 160)}" for each in seen)
+    quotes = dict.fromkeys(f"  {each.day or tr('undated')}  {shorten(one_line(mask(each.text)), 160)}" for each in seen)
     places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in candidate.evidence if each not in seen))
     return [f"{candidate.explanation}: {'…, ' if places[3:] else ''}{', '.join(places[-3:])}".rstrip(), *quotes]
 
@@ -85,7 +86,7 @@ def accept(approval: Approval, resolution: Resolution | None, name: str, target:
 
     if approval.asks and resolution is None:
         memory = Memory(current_workspace())
-        with working("Comparing"):
+        with working(tr("Comparing")):
             clashes = weightiest_clashes(memory, accepting_verdict(memory))
         resolution = ask_resolution(clashes)
     write(approval, lambda memory: plan_review(memory, [accepting_verdict(memory)]))

@@ -25,11 +25,10 @@ from lamina.core.errors import Notice, Refusal, UserError, explain
 from lamina.core.layers.document import Document
 from lamina.core.layers.held_back.changes import change_set_for, notice_for, paths_held_since
 from lamina.core.layers.memory import Memory
-from lamina.core.messages import tr
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import Credential
 from lamina.core.privacy.terminal import is_started_by_an_agent
 from lamina.core.text.display import printable
-from lamina.core.text.words import counted
 from lamina.core.workspace.allowed_secrets import assumed_harmless, mark_harmless
 from lamina.core.workspace.workspace import Workspace
 
@@ -62,7 +61,8 @@ class NotApproved(UserError):
 
     def __init__(self) -> None:
         super().__init__(
-            "Nothing was written.", hint="" if _can_ask() else "Pass --yes to apply it, or --dry-run to only look."
+            tr("Nothing was written."),
+            hint="" if _can_ask() else tr("Pass --yes to apply it, or --dry-run to only look."),
         )
 
 
@@ -115,10 +115,18 @@ def write(
         say_json(change_set_as_json(change_set, applied) | (extra or {}))
     if applied:
         shown, private = _without_held_back(change_set, sys.stderr)
-        place = "" if private and shown.place != shown.root else f" in {shown.place}"
-        note(f"{shown.title}: {counted(len(shown.diffs), 'file')} changed{place}.")
+        place = "" if private and shown.place != shown.root else tr(" in {place}", place=shown.place)
+        note(
+            tr_count(
+                "{title}: {count:,} file changed{place}.",
+                "{title}: {count:,} files changed{place}.",
+                len(shown.diffs),
+                title=shown.title,
+                place=place,
+            )
+        )
     elif not change_set.changes:
-        note("Nothing to change.")
+        note(tr("Nothing to change."))
     elif not approval.dry_run:
         raise NotApproved
     return applied
@@ -162,7 +170,7 @@ def _safe_refusal(refusal: UserError) -> tuple[str, list[Notice]]:
     ]
     shown = [notice_for(held, replace(each, message=held.without_names(each.message, names))) for each in notices]
     if isinstance(refusal, UnresolvedClash) and held.text_of(notices[0].path):
-        return "The new text contradicts something private. Nothing was written.", shown
+        return tr("The new text contradicts something private. Nothing was written."), shown
     for old, new in zip(notices, shown, strict=True) if isinstance(refusal, Refusal) else ():
         message = message.replace(old.message, new.message)
     return held.without_names(message, names), shown
@@ -182,13 +190,13 @@ def _approve_and_apply(
 ) -> tuple[ChangeSet, bool]:
     """Plan, show and, if approved, apply a change. Returns the change set, and whether it was applied."""
     if approval.is_given:
-        with working("Working"):
+        with working(tr("Working")):
             change_set, number = plan_and_apply(workspace, plan)
         show(change_set, approval)
         return change_set, number is not None
     asks = approval.asks
     try:
-        with working("Planning"):
+        with working(tr("Planning")):
             change_set = plan()
     except Conflict as conflict:
         change_set = _offer_merge(conflict, asks)
@@ -199,10 +207,10 @@ def _approve_and_apply(
     while True:
         show(change_set, approval, asking=asks)
         is_empty = not change_set.changes and change_set.reverses is None
-        if not asks or is_empty or not click.confirm("Apply?", err=True):
+        if not asks or is_empty or not click.confirm(tr("Apply?"), err=True):
             return change_set, False
         try:
-            with working("Writing"):
+            with working(tr("Writing")):
                 return change_set, apply(workspace, change_set) is not None
         except Conflict as conflict:
             change_set = _offer_merge(conflict, asks)
@@ -216,7 +224,7 @@ def _offer_to_make_room(workspace: Workspace, approval: Approval, refusal: OverB
     for number, room in enumerate(rooms, 1):
         note(f"  {number}  {room.title}: {room.effect}")
     chosen = click.prompt(
-        "Move which to make room? 0 for none", type=click.IntRange(0, len(rooms)), default=0, err=True
+        tr("Move which to make room? 0 for none"), type=click.IntRange(0, len(rooms)), default=0, err=True
     )
     title = rooms[chosen - 1].title
     return (
@@ -229,7 +237,7 @@ def _offer_merge(conflict: Conflict, asks: bool) -> ChangeSet:
     """Offer to merge both versions of a changed file, and return that change set. Otherwise raise the conflict."""
     if asks:
         note(str(conflict))
-    if not asks or not click.confirm("Merge, keeping the text of both versions?", err=True):
+    if not asks or not click.confirm(tr("Merge, keeping the text of both versions?"), err=True):
         raise conflict
     return conflict.merged()
 
@@ -241,12 +249,12 @@ def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> 
         shown, private = _without_held_back(change_set, stream)
         is_named = shown.changes and not (private and shown.place != shown.root)
         if is_named and not click.get_current_context().obj.resolve().is_relative_to(shown.place):
-            note(f"In {shown.place}:")
+            note(tr("In {place}:", place=shown.place))
         for file in shown.diffs:
             emit(_colour_diff(masked(file.diff, stream), stream), err=approval.as_json, nl=False)
         note_held_back((private, "diff"))
         for warning in _without_held_back(change_set, sys.stderr)[0].warnings if change_set.warnings else ():
-            note(f"warning: {warning}")
+            note(tr("warning: {warning}", warning=warning))
 
 
 def _colour_diff(diff: str, stream: TextIO) -> str:
@@ -273,15 +281,15 @@ def _refusal_as_notices(refusal: UserError) -> list[Notice]:
 
 def _hint_for_refusal(refusal: UserError) -> str:
     if isinstance(refusal, CredentialRefused):
-        return f"If it is harmless, add {_harmless_flags(refusal.fingerprints)}"
+        return tr("If it is harmless, add {fingerprints}", fingerprints=_harmless_flags(refusal.fingerprints))
     if isinstance(refusal, UnresolvedClash):
-        return "--supersede replaces it and --keep-both stores both, with `remember` or `review accept`."
+        return tr("--supersede replaces it and --keep-both stores both, with `remember` or `review accept`.")
     if isinstance(refusal, OverBudget) and refusal.name.lower().endswith("skill.md"):
         return tr("`lamina skill distil` moves its oldest topics to its references.")
     if isinstance(refusal, OverBudget):
-        return f"`lamina doctor make-room {shlex.quote(refusal.name)}` moves a section out."
+        return tr("`lamina doctor make-room {name}` moves a section out.", name=shlex.quote(refusal.name))
     if isinstance(refusal, Conflict):
-        return "To merge both versions, do this in the app, or in a terminal without --yes."
+        return tr("To merge both versions, do this in the app, or in a terminal without --yes.")
     return ""
 
 
@@ -289,7 +297,9 @@ def credential_refusal_message(credentials: Sequence[tuple[str, Credential]]) ->
     """Return the message that names the files refused for a credential, where a command goes on with the rest."""
     names = ", ".join(dict.fromkeys(name for name, _ in credentials))
     flags = _harmless_flags(sorted({each.fingerprint for _, each in credentials}))
-    return f"Refused for a credential: {names}. Take it out; or if it is harmless, add {flags}"
+    return tr(
+        "Refused for a credential: {names}. Take it out; or if it is harmless, add {flags}", names=names, flags=flags
+    )
 
 
 def _harmless_flags(fingerprints: Iterable[str]) -> str:

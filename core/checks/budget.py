@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lamina.core.layers.marks import exported_lines
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
+from lamina.core.messages import to_translate
 from lamina.core.text.decoding import size_of
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.splice import lines_with_ends, split_lines
@@ -17,10 +18,10 @@ from lamina.core.workspace.layer import Layer
 
 _INDEXED_LAYERS = (Layer.PERSONAL, Layer.NOTES, Layer.LEARNINGS)
 _MEASURES: dict[str, Callable[[str], int]] = {
-    "lines": lambda _: 1,
-    "words": count_words,
-    "bytes": size_of,
-    "tokens": estimate,
+    to_translate("lines"): lambda _: 1,
+    to_translate("words"): count_words,
+    to_translate("bytes"): size_of,
+    to_translate("tokens"): estimate,
 }
 
 

@@ -10,6 +10,7 @@ from lamina.core.errors import Notice
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.pace import paced
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.sentences import sentences
@@ -35,11 +36,13 @@ class Clash(NamedTuple):
 
     @property
     def notice(self) -> Notice:
-        said = f"“{shorten(plain(mask(self.stored.text)), 120)}”"
+        said = tr("“{text}”", text=shorten(plain(mask(self.stored.text)), 120))
         message = {
-            "duplicate": f"already says {said}",
-            "similar": f"says something similar, {said}: {self.relation.reason}",
-            "contradiction": f"says {said}, which the new text contradicts with {self.relation.reason}",
+            "duplicate": tr("already says {said}", said=said),
+            "similar": tr("says something similar, {said}: {reason}", said=said, reason=self.relation.reason),
+            "contradiction": tr(
+                "says {said}, which the new text contradicts with {reason}", said=said, reason=tr(self.relation.reason)
+            ),
         }[self.check]
         return Notice(self.relation.check, self.stored.document.name, self.stored.line, message)
 
@@ -72,13 +75,13 @@ def find_clashes(
     clashes = sorted(found.values(), key=lambda clash: (_ORDER.index(clash.check), -clash.relation.overlap))
     if {clash.sentence for clash in clashes if clash.check == "duplicate"} == set(parts):
         return [clash for clash in clashes if clash.check != "similar"]
-    partly = Relation("similar", "part of the new text says the same", 1)
+    partly = Relation("similar", tr("part of the new text says the same"), 1)
     return [clash._replace(relation=partly) if clash.check == "duplicate" else clash for clash in clashes]
 
 
 def _relation_to_stored(sentence: str, stored: Statement) -> Relation | None:
     if fingerprint(sentence) == fingerprint(stored.text) and not stored.meaning.startswith("never "):
-        return Relation("duplicate", "the same statement", 1)
+        return Relation("duplicate", tr("the same statement"), 1)
     return None if stored.is_an_example else relation(sentence, stored.meaning)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.regex import regex
 from lamina.core.text.words import CJK, STOP_WORDS, code_marks, fingerprint, fold, keywords, stem, word_set
 
@@ -56,11 +57,11 @@ def relation(new: str, stored: str) -> Relation | None:
     own, its = keywords(new), keywords(stored)
     overlap = 2 * len(own & its) / max(1, len(own) + len(its))
     if essence(new) == essence(stored):
-        return Relation("duplicate", "the same statement", 1)
+        return Relation("duplicate", tr("the same statement"), 1)
     if conflict := contradiction(new, stored):
         return Relation("contradiction", conflict, overlap)
     if overlap > _SIMILAR_ABOVE and len(own & its) > 1:
-        return Relation("similar", f"{overlap:.0%} of their keywords are shared", overlap)
+        return Relation("similar", tr("{overlap:.0%} of their keywords are shared", overlap=overlap), overlap)
     return None
 
 
@@ -89,14 +90,16 @@ def slots(text: str) -> Iterator[Slot]:
     if len(about) < 2:
         return
     if words.count(_NOT) < 2:
-        yield Slot(tuple(each for each in words if each != _NOT), "a negation", "no" if _NOT in words else "yes")
+        yield Slot(
+            tuple(each for each in words if each != _NOT), to_translate("a negation"), "no" if _NOT in words else "yes"
+        )
     # "Never use port 80" and "Never use port 443" both hold.
     for at, token in enumerate(tokens if _NOT not in words else ()):
         frame = (*words[:at], "", *words[at + 1 :])
         if token.is_a_number and not _is_a_label(tokens, at):
-            yield Slot(frame, "another number", token.text)
+            yield Slot(frame, to_translate("another number"), token.text)
         elif token.is_a_name and at == len(tokens) - 1 and words[at - 1] in _IS:
-            yield Slot(frame, "another value", token.text)
+            yield Slot(frame, to_translate("another value"), token.text)
 
 
 def _is_a_label(tokens: tuple[_Token, ...], at: int) -> bool:

@@ -13,6 +13,7 @@ from lamina.core.layers.ignored_text import keep_moved_files_ignored
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import rules_path
 from lamina.core.layers.superseded_record import withhold_ignored_replacements
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
@@ -29,13 +30,18 @@ class CredentialRefused(UserError):
         name, first = found[0]
         self.fingerprints = list(dict.fromkeys(credential.fingerprint for _, credential in found))
         self.found = found
-        more = f", and {len(self.fingerprints) - 1} more" if len(self.fingerprints) > 1 else ""
+        more = tr(", and {number} more", number=len(self.fingerprints) - 1) if len(self.fingerprints) > 1 else ""
         super().__init__(
-            f"{name}, line {first.line}, would hold what looks like a credential ({first.kind}){more}. "
-            "Nothing was written.",
-            hint="Have git ignore that file first: add it to .gitignore."
+            tr(
+                "{name}, line {line}, would hold what looks like a credential ({kind}){more}. Nothing was written.",
+                name=name,
+                line=first.line,
+                kind=tr(first.kind),
+                more=more,
+            ),
+            hint=tr("Have git ignore that file first: add it to .gitignore.")
             if name.endswith("CLAUDE.local.md")
-            else "Take it out: one may be kept only in CLAUDE.local.md, and only if git ignores that file.",
+            else tr("Take it out: one may be kept only in CLAUDE.local.md, and only if git ignores that file."),
         )
 
 
@@ -45,8 +51,14 @@ class OverBudget(UserError):
     def __init__(self, name: str, used: int, limit: int, unit: str) -> None:
         self.name = name
         super().__init__(
-            f"{name} would have {used:,} {unit}, over its budget of {limit:,}. Nothing was written.",
-            hint="Make room in it first, or keep this elsewhere.",
+            tr(
+                "{name} would have {used:,} {unit}, over its budget of {limit:,}. Nothing was written.",
+                name=name,
+                used=used,
+                unit=tr(unit),
+                limit=limit,
+            ),
+            hint=tr("Make room in it first, or keep this elsewhere."),
         )
 
 
@@ -82,7 +94,7 @@ def _refuse_skipped_files(memory: Memory, change_set: ChangeSet) -> None:
     """Raise UserError if a change touches a file that discovery skipped."""
     for change in change_set.changes if memory.discovery.passed_over else ():
         if why := memory.why_passed_over(change.path):
-            raise UserError(f"{change_set.name_of(change.path)} is left as it is. {why}")
+            raise UserError(tr("{name} is left as it is. {why}", name=change_set.name_of(change.path), why=why))
 
 
 def layer_for(memory: Memory, name: str) -> Layer | None:
@@ -131,8 +143,12 @@ def _budget_warnings(memory: Memory, change: Change, name: str, before: str, aft
     now = max(grown, key=lambda each: each.share)
     if now.level is Level.OVER and now.stops:
         raise OverBudget(name, now.used, now.limit, now.unit)
-    where = "over" if now.level is Level.OVER else "near"
-    return [Notice("budget", name, 1, f"will have {now.used:,} {now.unit}, {where} its budget of {now.limit:,}")]
+    figures = {"used": now.used, "unit": tr(now.unit), "limit": now.limit}
+    if now.level is Level.OVER:
+        message = tr("will have {used:,} {unit}, over its budget of {limit:,}", **figures)
+    else:
+        message = tr("will have {used:,} {unit}, near its budget of {limit:,}", **figures)
+    return [Notice("budget", name, 1, message)]
 
 
 def _is_loaded_at_start(memory: Memory, path: Path) -> bool:
@@ -147,7 +163,11 @@ def _warnings_for_all_rules(memory: Memory, change_set: ChangeSet) -> list[Notic
     growth = sum(_cost_at_start(each.after) - _cost_at_start(each.before) for each in edits)
     if growth <= 0 or (meter := rules_at_start(memory)).used + growth <= meter.limit:
         return []
-    message = f"brings the rules to {meter.used + growth:,} tokens at every start, over their budget of {meter.limit:,}"
+    message = tr(
+        "brings the rules to {used:,} tokens at every start, over their budget of {limit:,}",
+        used=meter.used + growth,
+        limit=meter.limit,
+    )
     return [Notice("budget", change_set.name_of(edits[0].path), 1, message)]
 
 

@@ -22,12 +22,13 @@ from lamina.core.layers.retiring import replace_lines
 from lamina.core.layers.skill import references_folder
 from lamina.core.layers.status.current import is_generated
 from lamina.core.layers.status.oldest_parts import Span, oldest_parts, words_in
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text import links
 from lamina.core.text.decoding import size_of
 from lamina.core.text.language import detect
 from lamina.core.text.splice import join_lines, splice
-from lamina.core.text.words import counted, fold, plain, slug
+from lamina.core.text.words import fold, plain, slug
 from lamina.core.workspace.layer import Layer
 
 _WORTH_MOVING = 6
@@ -66,8 +67,13 @@ def ways_to_make_room(memory: Memory, name: str) -> list[Room]:
     return [
         Room(
             title,
-            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_new_file_for(document, title))}"
-            + (", over its budget" if (title, start, stop) in too_large else ""),
+            tr_count(
+                "{count:,} line → {name}",
+                "{count:,} lines → {name}",
+                stop - start,
+                name=memory.workspace.name_of(_new_file_for(document, title)),
+            )
+            + (tr(", over its budget") if (title, start, stop) in too_large else ""),
             partial(_move_section_out, document, title, (start, stop)),
         )
         for title, start, stop in parts
@@ -80,26 +86,36 @@ def plan_making_room(
 ) -> ChangeSet:
     """Plan moving the titled section out of a file, or else the first that is offered. Rules take a `place`."""
     if (document := memory.find(name)) is None:
-        raise UserError(f"{name} is not a memory file.", hint="`lamina ls` lists them.")
+        raise UserError(tr("{name} is not a memory file.", name=name), hint=tr("`lamina ls` lists them."))
     rooms = ways_to_make_room(memory, name)
     room = next((room for room in rooms if title is None or fold(room.title) == fold(title)), None)
     if room is None:
-        hint = f"It has: {', '.join(room.title for room in rooms)}." if rooms else "Shorten it in your editor."
-        raise UserError(f"{name} has no {f'section “{title}”' if title else 'part'} that Lamina can move.", hint=hint)
+        hint = (
+            tr("It has: {titles}.", titles=", ".join(room.title for room in rooms))
+            if rooms
+            else tr("Shorten it in your editor.")
+        )
+        if title:
+            raise UserError(
+                tr("{name} has no section “{title}” that Lamina can move.", name=name, title=title), hint=hint
+            )
+        raise UserError(tr("{name} has no part that Lamina can move.", name=name), hint=hint)
     staging = Staging(memory.workspace)
     if place or paths:
         pieces = pieces_of_the_rules(memory, document.name)
         if not pieces or (piece := pieces[rooms.index(room)]).imported:
-            raise UserError("Only a section of the rules has a choice of places.")
+            raise UserError(tr("Only a section of the rules has a choice of places."))
         stage_moves([Move(piece, place or Place.RULE, paths or usual_move(memory, piece).paths)], staging)
     else:
         room.stage(staging)
-    return checked_change_set(staging, memory, f"Make room in {name}")
+    return checked_change_set(staging, memory, tr("Make room in {name}", name=name))
 
 
 def _as_room(move: Move) -> Room:
     return Room(
-        move.piece.title, f"{counted(move.piece.tokens, 'token')} → {move.target}", partial(stage_moves, [move])
+        move.piece.title,
+        tr_count("{count:,} token → {target}", "{count:,} tokens → {target}", move.piece.tokens, target=move.target),
+        partial(stage_moves, [move]),
     )
 
 
@@ -117,7 +133,7 @@ def _move_section_out(document: Document, title: str, span: Span, staging: Stagi
     name = Path(os.path.relpath(path, document.path.parent)).as_posix()
     pointer = f"{'Ver' if detect(page.text) == 'es' else 'See'} [{name}]({name})."
     if not replace_lines(staging, document, *span, ["", pointer] if page.main_sections else [f"- {pointer}"]):
-        raise UserError(f"{document.name} has changed.", hint="Try again.")
+        raise UserError(tr("{name} has changed.", name=document.name), hint=tr("Try again."))
     staging.write(path, _text_of_new_file(title, body))
     ignore_if_sources_are(staging, [document.path], path)
 
@@ -132,18 +148,23 @@ def _ways_to_trim_status(memory: Memory, document: Document) -> Iterator[Room]:
     if is_generated(page):
         return
     top, bottom = (oldest_parts(page, budget, newest_on_top=each) for each in (True, False))
-    ways = {"": top} if top == bottom else {", if the newest is on top": top, ", if the newest is last": bottom}
+    ways = {"": top} if top == bottom else {tr(", if the newest is on top"): top, tr(", if the newest is last"): bottom}
     for condition, spans in ways.items():
         if spans:
-            title = f"The oldest {counted(len(spans), 'part')}{condition}"
-            effect = f"{counted(words_in(page, spans), 'word')} → the archive"
+            title = tr_count(
+                "The oldest {count:,} part{condition}",
+                "The oldest {count:,} parts{condition}",
+                len(spans),
+                condition=condition,
+            )
+            effect = tr_count("{count:,} word → the archive", "{count:,} words → the archive", words_in(page, spans))
             yield Room(title, effect, partial(_move_to_archive, document, spans), is_certain=not condition)
 
 
 def _move_to_archive(document: Document, spans: list[Span], staging: Staging) -> None:
     page, now = document.page, clock.now()
     if staging.text(document.path) != page.text:
-        raise UserError(f"{document.name} has changed.", hint="Run the doctor again.")
+        raise UserError(tr("{name} has changed.", name=document.name), hint=tr("Run the doctor again."))
     text, lines = page.text, [f"## {now.date()}: moved here to make room"]
     for start, stop in reversed(spans):
         text = splice(text, start, stop, [])

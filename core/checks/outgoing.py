@@ -14,16 +14,16 @@ from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import Notice, Refusal, listed
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.privacy.credentials import MASK, find_credentials
 from lamina.core.privacy.personal_data import find_personal_data
 from lamina.core.text.decoding import decode
 from lamina.core.text.splice import split_lines
-from lamina.core.text.words import counted
 from lamina.core.workspace.storage import load_record, save_record, store
 from lamina.core.workspace.workspace import Workspace
 
 REDACTED = "[redacted]"
-UNCHECKED = "unchecked file"
+UNCHECKED = to_translate("unchecked file")
 _FILE = "firewall.json"
 _AROUND = 160
 
@@ -53,10 +53,17 @@ class Flag(NamedTuple):
 
     @property
     def notice(self) -> Notice:
-        what = f"a credential ({self.kind})" if self.is_credential else f"personal data ({self.kind}: {self.value})"
-        what = "no text that can be checked" if self.kind == UNCHECKED else what
+        what = (
+            tr("a credential ({kind})", kind=tr(self.kind))
+            if self.is_credential
+            else tr("personal data ({kind}: {value})", kind=tr(self.kind), value=self.value)
+        )
+        what = tr("no text that can be checked") if self.kind == UNCHECKED else what
         return Notice(
-            "secret" if self.is_credential else "personal-data", self.path, self.line, f"has {what}, ID {self.id}"
+            "secret" if self.is_credential else "personal-data",
+            self.path,
+            self.line,
+            tr("has {what}, ID {id}", what=what, id=self.id),
         )
 
 
@@ -65,7 +72,13 @@ class Unresolved(Refusal):
 
     def __init__(self, flags: Sequence[Flag]) -> None:
         notices = [flag.notice for flag in flags]
-        super().__init__(listed(f"{counted(len(flags), 'flag')} must be decided first:", notices), notices)
+        super().__init__(
+            listed(
+                tr_count("{count:,} flag must be decided first:", "{count:,} flags must be decided first:", len(flags)),
+                notices,
+            ),
+            notices,
+        )
 
 
 def flags_in(memory: Memory, path: str, text: str, names: tuple[str, ...]) -> list[Flag]:
@@ -152,8 +165,8 @@ def warn_of_personal_data(staging: Staging, memory: Memory, paths: Iterable[Path
     for path in paths:
         text = decode(staging.content(path) or b"")
         if not text.binary and (flags := _personal_data_not_allowed(memory, _flags_in_text(memory, text.text))):
-            kinds = ", ".join(dict.fromkeys(flag.kind for flag in flags))
-            message = f"has personal data ({kinds}); review the exercise before you upload it"
+            kinds = ", ".join(dict.fromkeys(tr(flag.kind) for flag in flags))
+            message = tr("has personal data ({kinds}); review the exercise before you upload it", kinds=kinds)
             staging.warn("personal-data", path, message, flags[0].line)
 
 
@@ -178,10 +191,12 @@ def plan_exercise_redaction(memory: Memory, ruled: Mapping[str, Ruling]) -> Chan
         raise Unresolved(waiting)
     for document in loaded_exercise(memory).documents:
         if document.binary:
-            staging.warn("personal-data", document.path, "is not text, so it is unchecked; loading would convert it")
+            staging.warn(
+                "personal-data", document.path, tr("is not text, so it is unchecked; loading would convert it")
+            )
         elif own := [flag for flag in flags if flag.path == document.name]:
             staging.write(document.path, apply_redactions(document.page.text, own, ruled))
-    return checked_change_set(staging, memory, "Redact the exercise's files")
+    return checked_change_set(staging, memory, tr("Redact the exercise's files"))
 
 
 @lru_cache(maxsize=512)

@@ -15,6 +15,7 @@ from lamina.core.layers.marks import exported_lines
 from lamina.core.layers.retiring import replace_lines, retire_file, retire_lesson, retire_lines
 from lamina.core.layers.skill import inert
 from lamina.core.layers.superseded_record import record_superseded
+from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.regex import regex
@@ -40,7 +41,14 @@ class UnresolvedClash(UserError):
     def __init__(self, clashes: Sequence[Clash]) -> None:
         self.clashes = list(clashes)
         first = clashes[0].notice
-        super().__init__(f"{first.path}, line {first.line}, {first.message}. Nothing was written.")
+        super().__init__(
+            tr(
+                "{path}, line {line}, {message}. Nothing was written.",
+                path=first.path,
+                line=first.line,
+                message=first.message,
+            )
+        )
 
 
 def clashes_to_supersede(clashes: Sequence[Clash]) -> list[Clash]:
@@ -73,7 +81,7 @@ def resolve_clashes(
     merges = resolution is Resolution.MERGE or (resolution is None and clashes[0].check == "duplicate")
     for clash in disputed if merges else clashes[:3]:
         notice = clash.notice
-        outcome = "so it is not added again" if merges else "and both are kept"
+        outcome = tr("so it is not added again") if merges else tr("and both are kept")
         staging.warn(notice.check, clash.stored.document.path, f"{notice.message}, {outcome}", notice.line)
     return not merges and not (is_stored and clashes[0].check == "contradiction")
 
@@ -137,7 +145,7 @@ def _replace_sentence(staging: Staging, old: Statement, new: str) -> bool:
     source = "\n".join(old.document.page.lines[old.start : old.stop])
     match = re.search(r"[\s>]+".join(map(re.escape, old.text.split())), source)
     if match is None:
-        raise UserError(f"{old.place} cannot be edited safely.", hint="Change it in your editor.")
+        raise UserError(tr("{place} cannot be edited safely.", place=old.place), hint=tr("Change it in your editor."))
     head, tail = source[: match.start()], source[match.end() :]
     if new and tail.strip() and new[-1] not in ".!?;。":
         new += "."
@@ -146,7 +154,7 @@ def _replace_sentence(staging: Staging, old: Statement, new: str) -> bool:
     elif not new:
         head = re.sub(r";$", ".", head.rstrip())
     if not replace_lines(staging, old.document, old.start, old.stop, split_lines(head + new + tail)):
-        staging.warn("superseded", old.document.path, "has a line that this change edits twice; check it", old.line)
+        staging.warn("superseded", old.document.path, tr("has a line that this change edits twice; check it"), old.line)
         return False
     return bool(new)
 

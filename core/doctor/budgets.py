@@ -21,7 +21,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import current_status, is_laminas
-from lamina.core.text.words import counted
+from lamina.core.messages import tr, tr_count
 from lamina.core.workspace.config import Budgets
 from lamina.core.workspace.evidence import status_name_weight
 from lamina.core.workspace.layer import Layer
@@ -50,9 +50,11 @@ def audit(memory: Memory) -> Iterator[Finding]:
     exercise = active_exercise(memory)
     if exercise and (meter := exercise_meter(exercise.tokens, budgets)).level is Level.OVER:
         largest = max(exercise.documents, key=lambda document: document.tokens)
-        message = (
-            f"is the largest file of an exercise that takes {window_share(meter.used, budgets)} of the window, "
-            f"over its budget of {budgets.exercise_percent}%"
+        message = tr(
+            "is the largest file of an exercise that takes {used} of the window, over its budget of "
+            "{exercise_percent}%",
+            used=window_share(meter.used, budgets),
+            exercise_percent=budgets.exercise_percent,
         )
         yield Finding("budget", Severity.WARNING, largest.name, 1, message, "exercise")
 
@@ -66,13 +68,27 @@ def _cost_of_the_rules(memory: Memory) -> Iterator[Finding]:
     saving, is_over = sum(move.saving for move in moves), meter.level is Level.OVER
     if not is_over and saving < _EASY_TO_SPARE * meter.limit:
         return
-    others = f" with the {counted(len(loaded) - 1, 'file')} loaded beside it" if loaded[1:] else ""
-    message = f"costs {meter.used:,} tokens at every start{others}"
-    message += f", over the budget of {meter.limit:,}" if is_over else ""
+    others = (
+        tr_count(
+            " with the {count:,} file loaded beside it", " with the {count:,} files loaded beside it", len(loaded) - 1
+        )
+        if loaded[1:]
+        else ""
+    )
+    message = tr("costs {used:,} tokens at every start{others}", used=meter.used, others=others)
+    message += tr(", over the budget of {limit:,}", limit=meter.limit) if is_over else ""
     if (largest := max(loaded, key=lambda each: each.tokens)) is not loaded[0] and largest.tokens > meter.used / 3:
-        message += f"; {largest.document.name} takes {largest.tokens:,}"
-    message += f"; {saving:,} could be read only when needed" if moves else ""
-    fix = Fix(f"Trim {counted(len(moves), 'part')}, to save {saving:,} tokens", partial(stage_moves, moves))
+        message += tr("; {name} takes {tokens:,}", name=largest.document.name, tokens=largest.tokens)
+    message += tr("; {saving:,} could be read only when needed", saving=saving) if moves else ""
+    fix = Fix(
+        tr_count(
+            "Trim {count:,} part, to save {saving:,} tokens",
+            "Trim {count:,} parts, to save {saving:,} tokens",
+            len(moves),
+            saving=saving,
+        ),
+        partial(stage_moves, moves),
+    )
     severity = Severity.ERROR if is_over else Severity.WARNING
     yield Finding(
         "budget", severity, loaded[0].document.name, 1, message, RULES_AT_START, fixes=(fix,) if moves else ()
@@ -109,14 +125,20 @@ def _is_cut_off(document: Document) -> bool:
 
 def _budget_finding(memory: Memory, document: Document, meter: Meter) -> Finding:
     line = first_line_over(document.layer, document.page.text, meter)
-    message = f"has {meter.used:,} {meter.unit}, over its budget of {meter.limit:,}; "
+    message = tr(
+        "has {used:,} {unit}, over its budget of {limit:,}; ", used=meter.used, unit=tr(meter.unit), limit=meter.limit
+    )
     if document.layer is Layer.STATUS:
-        message += f"a session that reads it pays {document.tokens:,} tokens"
+        message += tr("a session that reads it pays {tokens:,} tokens", tokens=document.tokens)
+    elif _is_cut_off(document):
+        message += tr("line {line:,} is the first that Claude will not load", line=line)
     else:
-        message += f"line {line:,} is the first {'that Claude will not load' if _is_cut_off(document) else 'beyond it'}"
+        message += tr("line {line:,} is the first beyond it", line=line)
     fixes = tuple(
         Fix(
-            f"Move {f'“{room.title}”' if document.layer is not Layer.STATUS else room.title.lower()}: {room.effect}",
+            tr("Move {part}: {effect}", part=room.title.lower(), effect=room.effect)
+            if document.layer is Layer.STATUS
+            else tr("Move “{title}”: {effect}", title=room.title, effect=room.effect),
             room.stage,
             room.is_certain,
         )

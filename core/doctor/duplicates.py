@@ -17,12 +17,13 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import always_loaded
+from lamina.core.messages import tr, tr_count
 from lamina.core.pace import paced
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.regex import regex
-from lamina.core.text.words import count_words, counted, fingerprint, keywords
+from lamina.core.text.words import count_words, fingerprint, keywords
 from lamina.core.workspace.layer import Layer
 
 # Only these are sent at every start. Of two that say the same, the one that more sessions read is kept.
@@ -70,7 +71,7 @@ def _contradictions(said: list[Statement]) -> Iterator[Finding]:
         fixes = tuple(keeping(each, disputes[each], f"contradicted by {why}") for each in newest_first)
         one, (other, *_) = next(iter(disputes.items()))
         own, its = (quote_unless_restricted(each.document, each.text) for each in (one, other))
-        message = f"says {own}, but {other.place} says {its}: {why}"
+        message = tr("says {own}, but {place} says {its}: {why}", own=own, place=other.place, its=its, why=tr(why))
         yield finding_for_statements("contradiction", Severity.WARNING, list(disputes), message, fixes)
 
 
@@ -81,7 +82,7 @@ def keeping(kept: Statement, losers: Sequence[Statement], reason: str) -> Fix:
         for loser in losers:
             supersede(staging, loser, reason, kept.text)
 
-    return Fix(f"Keep {quote_unless_restricted(kept.document, kept.text, 60)}", supersede_the_losers)
+    return Fix(tr("Keep {quote}", quote=quote_unless_restricted(kept.document, kept.text, 60)), supersede_the_losers)
 
 
 def _is_a_list_of_things(members: Sequence[tuple[str, Statement]]) -> bool:
@@ -135,9 +136,20 @@ def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
 def _finding_for_copies(pairs: list[tuple[Statement, Statement]]) -> Finding:
     """Return one finding for all that a file repeats from another, or from itself."""
     copies, kept = [copy for copy, _ in pairs], pairs[0][1]
-    title = f"Remove the {len(copies)} copies" if copies[1:] else f"Keep only the one in {kept.place}"
-    more = f", and has {counted(len(copies) - 1, 'more such line')}" if copies[1:] else ""
-    message = f"repeats {quote_unless_restricted(kept.document, kept.text)} from {kept.place}{more}"
+    title = (
+        tr("Remove the {number} copies", number=len(copies))
+        if copies[1:]
+        else tr("Keep only the one in {place}", place=kept.place)
+    )
+    more = (
+        tr_count(", and has {count:,} more such line", ", and has {count:,} more such lines", len(copies) - 1)
+        if copies[1:]
+        else ""
+    )
+    message = (
+        tr("repeats {quote} from {place}", quote=quote_unless_restricted(kept.document, kept.text), place=kept.place)
+        + more
+    )
     fix = Fix(title, partial(_remove_copies, copies), automatic=_is_a_hooks_doing(pairs))
     return finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
 

@@ -6,6 +6,7 @@ from lamina.core.checks.finding import Finding, FindingPlace
 from lamina.core.layers.caching import once
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit
 
 # These findings are about a file as a whole, and quote none of it.
@@ -35,7 +36,7 @@ def redact_finding(held: HeldBack, finding: Finding) -> Finding:
     shown = _RedactedFinding(
         *finding._replace(
             path=held.shown(finding.path),
-            message="concerns private text, so the details are held back"
+            message=tr("concerns private text, so the details are held back")
             if may_quote
             else redact_names(finding.message),
             related=tuple(FindingPlace(held.shown(e.path), e.line) if is_private else e for e in finding.related),
@@ -55,5 +56,5 @@ def _held_back_names_pattern(memory: Memory, way: Exit) -> re.Pattern[str]:
     documents = [each for each in memory.documents() if held.name(each.name)]
     names = sorted({name for each in documents for name in (each.path.stem, each.title) if name}, key=len, reverse=True)
     # A name of one plain word is also a word of Lamina's own messages, so it counts only inside quotes or a path.
-    forms = (("(?<=[`“\\[/])" if name.isalpha() else "") + re.escape(name) for name in names)
+    forms = (("(?<=[`“«\\[/])" if name.isalpha() else "") + re.escape(name) for name in names)
     return re.compile(rf"(?<![\w-])(?:{'|'.join(forms) or '(?!)'})(?![\w-])")

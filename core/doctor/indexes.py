@@ -21,6 +21,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.index import current_indexes, index_for, update_indexes
 from lamina.core.layers.notes.link_targets import link_targets_of
 from lamina.core.layers.notes.places import is_own_index
+from lamina.core.messages import in_english, tr, tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
@@ -73,18 +74,17 @@ def _audit_learnings_index(memory: Memory, folder: Path, documents: list[Documen
         return
     if (rows := index_rows(text)) is None:
         fix = Fix(
-            f"Write {JSON_INDEX} again from the files", partial(_rebuild_learnings_index, memory, path, documents)
+            tr("Write {json_index} again from the files", json_index=JSON_INDEX),
+            partial(_rebuild_learnings_index, memory, path, documents),
         )
-        message = "is not a valid learnings index, so Worclaude would start it again from nothing"
+        message = tr("is not a valid learnings index, so Worclaude would start it again from nothing")
         yield Finding("unreadable", Severity.ERROR, name, 1, message, fixes=(fix,))
         return
     listed, present = {str(row.get("file")) for row in rows}, {document.path.name for document in documents}
     gone = sorted(each for each in listed - present if "/" in each or not (folder / each.replace("\0", "")).is_file())
     unlisted = [document for document in documents if document.path.name not in listed]
     if gone or unlisted:
-        faults = [f"lists {first_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] if gone else []
-        if unlisted:
-            faults.append(f"lacks {first_few([each.path.name for each in unlisted])}")
+        lacking = [each.path.name for each in unlisted]
 
         def updated_rows(current: Rows) -> Rows:
             return [row for row in current if str(row.get("file")) not in gone] + _learnings_index_rows(
@@ -92,10 +92,18 @@ def _audit_learnings_index(memory: Memory, folder: Path, documents: list[Documen
             )
 
         fix = Fix(
-            f"Bring {JSON_INDEX} up to date", partial(edit_rows, folder=folder, edit=updated_rows), automatic=True
+            tr("Bring {name} up to date", name=JSON_INDEX),
+            partial(edit_rows, folder=folder, edit=updated_rows),
+            automatic=True,
         )
         line = next((number for number, each in enumerate(text.split("\n"), 1) if gone and gone[0] in each), 1)
-        yield Finding("link", Severity.WARNING, name, line, ", and ".join(faults), " ".join(faults), fixes=(fix,))
+        message, subject = tr(", and ").join(_faults(gone, lacking)), " ".join(in_english(_faults, gone, lacking))
+        yield Finding("link", Severity.WARNING, name, line, message, subject, fixes=(fix,))
+
+
+def _faults(gone: Sequence[str], lacking: Sequence[str]) -> list[str]:
+    lists = tr_count("lists {names}, which is gone", "lists {names}, which are gone", len(gone), names=first_few(gone))
+    return [lists] * bool(gone) + [tr("lacks {names}", names=first_few(lacking))] * bool(lacking)
 
 
 def _learnings_index_rows(memory: Memory, documents: Sequence[Document]) -> Rows:
@@ -126,14 +134,14 @@ def _audit_notes_index(memory: Memory, index: Document, current: str) -> Iterato
     dropped = (name for name in had if name not in has and is_own_index(index))
     gone = [name for name in dropped if not link_targets_of(memory).at(name, index.file)]
     if lacking or gone or changed:
-        faults = [f"does not list {first_few(lacking)}"] if lacking else []
+        faults = [tr("does not list {lacking}", lacking=first_few(lacking))] if lacking else []
         if gone:
-            faults.append(f"lists {first_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone")
-        message = ", and ".join(faults) or "is older than the notes that it lists"
+            faults += _faults(gone, ())
+        message = tr(", and ").join(faults) or tr("is older than the notes that it lists")
         stage = partial(update_indexes, memory=memory, also=[index.path])
         line = had[gone[0]] if gone else min(changed[0][0], max(1, index.line_count))
         severity = Severity.WARNING if faults else Severity.NOTE
-        fix = Fix(f"Bring {index.path.name} up to date", stage, automatic=True)
+        fix = Fix(tr("Bring {name} up to date", name=index.path.name), stage, automatic=True)
         yield Finding("link", severity, index.name, line, message, " ".join([*lacking, *gone]), fixes=(fix,))
 
 
@@ -165,10 +173,12 @@ def _audit_markdown_index(memory: Memory, index: Document, documents: list[Docum
         return
     entries = [link.line for link in links_in(index.page) if "/" not in link.name.removeprefix("./")]
     is_a_list = not entries or BULLET.match(index.page.lines[entries[-1] - 1])
-    fix = Fix(f"List them in {index.path.name}", partial(_add_to_index, memory, index, unlisted), automatic=True)
+    fix = Fix(
+        tr("List them in {name}", name=index.path.name), partial(_add_to_index, memory, index, unlisted), automatic=True
+    )
     lacking = [document.path.name for document in unlisted]
     related = tuple(FindingPlace(document.name, 1, mask(document.title)) for document in unlisted[:12])
-    line, message = entries[-1] if entries else 1, f"does not list {first_few(lacking)}"
+    line, message = entries[-1] if entries else 1, tr("does not list {lacking}", lacking=first_few(lacking))
     fixes = (fix,) if is_a_list and not index.file.outside else ()
     yield Finding("link", Severity.WARNING, index.name, line, message, " ".join(lacking), related, fixes)
 

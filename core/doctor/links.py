@@ -12,6 +12,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
 from lamina.core.layers.rules import always_loaded, imports_of
+from lamina.core.messages import tr
 from lamina.core.text.links import links_in
 from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
@@ -28,7 +29,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
         for link in links_in(index.page):
             is_a_sibling = "/" not in link.name and link.name.endswith(".md")
             if is_a_sibling and not os.path.lexists(index.path.parent / link.name):
-                message = f"links to {link.name}, which does not exist"
+                message = tr("links to {name}, which does not exist", name=link.name)
                 yield Finding("link", Severity.WARNING, index.name, link.line, message, link.name)
 
 
@@ -43,6 +44,6 @@ def _broken_imports(memory: Memory, document: Document) -> Iterator[Finding]:
             right = path_from(document, moved)
             new = [document.page.lines[line - 1].replace(f"@{written}", f"@{right}")]
             stage = partial(replace_lines, document=document, start=line - 1, stop=line, new=new)
-            fixes = (Fix(f"Import {right} instead", stage, files.had(name)),)
-        message = f"imports {written}, which does not exist, so Claude loads nothing there"
+            fixes = (Fix(tr("Import {right} instead", right=right), stage, files.had(name)),)
+        message = tr("imports {written}, which does not exist, so Claude loads nothing there", written=written)
         yield Finding("link", Severity.ERROR, document.name, line, message, name, fixes=fixes)

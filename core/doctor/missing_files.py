@@ -16,6 +16,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.indexes import drop_from_indexes
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.links import relinked
 from lamina.core.workspace.layer import Layer
 
@@ -29,7 +30,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     elsewhere = [each for each in missing if not files.departure_of(each.name) and not _is_an_entry_of_an_index(each)]
     if len({each.name for each in elsewhere}) >= _MANY and files.has_only_memory:
         finding = _finding(memory, elsewhere)
-        message = f"{finding.message}. If the memory was copied without its project, dismiss this"
+        message = tr("{message}. If the memory was copied without its project, dismiss this", message=finding.message)
         yield finding._replace(check="ghost", severity=Severity.NOTE, message=message, subject="most", fixes=())
         left_out = set(elsewhere)
         missing = [each for each in missing if each not in left_out]
@@ -65,7 +66,8 @@ def _finding(memory: Memory, mentions: Sequence[Mention]) -> Finding:
         shown.setdefault(each.name, each.link.name if each.link else each.written)
     related, others = places_of([(each.document, each.line) for each in mentions])
     names, fate = first_few(list(shown.values())), _fate(project_files(memory), list(shown))
-    message = f"{'links to' if first.link else 'names'} {names}, which {fate}{others}"
+    said = to_translate("links to {names}, which {fate}") if first.link else to_translate("names {names}, which {fate}")
+    message = tr(said, names=names, fate=fate) + others
     place, subject, fixes = (first.document.name, first.line), " ".join(sorted(shown)), tuple(_fixes(memory, mentions))
     return Finding("link" if first.link else "ghost", Severity.WARNING, *place, message, subject, related, fixes)
 
@@ -73,11 +75,15 @@ def _finding(memory: Memory, mentions: Sequence[Mention]) -> Finding:
 def _fate(files: ProjectFiles, names: Sequence[str]) -> str:
     departure, *others = map(files.departure_of, names)
     if departure is None or any(each is None or each.sha != departure.sha for each in others):
-        return "do not exist" if names[1:] else "does not exist"
-    when = f" on {departure.day}" if departure.day else ""
+        return tr("do not exist") if names[1:] else tr("does not exist")
+    when = tr(" on {day}", day=departure.day) if departure.day else ""
     if names[1:]:
-        return f"were moved or deleted{when}"
-    return f"is now {moved}" if (moved := files.new_name_of(names[0])) else f"was deleted{when}"
+        return tr("were moved or deleted{when}", when=when)
+    return (
+        tr("is now {moved}", moved=moved)
+        if (moved := files.new_name_of(names[0]))
+        else tr("was deleted{when}", when=when)
+    )
 
 
 def _fixes(memory: Memory, mentions: Sequence[Mention]) -> Iterator[Fix]:
@@ -86,10 +92,13 @@ def _fixes(memory: Memory, mentions: Sequence[Mention]) -> Iterator[Fix]:
     if moves := [(each, moved) for each in editable if (moved := files.new_name_of(each.name))]:
         new_names = list(dict.fromkeys(moved for _, moved in moves))
         is_certain = all(files.had(each.name) for each, _ in moves)
-        yield Fix(f"Write {first_few(new_names)} instead", partial(_stage_moves, moves), is_certain)
+        yield Fix(
+            tr("Write {new_names} instead", new_names=first_few(new_names)), partial(_stage_moves, moves), is_certain
+        )
     elif listed := [memory.workspace.locate(each.name) for each in mentions if _is_an_entry_of_an_index(each)]:
         yield Fix(
-            f"Take {first_few([path.name for path in listed])} out of the index", partial(_stage_unlisting, listed)
+            tr("Take {names} out of the index", names=first_few([path.name for path in listed])),
+            partial(_stage_unlisting, listed),
         )
 
 

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from lamina.core.checks.finding import Finding, FindingPlace
 from lamina.core.layers.document import Document
+from lamina.core.messages import tr_count
 from lamina.core.privacy.credentials import mask
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.words import shorten
 
 T = TypeVar("T")
 _LISTED = 30
@@ -35,12 +36,14 @@ def places_of(lines: Sequence[tuple[Document, int]]) -> tuple[tuple[FindingPlace
         FindingPlace(document.name, line, shorten(mask(document.page.lines[line - 1]).strip(), 120))
         for document, line in distinct[:_LISTED]
     )
-    return places, f" (and {counted(len(distinct) - 1, 'more line')})"
+    return places, tr_count(" (and {count:,} more line)", " (and {count:,} more lines)", len(distinct) - 1)
 
 
 def first_few(names: Sequence[str]) -> str:
     """Return the first three names, and a count of the rest."""
-    return ", ".join(names[:3]) + (f" and {counted(len(names) - 3, 'other')}" if names[3:] else "")
+    return ", ".join(names[:3]) + (
+        tr_count(" and {count:,} other", " and {count:,} others", len(names) - 3) if names[3:] else ""
+    )
 
 
 def with_words_replaced(line: str, old: str, new: str) -> str:

@@ -11,6 +11,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.registry import NEEDS, Citation, Registry, registry
 from lamina.core.layers.registry_sources import Registered
 from lamina.core.layers.retiring import replace_lines
+from lamina.core.messages import tr
 from lamina.core.notes.find import nearest
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.header_edits import listed, set_key
@@ -26,9 +27,18 @@ def audit(memory: Memory) -> Iterator[Finding]:
             yield _unknown_id_finding(memory, known, each)
     for each in known.needed:
         entry = known.find(each.id)
-        outcome = f"which now exists in {entry.path}, so it can be cited" if entry else "which is still to be written"
+        outcome = (
+            tr("which now exists in {path}, so it can be cited", path=entry.path)
+            if entry
+            else tr("which is still to be written")
+        )
         yield Finding(
-            "registry", Severity.NOTE, each.document.name, each.line, f"needs {_shown(each)}, {outcome}", each.id
+            "registry",
+            Severity.NOTE,
+            each.document.name,
+            each.line,
+            tr("needs {each}, {outcome}", each=_shown(each), outcome=outcome),
+            each.id,
         )
     yield from _claimed_twice(known)
 
@@ -39,15 +49,15 @@ def _unknown_id_finding(memory: Memory, known: Registry, cited: Citation) -> Fin
     entries = [each for each in known.entries if each.path != document.name and not _is_restricted(memory, each)]
     near = nearest(cited.id, (each.id for each in entries if each.kind == cited.kind), 50)
     near = near or nearest(cited.id, (each.id for each in entries))
-    message = f"cites {_shown(cited)} under `{cited.key}`, but no such ID exists"
-    fixes = [Fix("List it under needs-blocks, as work to do", partial(_add_to_needs_blocks, cited))]
+    message = tr("cites {cited} under `{key}`, but no such ID exists", cited=_shown(cited), key=cited.key)
+    fixes = [Fix(tr("List it under needs-blocks, as work to do"), partial(_add_to_needs_blocks, cited))]
     if near:
-        message += f"; the nearest is `{near}`"
+        message += tr("; the nearest is `{near}`", near=near)
         line = re.sub(
             rf"(?<![\w./-]){re.escape(cited.id)}(?![\w./-])", lambda _: near, document.page.lines[cited.line - 1]
         )
         stage = partial(replace_lines, document=document, start=cited.line - 1, stop=cited.line, new=[line])
-        fixes.insert(0, Fix(f"Cite {near} instead", stage))
+        fixes.insert(0, Fix(tr("Cite {near} instead", near=near), stage))
     return Finding("registry", Severity.ERROR, document.name, cited.line, message, cited.id, fixes=tuple(fixes))
 
 
@@ -65,7 +75,7 @@ def _claimed_twice(known: Registry) -> Iterator[Finding]:
         claims[entry.kind, name_key(entry.id), folder].append(entry)
     for first, *others in (each for each in claims.values() if len(each) > 1):
         places = tuple(FindingPlace(each.path, each.line) for each in (first, *others[:11]))
-        message = f"has the ID `{mask(first.id)}`, which {first.path} has too"
+        message = tr("has the ID `{id}`, which {path} has too", id=mask(first.id), path=first.path)
         yield Finding("registry", Severity.WARNING, others[0].path, others[0].line, message, first.id, places)
 
 
@@ -76,4 +86,4 @@ def _is_restricted(memory: Memory, entry: Registered) -> bool:
 
 def _shown(cited: Citation) -> str:
     """Return the cited ID for a message, or just "an ID" if its file is restricted."""
-    return "an ID" if cited.document.sensitivity.is_restricted else f"`{mask(cited.id)}`"
+    return tr("an ID") if cited.document.sensitivity.is_restricted else f"`{mask(cited.id)}`"

@@ -1,6 +1,7 @@
 """The doctor: auditing every layer, and planning the fixes."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
@@ -17,6 +18,7 @@ from lamina.core.doctor import (
     links,
     merge_conflicts,
     missing_files,
+    notices,
     registry,
     secrets,
     sensitivity,
@@ -29,12 +31,11 @@ from lamina.core.doctor.dependencies import drift
 from lamina.core.doctor.dismissals import dismissed, stage_dismissal
 from lamina.core.errors import UserError, by_id
 from lamina.core.layers.memory import Memory
-from lamina.core.messages import tr
+from lamina.core.messages import tr, tr_count
 from lamina.core.pace import Progress
-from lamina.core.text.words import counted
+from lamina.core.workspace.workspace import Workspace
 
 _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
-    ignored_files.audit,
     secrets.audit,
     merge_conflicts.audit,
     budgets.audit,
@@ -55,14 +56,17 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
 )
 
 
-def examine(memory: Memory, progress: Progress | None = None) -> list[Finding]:
+def examine(
+    memory: Memory, progress: Progress | None = None, reopen: Callable[[Workspace], Workspace] = Workspace.reloaded
+) -> list[Finding]:
     """Run every check and return the findings, dismissed ones too: conflicts first, and then the gravest."""
     found: dict[str, Finding] = {}
-    for done, audit in enumerate(_AUDITS, 1):
+    audits = (ignored_files.audit, partial(notices.audit, reopen=reopen), *_AUDITS)
+    for done, audit in enumerate(audits, 1):
         for finding in audit(memory):
             found.setdefault(finding.id, finding)
         if progress:
-            progress(done, len(_AUDITS))
+            progress(done, len(audits))
     return sorted(found.values(), key=lambda each: (each.check != "conflict", list(Severity).index(each.severity)))
 
 
@@ -98,9 +102,11 @@ def plan_fixes(memory: Memory, fixes: Sequence[Fix]) -> ChangeSet:
         except UserError as error:
             if len(fixes) == 1:
                 raise
-            staging.warn("setup", None, f"“{fix.title}” is left out. {error}")
+            staging.warn("setup", None, tr("“{title}” is left out. {error}", title=fix.title, error=error))
     return checked_change_set(
-        staging, memory, fixes[0].title if len(fixes) == 1 else f"Fix {counted(len(fixes), 'finding')}"
+        staging,
+        memory,
+        fixes[0].title if len(fixes) == 1 else tr_count("Fix {count:,} finding", "Fix {count:,} findings", len(fixes)),
     )
 
 
@@ -111,6 +117,8 @@ def plan_automatic_fixes(memory: Memory) -> ChangeSet:
 def plan_dismissal(memory: Memory, findings: Sequence[Finding], *, bring_back: bool = False) -> ChangeSet:
     staging = Staging(memory.workspace)
     stage_dismissal(staging, findings, bring_back=bring_back)
-    return checked_change_set(
-        staging, memory, f"{'Bring back' if bring_back else 'Dismiss'} {counted(len(findings), 'finding')}"
-    )
+    if bring_back:
+        title = tr_count("Bring back {count:,} finding", "Bring back {count:,} findings", len(findings))
+    else:
+        title = tr_count("Dismiss {count:,} finding", "Dismiss {count:,} findings", len(findings))
+    return checked_change_set(staging, memory, title)

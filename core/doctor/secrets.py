@@ -10,15 +10,16 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.checks.gate import may_hold_credentials
 from lamina.core.doctor.live_credentials import live_credentials
-from lamina.core.errors import Notice, UserError
+from lamina.core.doctor.notices import findings_from_notices
+from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.personal import keep_out_of_git
 from lamina.core.layers.retiring import replace_lines
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import MASK
 from lamina.core.text.frontmatter import Header
 from lamina.core.text.regex import regex
-from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.layer import Layer
@@ -30,7 +31,6 @@ _WHERE_NO_CLIENT_LOOKS = regex(r"(?!plugins?/)(?:\w[^/]*/)+skills/")
 
 def audit(memory: Memory) -> Iterator[Finding]:
     """Yield findings for credentials, unreadable files, broken headers, and personal files in git."""
-    yield from map(_finding_from_notice, memory.discovery.notices)
     for name in (REVIEW_RECORD, DISMISSED_RECORD):
         try:
             read_record(memory.workspace, name)
@@ -40,10 +40,10 @@ def audit(memory: Memory) -> Iterator[Finding]:
     own = [d for d in memory.documents() if not d.file.outside or d.file.private or d.layer is Layer.PERSONAL]
     by_problem: dict[tuple[Layer, str], list[Finding]] = defaultdict(list)
     for document in own:
-        for notice in document.notices if document.layer not in (Layer.ARCHIVE, Layer.EXERCISE) else ():
-            finding = _finding_from_notice(notice)._replace(fixes=_quoting_fix(document, notice))
+        for notice in _notice_findings(document) if document.layer not in (Layer.ARCHIVE, Layer.EXERCISE) else ():
+            finding = notice._replace(fixes=_quoting_fix(document, notice))
             if notice.check == "frontmatter":
-                problem = notice.message.partition("(")[0]  # without the parser's own words
+                problem = notice.subject.partition("(")[0]  # without the parser's own words
                 by_problem[document.layer, problem].append(finding)
             elif notice.check != "sensitivity":  # which has a check of its own
                 yield finding
@@ -57,9 +57,18 @@ def audit(memory: Memory) -> Iterator[Finding]:
 def _as_one(alike: Sequence[Finding]) -> Finding:
     """Return one finding for headers that are all broken in the same way."""
     first, quoting = alike[0], [fix for each in alike for fix in each.fixes]
-    fix = Fix(f"Quote the values in {counted(len(quoting), 'header')}", partial(_stage_each, quoting), automatic=True)
+    fix = Fix(
+        tr_count("Quote the values in {count:,} header", "Quote the values in {count:,} headers", len(quoting)),
+        partial(_stage_each, quoting),
+        automatic=True,
+    )
     return first._replace(
-        message=f"{first.message}; the same goes for {counted(len(alike) - 1, 'other header')}",
+        message=tr_count(
+            "{message}; the same goes for {count:,} other header",
+            "{message}; the same goes for {count:,} other headers",
+            len(alike) - 1,
+            message=first.message,
+        ),
         related=tuple(FindingPlace(each.path, each.line) for each in alike[1:30]),
         fixes=(fix,) if quoting else (),
     )
@@ -72,8 +81,16 @@ def _stage_each(fixes: Sequence[Fix], staging: Staging) -> None:
 
 def _skills_without_a_description(documents: Sequence[Document]) -> Iterator[Finding]:
     if names := [each.name for each in documents if each.layer is Layer.SKILL and _lacks_a_description(each)]:
-        message = "has no description in its frontmatter, which is how Claude tells when to use a skill"
-        message += f"; the same goes for {counted(len(names) - 1, 'other skill')}" if names[1:] else ""
+        message = tr("has no description in its frontmatter, which is how Claude tells when to use a skill")
+        message += (
+            tr_count(
+                "; the same goes for {count:,} other skill",
+                "; the same goes for {count:,} other skills",
+                len(names) - 1,
+            )
+            if names[1:]
+            else ""
+        )
         related = tuple(FindingPlace(name, 1) for name in names[1:30])
         yield Finding("frontmatter", Severity.WARNING, names[0], 1, message, "description", related)
 
@@ -83,12 +100,11 @@ def _lacks_a_description(skill: Document) -> bool:
     return is_main and not skill.page.meta.get("description") and not skill.notices and not skill.is_secret
 
 
-def _finding_from_notice(notice: Notice) -> Finding:
-    severity = Severity.ERROR if notice.check == "unreadable" else Severity.WARNING
-    return Finding(notice.check, severity, notice.path, notice.line, notice.message, notice.message)
+def _notice_findings(document: Document) -> Iterator[Finding]:
+    return findings_from_notices(document.notices, lambda: Document(document.file).notices)
 
 
-def _quoting_fix(document: Document, notice: Notice) -> tuple[Fix, ...]:
+def _quoting_fix(document: Document, notice: Finding) -> tuple[Fix, ...]:
     """Return a fix that quotes header values, if that repairs the header. Usually a value has `: ` in it."""
     header = next((each for each in document.page.headers if each.start + 1 == notice.line), None)
     if notice.check != "frontmatter" or header is None or document.file.outside:
@@ -102,7 +118,7 @@ def _quoting_fix(document: Document, notice: Notice) -> tuple[Fix, ...]:
     if Header(header.start, header.stop, tuple(lines)).problem:
         return ()
     stage = partial(replace_lines, document=document, start=header.start + 1, stop=header.stop - 1, new=lines)
-    return (Fix(f"Quote the value in {document.path.name}", stage, automatic=True),)
+    return (Fix(tr("Quote the value in {name}", name=document.path.name), stage, automatic=True),)
 
 
 def _credential_findings(memory: Memory, document: Document) -> Iterator[Finding]:
@@ -113,12 +129,14 @@ def _credential_findings(memory: Memory, document: Document) -> Iterator[Finding
     for group in [found] if len(found) >= _SEVERAL else [[each] for each in found]:
         first, *others = group
         secrets = [document.page.text[each.start : each.stop] for each in group]
-        title = f"Mask the {len(group)} credentials" if others else "Mask the credential"
+        title = tr("Mask the {number} credentials", number=len(group)) if others else tr("Mask the credential")
         fixes = () if document.file.outside else (Fix(title, partial(_mask_credentials, document, secrets)),)
-        what = f"a credential ({first.kind})" + (f", and {len(others)} more" if others else "")
-        message = f"holds what looks like {what}; if it was ever shared, replace it at its issuer"
+        what = tr("a credential ({kind})", kind=tr(first.kind)) + (
+            tr(", and {number} more", number=len(others)) if others else ""
+        )
+        message = tr("holds what looks like {what}; if it was ever shared, replace it at its issuer", what=what)
         subject = " ".join(sorted({each.fingerprint for each in group}))
-        related = tuple(FindingPlace(document.name, each.line, each.kind) for each in others[:30])
+        related = tuple(FindingPlace(document.name, each.line, tr(each.kind)) for each in others[:30])
         yield Finding("secret", Severity.ERROR, document.name, first.line, message, subject, related, fixes)
 
 
@@ -136,12 +154,18 @@ def _personal_files_open_to_git(memory: Memory) -> Iterator[Finding]:
     tracked = set(git.tracked_files(memory.root))
     for name in (name for name in names if not git.ignores(memory.root, name)):
         fixes: tuple[Fix, ...] = (
-            Fix(f"Add {name} to .gitignore", partial(keep_out_of_git, memory=memory, name=name), automatic=True),
+            Fix(
+                tr("Add {name} to .gitignore", name=name),
+                partial(keep_out_of_git, memory=memory, name=name),
+                automatic=True,
+            ),
         )
         if name in tracked:
-            message = f"is personal, but git tracks it; `git rm --cached {name}` stops that and keeps the file"
+            message = tr(
+                "is personal, but git tracks it; `git rm --cached {name}` stops that and keeps the file", name=name
+            )
             fixes = () if git.would_ignore(memory.root, name) else fixes
             yield Finding("sensitivity", Severity.ERROR, name, 1, message, "tracked", fixes=fixes)
         else:
-            message = "is personal, but git does not ignore it"
+            message = tr("is personal, but git does not ignore it")
             yield Finding("sensitivity", Severity.WARNING, name, 1, message, fixes=fixes)

@@ -20,12 +20,12 @@ from lamina.core.layers.notes.places import (
 )
 from lamina.core.layers.notes.text import with_tag
 from lamina.core.layers.rules import agents_file, restricted_in_the_export
+from lamina.core.messages import tr, tr_count
 from lamina.core.notes.edit import Edit, stage_edit
 from lamina.core.notes.relink import linking_to
 from lamina.core.notes.traces import unlist
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.header_edits import line_of
-from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 
 _TAGGED = (Layer.NOTES, Layer.FACTS, Layer.LEARNINGS)
@@ -41,8 +41,12 @@ def audit(memory: Memory) -> Iterator[Finding]:
                 yield _misplaced_file_finding(memory, document, fault)
     yield from _still_listed(memory)
     if lines := restricted_in_the_export(memory):
-        fix = Fix("Export the rules again, without them", partial(stage_export, memory=memory), automatic=True)
-        message = f"has {counted(len(lines), 'line')} exported from rules that are restricted now"
+        fix = Fix(tr("Export the rules again, without them"), partial(stage_export, memory=memory), automatic=True)
+        message = tr_count(
+            "has {count:,} line exported from rules that are restricted now",
+            "has {count:,} lines exported from rules that are restricted now",
+            len(lines),
+        )
         yield Finding("sensitivity", Severity.ERROR, agents_file(memory), min(lines) + 1, message, "export", (), (fix,))
     yield from _unknown_tags(memory)
     yield from _untagged_notes(memory)
@@ -55,8 +59,12 @@ def _unknown_tags(memory: Memory) -> Iterator[Finding]:
     if not (unknown := [each for each in current if each.sensitivity is Sensitivity.UNREADABLE]):
         return
     first, *others = unknown
-    message = "has an unknown sensitivity tag, so it counts as PRIVATE and Lamina keeps it from Claude"
-    message += f"; the same goes for {counted(len(others), 'other file')}" if others else ""
+    message = tr("has an unknown sensitivity tag, so it counts as PRIVATE and Lamina keeps it from Claude")
+    message += (
+        tr_count("; the same goes for {count:,} other file", "; the same goes for {count:,} other files", len(others))
+        if others
+        else ""
+    )
     fixes = tuple(
         Fix(_title_of_tagging_fix(memory, first, level), partial(_stage_retag, memory, first, level))
         for level in (Sensitivity.PRIVATE, Sensitivity.INTERNAL, Sensitivity.PUBLIC)
@@ -77,10 +85,17 @@ def _untagged_notes(memory: Memory) -> Iterator[Finding]:
         Fix(_title_of_tagging_fix(memory, first, level), partial(_stage_retag, memory, first, level))
         for level in (Sensitivity.INTERNAL, Sensitivity.PRIVATE)
     ]
-    message = "has no sensitivity tag, so it counts as INTERNAL"
+    message = tr("has no sensitivity tag, so it counts as INTERNAL")
     if others:
-        fixes.append(Fix(f"Tag all {len(untagged):,} untagged notes INTERNAL", partial(_tag_all_internal, untagged)))
-        message += f"; the same goes for {counted(len(others), 'other note')}"
+        fixes.append(
+            Fix(
+                tr("Tag all {number:,} untagged notes INTERNAL", number=len(untagged)),
+                partial(_tag_all_internal, untagged),
+            )
+        )
+        message += tr_count(
+            "; the same goes for {count:,} other note", "; the same goes for {count:,} other notes", len(others)
+        )
     related = tuple(FindingPlace(each.name, 1) for each in others[:12])
     yield Finding("sensitivity", Severity.NOTE, first.name, 1, message, "untagged", related, tuple(fixes))
 
@@ -88,14 +103,14 @@ def _untagged_notes(memory: Memory) -> Iterator[Finding]:
 def _misplaced_file_finding(memory: Memory, document: Document, fault: Misplaced) -> Finding:
     line, level = (line_of(document.page, "sensitivity") or 0) + 1, stated_tag(document)
     if fault is Misplaced.OUTSIDE:
-        fix = Fix("Move it into the project", partial(_stage_retag, memory, document, level), automatic=True)
-        message = f"is tagged {level.name}, but is kept outside the project, where it counts as PRIVATE"
+        fix = Fix(tr("Move it into the project"), partial(_stage_retag, memory, document, level), automatic=True)
+        message = tr("is tagged {name}, but is kept outside the project, where it counts as PRIVATE", name=level.name)
         return Finding("sensitivity", Severity.WARNING, document.name, line, message, "outside", fixes=(fix,))
     # Moving a file of many facts or lessons takes them all from Claude.
     fix = Fix(
-        "Move it out of the project", partial(_stage_retag, memory, document, None), document.layer is Layer.NOTES
+        tr("Move it out of the project"), partial(_stage_retag, memory, document, None), document.layer is Layer.NOTES
     )
-    message = f"is tagged {level.name}, but is inside the project, where Claude and git can reach it"
+    message = tr("is tagged {name}, but is inside the project, where Claude and git can reach it", name=level.name)
     return Finding("sensitivity", Severity.ERROR, document.name, line, message, "inside", fixes=(fix,))
 
 
@@ -105,14 +120,16 @@ def _still_listed(memory: Memory) -> Iterator[Finding]:
     for note in (note for note in restricted if note.file.private or memory.workspace.is_private_store):
         for source, line, _ in linking_to(memory, note):
             if is_an_entry(source, line) and not source.sensitivity.is_restricted and not source.file.outside:
-                fix = Fix("Take the restricted note out of the index", partial(unlist, memory=memory, note=note), True)
-                message = "lists a restricted note, so Claude can read its title"
+                fix = Fix(
+                    tr("Take the restricted note out of the index"), partial(unlist, memory=memory, note=note), True
+                )
+                message = tr("lists a restricted note, so Claude can read its title")
                 yield Finding("sensitivity", Severity.WARNING, source.name, line, message, note.path.name, fixes=(fix,))
 
 
 def _title_of_tagging_fix(memory: Memory, document: Document, level: Sensitivity) -> str:
     moves = level.is_restricted and not document.file.private and not memory.workspace.is_private_store
-    return f"Tag it {level.name}" + (", and move it out of the project" if moves else "")
+    return tr("Tag it {name}", name=level.name) + (tr(", and move it out of the project") if moves else "")
 
 
 def _stage_retag(memory: Memory, document: Document, level: Sensitivity | None, staging: Staging) -> None:

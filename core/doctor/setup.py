@@ -13,6 +13,7 @@ from lamina.core.drafting.answer import read_answer
 from lamina.core.errors import UserError
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import in_english, tr
 from lamina.core.workspace.connection import CODEX
 from lamina.core.workspace.storage import NewerFormat, load_record
 from lamina.core.workspace.workspace import Workspace
@@ -27,7 +28,9 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield Finding("setup", Severity.WARNING, (workspace.homes.codex / "hooks.json").as_posix(), 1, problem)
     if connection(workspace) is None:
         if name := wired_in(workspace):
-            message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or Connect in the app"
+            message = tr(
+                "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or Connect in the app"
+            )
             yield Finding("setup", Severity.NOTE, name, 1, message)
         return
     yield from _wiring_findings(workspace)
@@ -35,7 +38,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 def _wiring_findings(workspace: Workspace) -> Iterator[Finding]:
     choices, place = current_choices(workspace), plugin.folder(workspace).as_posix()
-    install = Fix("Install the plugin", lambda staging: stage_wiring(staging, choices))
+    install = Fix(tr("Install the plugin"), lambda staging: stage_wiring(staging, choices))
     failing = defaultdict(list)
     for part in health.check_wiring(workspace):
         if part.problem and part.is_hook:
@@ -43,12 +46,25 @@ def _wiring_findings(workspace: Workspace) -> Iterator[Finding]:
         elif part.problem:
             severity = Severity.NOTE if health.works_without_the_plugin(workspace) else Severity.ERROR
             fixes = (install,) if part.is_fixable else ()
-            yield Finding("setup", severity, place, 1, f"Lamina's plugin {part.problem}", part.name, fixes=fixes)
+            yield Finding(
+                "setup",
+                severity,
+                place,
+                1,
+                tr("Lamina's plugin {problem}", problem=part.problem),
+                part.name,
+                fixes=fixes,
+            )
     for problem, events in failing.items():
-        subject = f"Lamina's {events[0]} hook" if len(events) == 1 else f"each of Lamina's hooks ({', '.join(events)})"
+        subject = (
+            tr("Lamina's {events} hook", events=events[0])
+            if len(events) == 1
+            else tr("each of Lamina's hooks ({events})", events=", ".join(events))
+        )
         yield Finding("setup", Severity.ERROR, place, 1, f"{subject} {problem}", f"{events[0]} hook")
-    for name, how in health.switched_off(workspace):
-        yield Finding("setup", Severity.WARNING, name, 1, how, how)
+    switches = health.switched_off(workspace)
+    for (name, how), (_, english) in zip(switches, in_english(health.switched_off, workspace), strict=False):
+        yield Finding("setup", Severity.WARNING, name, 1, how, english)
     for fault in health.recent_hook_faults(workspace):
         yield Finding("setup", Severity.WARNING, place, 1, fault.told, fault.event + fault.message)
 
@@ -68,6 +84,12 @@ def _inbox_findings(memory: Memory) -> Iterator[Finding]:
         yield Finding(notice.check, Severity.WARNING, notice.path, notice.line, notice.message)
     for draft in inbox(memory).drafts:
         try:
-            read_answer(draft.text, "it")
+            read_answer(draft.text, tr("it"))
         except UserError as error:
-            yield Finding("unreadable", Severity.WARNING, draft.name, 1, f"is not used: {error.message.rstrip('.')}")
+            yield Finding(
+                "unreadable",
+                Severity.WARNING,
+                draft.name,
+                1,
+                tr("is not used: {message}", message=error.message.rstrip(".")),
+            )

@@ -14,13 +14,13 @@ from lamina.core.layers.journal.naming import place_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
 from lamina.core.layers.status.current import Status, is_laminas, status_in_use
+from lamina.core.messages import tr, tr_count
 from lamina.core.sessions.library import Library
 from lamina.core.text.dates.parse import find_date, parse_moment
 from lamina.core.text.heading_hints import Hint, hint_of
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines
-from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.evidence import is_a_hand_off, latest_stated_day, status_name_weight
@@ -57,8 +57,15 @@ def _stale_status(memory: Memory) -> Iterator[Finding]:
         return
     if work := _work_since(memory, updated := max([updated, *_wrapped_up_on(memory, status.document)])):
         is_left = status_update(memory).mode is StatusMode.LEAVE
-        remedy = "wrap-ups leave it alone, so update it yourself" if is_left else "a wrap-up brings it up to date"
-        message = f"{'has a status that dates' if status.is_section else 'dates'} from {updated}, and {work}; {remedy}"
+        remedy = (
+            tr("wrap-ups leave it alone, so update it yourself") if is_left else tr("a wrap-up brings it up to date")
+        )
+        dates = (
+            tr("has a status that dates from {day}", day=updated)
+            if status.is_section
+            else tr("dates from {day}", day=updated)
+        )
+        message = tr("{dates}, and {work}; {remedy}", dates=dates, work=work, remedy=remedy)
         yield Finding("stale", Severity.WARNING, status.document.name, status.start + 1, message, str(updated))
 
 
@@ -96,7 +103,7 @@ def _work_since(memory: Memory, day: date) -> str:
     """Say what work has left a status of this day behind, or nothing if none has."""
     written = [each.date for each in entries(memory) if each.date and not each.is_aside]
     if latest := _latest_if_behind(day, [each for each in written if each <= clock.today()], _BEHIND_ENTRIES):
-        return f"there is a journal entry from {latest}"
+        return tr("there is a journal entry from {latest}", latest=latest)
     committed = [
         commit.authored.date()
         for commit in git.commits(memory.root, limit=_RECENT_COMMITS)
@@ -106,7 +113,9 @@ def _work_since(memory: Memory, day: date) -> str:
     if (latest := _latest_if_behind(day, committed, _BEHIND_COMMITS)) is None:
         return ""
     between = sum(each > day for each in committed) - 1
-    return f"there is a commit from {latest}" + (f", after {counted(between, 'other')}" if between else "")
+    return tr("there is a commit from {latest}", latest=latest) + (
+        tr_count(", after {count:,} other", ", after {count:,} others", between) if between else ""
+    )
 
 
 def _latest_if_behind(day: date, work: list[date], limits: Sequence[tuple[int, int]]) -> date | None:
@@ -155,9 +164,14 @@ def _sessions_without_entries(memory: Memory) -> Iterator[Finding]:
             FindingPlace(each.path, 1, f"{each.summary.ended[:10]} {each.summary.title}") for each in missing[:12]
         )
         fix = Fix(
-            "Write the missing journal entries",
+            tr("Write the missing journal entries"),
             lambda staging: stage_entries(staging, memory, missing_days(memory, library)),
         )
         journal = memory.workspace.name_of(place_for(memory, clock.now(), Draft()).path.parent)
-        message = f"has no entry for {counted(len(missing), 'session')}, the latest on {newest.ended[:10]}"
+        message = tr_count(
+            "has no entry for {count:,} session, the latest on {ended}",
+            "has no entry for {count:,} sessions, the latest on {ended}",
+            len(missing),
+            ended=newest.ended[:10],
+        )
         yield Finding("stale", Severity.NOTE, journal, 1, message, newest.id, related, (fix,))

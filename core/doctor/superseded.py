@@ -15,6 +15,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines, retire_file
 from lamina.core.layers.superseded import RECORD_NAME, superseded_spans, without_superseded_mark
 from lamina.core.layers.superseded_record import record_superseded
+from lamina.core.messages import tr
 from lamina.core.text.sentences import sentences
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
@@ -26,17 +27,21 @@ def audit(memory: Memory) -> Iterator[Finding]:
     """Yield a finding for each superseded file or statement that Claude still reads."""
     for document in (doc for layer in _LOADED_LAYERS for doc in memory.own_documents(layer)):
         if not document.is_current and document.layer in (Layer.RULES, Layer.FACTS):
-            fix = Fix(f"Move {document.path.name} to the archive", partial(retire_file, path=document.path))
-            message = f"has the status {document.page.meta['status']}, but is still where Claude reads it"
+            fix = Fix(
+                tr("Move {name} to the archive", name=document.path.name), partial(retire_file, path=document.path)
+            )
+            message = tr("has the status {meta}, but is still where Claude reads it", meta=document.page.meta["status"])
             yield Finding("superseded", Severity.WARNING, document.name, 1, message, fixes=(fix,))
         for start, stop in superseded_spans(document.page):
             text = without_superseded_mark("\n".join(document.page.lines[start:stop]))
             fix = Fix(
-                "Move the superseded text to the archive",
+                tr("Move the superseded text to the archive"),
                 partial(_archive_superseded_lines, document, start, stop, text),
                 True,
             )
-            message = f"still has {quote_unless_restricted(document, text)}, which is marked as superseded"
+            message = tr(
+                "still has {quote}, which is marked as superseded", quote=quote_unless_restricted(document, text)
+            )
             yield Finding(
                 "superseded", Severity.WARNING, document.name, start + 1, message, fingerprint(text), fixes=(fix,)
             )
@@ -45,8 +50,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for each in (*statements(memory, STATING), *stated_in_the_status(memory)) if replaced else ():
         if each.document.file.outside or essence(each.text) not in replaced:
             continue
-        fix = Fix("Take the superseded text out", partial(remove_statement, old=each, archived=True))
-        message = f"says {quote_unless_restricted(each.document, each.text)}, which was superseded"
+        fix = Fix(tr("Take the superseded text out"), partial(remove_statement, old=each, archived=True))
+        message = tr("says {quote}, which was superseded", quote=quote_unless_restricted(each.document, each.text))
         yield Finding(
             "superseded", Severity.WARNING, each.document.name, each.line, message, fingerprint(each.text), fixes=(fix,)
         )

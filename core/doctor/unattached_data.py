@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lamina.core.checks.finding import Finding, Severity
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.projects.listing import attachable
 
 ORPHAN = "stored data "
@@ -20,9 +21,17 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield Finding("setup", Severity.WARNING, ".git", 1, str(error), "worktree")
     for each in attachable(workspace):
         if not each.missing:
-            told = f"This is a copy of {each.root}, without its {each.contents}. To copy those too"
+            told = tr(
+                "This is a copy of {root}, without its {contents}. To copy those too",
+                root=each.root,
+                contents=each.contents,
+            )
         elif each.private_notes or each.sessions or each.syncs or each.root.name == workspace.root.name:
-            told = f"Lamina has {each.contents} for a project that is no longer at {each.root}. If that is this one"
+            told = tr(
+                "Lamina has {contents} for a project that is no longer at {root}. If that is this one",
+                contents=each.contents,
+                root=each.root,
+            )
         else:
             continue
         yield Finding("setup", Severity.NOTE, ".", 1, f"{told}: `lamina workspaces attach {each.id}`", ORPHAN + each.id)

@@ -10,6 +10,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of
 from lamina.core.layers.notes.places import shelf_of
 from lamina.core.layers.notes.writer import Filing
+from lamina.core.messages import to_translate
 from lamina.core.notes.edit import Edit, clashes_of_edit, plan_edit
 from lamina.core.notes.find import note_named
 from lamina.core.notes.todo import to_dos
@@ -20,7 +21,7 @@ from lamina.core.text.wikilinks import name_key
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 
-AS_IT_IS = "as is"
+AS_IT_IS = to_translate("as is")
 
 
 class NoteFields(NamedTuple):

@@ -24,6 +24,7 @@ from lamina.core.layers.personal import PERSONAL_FILE, keep_out_of_git
 from lamina.core.layers.rules import new_rules_file, rules_path
 from lamina.core.layers.skill import inert, new_skill_file, skill_path
 from lamina.core.layers.skill_outline import section_for_lesson
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.personal_text import why_personal
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
@@ -35,7 +36,7 @@ from lamina.core.text.editing import append, bullets
 from lamina.core.text.language import detect, wording
 from lamina.core.text.markdown import Markdown, Section
 from lamina.core.text.splice import join_lines
-from lamina.core.text.words import counted, fingerprint, plain, shorten
+from lamina.core.text.words import fingerprint, plain, shorten
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
@@ -70,13 +71,19 @@ def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
     staging = Staging(memory.workspace)
     stage_verdicts(staging, memory, verdicts)
     if len(verdicts) != 1:
-        return checked_change_set(staging, memory, f"Review {counted(len(verdicts), 'candidate')}")
-    if verdicts[0].candidate.note:  # the history's titles outlast a restriction, so this quotes nothing
         return checked_change_set(
-            staging, memory, f"{'Accept' if verdicts[0].accepted else 'Reject'} a {verdicts[0].candidate.why}"
+            staging, memory, tr_count("Review {count:,} candidate", "Review {count:,} candidates", len(verdicts))
         )
-    verb = "Promote" if verdicts[0].accepted else "Reject"
-    return checked_change_set(staging, memory, f"{verb} “{shorten(plain(mask(verdicts[0].candidate.rules[0])), 50)}”")
+    return checked_change_set(staging, memory, _title_of(verdicts[0]))
+
+
+def _title_of(verdict: Verdict) -> str:
+    if note := verdict.candidate.note:  # the history's titles outlast a restriction, so this quotes nothing
+        if note.name:
+            return tr("Accept a changed note") if verdict.accepted else tr("Reject a changed note")
+        return tr("Accept a new note") if verdict.accepted else tr("Reject a new note")
+    rule = shorten(plain(mask(verdict.candidate.rules[0])), 50)
+    return tr("Promote “{rule}”", rule=rule) if verdict.accepted else tr("Reject “{rule}”", rule=rule)
 
 
 def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]) -> None:
@@ -126,10 +133,10 @@ def proposed_section(memory: Memory, candidate: Candidate) -> str:
 def _stage_promotion(staging: Staging, memory: Memory, verdict: Verdict) -> None:
     """Stage an accepted candidate's rules into their target file, after resolving their clashes."""
     if not verdict.rules:
-        raise UserError("The text to promote is empty.", hint="Write it again, or reject the candidate.")
+        raise UserError(tr("The text to promote is empty."), hint=tr("Write it again, or reject the candidate."))
     if note := verdict.candidate.note:
         if verdict.target:
-            raise UserError("A proposed note cannot go to another target.")
+            raise UserError(tr("A proposed note cannot go to another target."))
         stage_note(staging, memory, note, verdict.rules[0], verdict.resolution, verdict.text is not None)
         return
     path = target_of(memory, verdict)
@@ -155,7 +162,7 @@ def _stage_promotion(staging: Staging, memory: Memory, verdict: Verdict) -> None
         warn_if_exposed(staging, sources, path)
     is_shared = path.name != PERSONAL_FILE and not _is_user_rules_file(memory, path)
     if is_shared and (why := next(filter(None, map(why_personal, fresh)), "")):
-        staging.warn("personal-data", path, f"is the team's, and the new text {why}")
+        staging.warn("personal-data", path, tr("is the team's, and the new text {why}", why=tr(why)))
 
 
 def user_rules_path(memory: Memory) -> Path:
@@ -173,7 +180,10 @@ def _refuse_contradiction(verdict: Verdict, promoted: list[str]) -> None:
     """Raise UserError if a verdict's rules contradict those accepted earlier in the same review."""
     for rule, other in product(verdict.rules if verdict.resolution is not Resolution.KEEP_BOTH else (), promoted):
         if contradiction(rule, other):
-            raise UserError(f"“{mask(rule)}” contradicts “{mask(other)}”.", hint="Accept one of them at a time.")
+            raise UserError(
+                tr("“{rule}” contradicts “{other}”.", rule=mask(rule), other=mask(other)),
+                hint=tr("Accept one of them at a time."),
+            )
 
 
 def target_of(memory: Memory, verdict: Verdict) -> Path:
@@ -186,7 +196,8 @@ def target_of(memory: Memory, verdict: Verdict) -> Path:
     path = memory.workspace.locate(os.path.expanduser(name) if verdict.target else name)
     if path.suffix.lower() not in MARKDOWN_SUFFIXES:
         raise UserError(
-            f"{name} is not a Markdown file.", hint="Name one, or say facts, skill, rules, personal or user."
+            tr("{name} is not a Markdown file.", name=name),
+            hint=tr("Name one, or say facts, skill, rules, personal or user."),
         )
     return path
 
@@ -201,9 +212,10 @@ def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, st
         for document in memory.open_documents(layer)
         if layer is not Layer.SKILL or document.path.name.lower() == "skill.md"
     ]
-    evolved = [(f"new {form}", evolved_path(form, candidate.category)) for form in FORMS]
-    files = [(str(layer), memory.workspace.name_of(path)) for layer, path in dict.fromkeys([*best, *others])]
-    files.insert(len(best), ("all your projects", str(user_rules_path(memory))))
+    labels = {"skill": tr("new skill"), "command": tr("new command"), "agent": tr("new agent")}
+    evolved = [(labels[form], evolved_path(form, candidate.category)) for form in FORMS]
+    files = [(tr(layer), memory.workspace.name_of(path)) for layer, path in dict.fromkeys([*best, *others])]
+    files.insert(len(best), (tr("all your projects"), str(user_rules_path(memory))))
     return [*evolved, *files] if candidate.reason == "instinct" else files
 
 
@@ -225,13 +237,20 @@ def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[
         texts = texts[1:]
     page = Markdown(staging.text(path) or _new_file_text(memory, layer, path))
     if (tag := sensitivity_of(page)) in (Sensitivity.PUBLIC, Sensitivity.SECRET):
-        why = "untagged text may not be published" if tag is Sensitivity.PUBLIC else "Lamina cannot show the change"
-        raise UserError(f"{name} is tagged {tag.name}, and {why}.", hint="Choose another target.")
+        why = (
+            tr("untagged text may not be published")
+            if tag is Sensitivity.PUBLIC
+            else tr("Lamina cannot show the change")
+        )
+        raise UserError(
+            tr("{name} is tagged {tag}, and {why}.", name=name, tag=tag.name, why=why),
+            hint=tr("Choose another target."),
+        )
     stated = {fingerprint(item.text) for item in page.items()}
     is_expanded = layer is Layer.SKILL or evolved_form_of(name)
     fresh = [inert(text) if is_expanded else text for text in texts if fingerprint(text) not in stated]
     if len(fresh) < len(texts):
-        staging.warn("duplicate", path, "already says this, so it is not added again")
+        staging.warn("duplicate", path, tr("already says this, so it is not added again"))
     if fresh:
         staging.write(path, placement.with_items(page, *_choose_section(memory, page, layer, fresh, category), fresh))
     if path.name == PERSONAL_FILE:

@@ -10,6 +10,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import title_from
 from lamina.core.layers.notes.index import update_indexes
 from lamina.core.layers.notes.writer import TYPES, Filing, NoteWriter
+from lamina.core.messages import tr
 from lamina.core.notes.edit import Edit, clashes_of_edit, stage_edit
 from lamina.core.notes.supersede import renew_notes, supersede_note, the_note_at_stake
 from lamina.core.privacy.personal_text import why_personal
@@ -36,12 +37,14 @@ def stage_note(
         if version_of(staging.page(note.path)) != proposed.based_on:
             if not is_edited:
                 raise UserError(
-                    f"{note.name} has changed since this was proposed.",
-                    hint="Edit the proposal's text to keep what you want of both, or reject it.",
+                    tr("{name} has changed since this was proposed.", name=note.name),
+                    hint=tr("Edit the proposal's text to keep what you want of both, or reject it."),
                 )
-            staging.warn("conflict", note.path, "has changed since this was proposed, and your text replaces that too")
+            staging.warn(
+                "conflict", note.path, tr("has changed since this was proposed, and your text replaces that too")
+            )
         if note.sensitivity is Sensitivity.PUBLIC:
-            staging.warn("sensitivity", note.path, "is tagged PUBLIC, so the new text may be published")
+            staging.warn("sensitivity", note.path, tr("is tagged PUBLIC, so the new text may be published"))
         resolve_clashes(staging, text, clashes, resolution, lambda _: False)
         stage_edit(staging, memory, note, Edit(text, type=kind))
     elif resolution is Resolution.SUPERSEDE and (old := the_note_at_stake(clashes)):
@@ -53,6 +56,6 @@ def stage_note(
             text, Filing(proposed.title, type=kind, name=name), Sensitivity.INTERNAL, clock.today()
         )
     if why := why_personal(text):
-        staging.warn("personal-data", None, f"The note {why}, and the team shares notes.")
+        staging.warn("personal-data", None, tr("The note {why}, and the team shares notes.", why=tr(why)))
     renew_notes(staging, memory, [clash.stored.document for clash in clashes])
     update_indexes(staging, memory)

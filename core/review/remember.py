@@ -20,6 +20,7 @@ from lamina.core.layers.notes.cards import body_of
 from lamina.core.layers.notes.index import update_indexes
 from lamina.core.layers.notes.writer import TAGGABLE_LAYERS, Filing, NoteWriter
 from lamina.core.layers.personal import PERSONAL_FILE
+from lamina.core.messages import tr
 from lamina.core.notes.edit import Edit
 from lamina.core.notes.supersede import renew_notes, supersede_note, the_note_at_stake
 from lamina.core.privacy.credentials import find_credentials
@@ -61,8 +62,8 @@ def choose_layer(thought: Thought, harmless: frozenset[str] = frozenset()) -> tu
     if thought.layer:
         return thought.layer, ""
     if thought.level is not Sensitivity.INTERNAL:
-        return Layer.NOTES, "is tagged"
-    why = "holds a credential" if find_credentials(thought.text, harmless) else why_personal(thought.text)
+        return Layer.NOTES, tr("is tagged")
+    why = tr("holds a credential") if find_credentials(thought.text, harmless) else why_personal(thought.text)
     return Layer.PERSONAL if why else Layer.LEARNINGS, why
 
 
@@ -84,7 +85,10 @@ def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
         return []
     layer, _ = choose_layer(thought, memory.harmless)
     if layer is not Layer.NOTES and len(thought.text) > limits.LINE_CHARACTERS:
-        raise UserError(f"The text {too_long()}, too much for one item of {layer}.", hint="Store it as a note.")
+        raise UserError(
+            tr("The text {too_long}, too much for one item of {layer}.", too_long=too_long(), layer=tr(layer)),
+            hint=tr("Store it as a note."),
+        )
     within = user_rules_path(memory) if thought.is_for_all_projects else None
     return find_clashes(
         memory, _category_and_text(thought)[1], layer, restricted=thought.level.is_restricted, within=within
@@ -96,12 +100,16 @@ def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | Non
     category, text = _category_and_text(thought)
     (layer, _), sensitivity = choose_layer(thought, memory.harmless), thought.level
     if not text.strip():
-        raise UserError("There is nothing to remember: the text is empty.")
+        raise UserError(tr("There is nothing to remember: the text is empty."))
     if layer not in DESTINATIONS:
-        raise UserError(f"Nothing can be remembered into {layer}.", hint=f"Use one of: {', '.join(DESTINATIONS)}.")
+        raise UserError(
+            tr("Nothing can be remembered into {layer}.", layer=layer),
+            hint=tr("Use one of: {destinations}.", destinations=", ".join(DESTINATIONS)),
+        )
     if sensitivity.is_restricted and layer not in TAGGABLE_LAYERS:
         raise UserError(
-            f"Claude reads {layer}, so {sensitivity.name} text cannot go there.", hint="Store it as a note."
+            tr("Claude reads {layer}, so {name} text cannot go there.", layer=tr(layer), name=sensitivity.name),
+            hint=tr("Store it as a note."),
         )
 
     def may_take_its_place(old: Statement) -> bool:
@@ -126,17 +134,32 @@ def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | Non
     update_indexes(staging, memory)
     is_private = sensitivity.is_restricted or layer is Layer.PERSONAL
     if sensitivity is Sensitivity.PUBLIC and layer is not Layer.NOTES:
-        staging.warn("sensitivity", None, f"Only a note has a tag of its own; in {layer} this counts as INTERNAL.")
+        staging.warn(
+            "sensitivity",
+            None,
+            tr("Only a note has a tag of its own; in {layer} this counts as INTERNAL.", layer=tr(layer)),
+        )
     if not is_private and (why := why_personal(text)):
-        staging.warn("personal-data", None, f"This {why}, and the team shares {layer}. {PERSONAL_FILE} is yours alone.")
+        staging.warn(
+            "personal-data",
+            None,
+            tr(
+                "This {why}, and the team shares {layer}. {personal_file} is yours alone.",
+                why=tr(why),
+                layer=tr(layer),
+                personal_file=PERSONAL_FILE,
+            ),
+        )
     subject = shorten(plain((thought.filing and thought.filing.title) or text), 50)
-    return checked_change_set(staging, memory, "Remember something private" if is_private else f"Remember “{subject}”")
+    return checked_change_set(
+        staging, memory, tr("Remember something private") if is_private else tr("Remember “{subject}”", subject=subject)
+    )
 
 
 def as_a_rule_for_all_projects(note: Document) -> Thought:
     """Turn a note into a thought for the user's own rules. Raises UserError if it is restricted."""
     if note.sensitivity.is_restricted:
-        raise UserError(f"The note is tagged {note.sensitivity.name}, and Claude reads your rules.")
+        raise UserError(tr("The note is tagged {name}, and Claude reads your rules.", name=note.sensitivity.name))
     return Thought(as_words(body_of(note.page) or note.title, lambda _: False), is_for_all_projects=True)
 
 
@@ -153,7 +176,9 @@ def _stage_untagged(
     if layer is not Layer.LEARNINGS:
         add_permanent(staging, memory, permanent_path(memory, layer, text, category or ""), [text], category or "")
     elif resolution is None and (known := known_lesson(memory, text)):
-        staging.warn("duplicate", known.document.path, "already has this lesson, so it is not added again", known.line)
+        staging.warn(
+            "duplicate", known.document.path, tr("already has this lesson, so it is not added again"), known.line
+        )
     else:
         add_lesson(staging, memory, text, category, clock.today())
         confirm_written_files(staging, memory)

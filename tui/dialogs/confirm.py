@@ -2,6 +2,7 @@
 
 from textual.app import ComposeResult
 
+from lamina.core.messages import tr
 from lamina.tui import keys
 from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.preview import Plan, Preview
@@ -17,7 +18,7 @@ class ConfirmScreen(Base[bool]):
         self._plan, self._preview = plan, Preview()
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Confirm"), self._preview, self.key_bar)
+        yield from (self.heading(tr("Confirm")), self._preview, self.key_bar)
 
     def offers(self, action: str) -> bool:
         return self._preview.offers(action)
@@ -28,7 +29,7 @@ class ConfirmScreen(Base[bool]):
     def on_preview_updated(self) -> None:
         self.key_bar.refresh()
         if title := self._preview.needless:
-            self.services.tell(f"{title}: there is nothing to change.")
+            self.services.tell(tr("{title}: there is nothing to change.", title=title))
             self.leave(False)
 
     def on_preview_applied(self) -> None:

@@ -10,9 +10,9 @@ from textual.app import ComposeResult
 from lamina.core.drafting.drafter import FAILURES_IN_A_ROW, run_drafter, who_pays
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
-from lamina.core.text.words import counted
 from lamina.core.workspace.config import Drafter
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -34,7 +34,7 @@ class DrafterScreen(Base[list[T | None]]):
         super().__init__()
         self._drafter, self._write, self._read = drafter, write, read
         self._message, self._view = Line(), DocumentView(classes="box", has_cursor=False)
-        self._view.border_title = paint.title("What will be sent")
+        self._view.border_title = paint.title(tr("What will be sent"))
         self._view.shows_source = True
         self._requests: list[str] = []
         self._answers: list[T | None] = []
@@ -42,7 +42,7 @@ class DrafterScreen(Base[list[T | None]]):
         self._cancelled = threading.Event()
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Drafter"), self._message, self._view, self.key_bar)
+        yield from (self.heading(tr("Drafter")), self._message, self._view, self.key_bar)
 
     def offers(self, action: str) -> bool:
         return action == "back" or not self._is_sent
@@ -58,10 +58,15 @@ class DrafterScreen(Base[list[T | None]]):
             self._requests, reading, tokens = written
             self._view.show(reading)
             count = len(self._requests)
-            size = f"{counted(count, 'request')} of about {tokens:,} tokens{' in all' * (count > 1)} will go to "
-            self._message.show(
-                paint.text(size, (shlex.join(self._drafter.command), "code"), f". {who_pays(self._drafter)}")
+            size = tr_count(
+                "{count:,} request of about {tokens:,} tokens will go to {command}.",
+                "{count:,} requests of about {tokens:,} tokens in all will go to {command}.",
+                count,
+                tokens=tokens,
+                command="{command}",
             )
+            sent = paint.filled(size, command=(shlex.join(self._drafter.command), "code"))
+            self._message.show(paint.text(sent, f" {who_pays(self._drafter)}"))
 
         in_background(self, write_requests, show_requests)
 
@@ -86,9 +91,12 @@ class DrafterScreen(Base[list[T | None]]):
         if done == total or self._answers[-FAILURES_IN_A_ROW:] == [None] * FAILURES_IN_A_ROW:
             self._finish()
             return
-        which = f"Request {done + 1} of {total}. " * (total > 1)
-        waiting = (f"{which}Waiting for up to {self._drafter.seconds} seconds. ", "warning")
-        self._message.show(paint.text(waiting, (DRAFTER.key("back"), "key"), " cancels."))
+        which = tr("Request {done} of {total}. ", done=done + 1, total=total) * (total > 1)
+        waiting = (
+            tr("{which}Waiting for up to {seconds} seconds. ", which=which, seconds=self._drafter.seconds),
+            "warning",
+        )
+        self._message.show(paint.text(waiting, paint.filled(tr("{key} cancels."), key=(DRAFTER.key("back"), "key"))))
         request = self._requests[done]
         in_background(
             self,
@@ -101,7 +109,7 @@ class DrafterScreen(Base[list[T | None]]):
         if self._cancelled.is_set():
             return
         if isinstance(outcome, UserError):
-            self.services.tell(f"{outcome} Nothing has changed.", "warning")
+            self.services.tell(tr("{outcome} Nothing has changed.", outcome=outcome), "warning")
         self._answers.append(None if isinstance(outcome, UserError) else outcome)
         self._send_the_next()
 

@@ -6,6 +6,7 @@ from textual.dom import DOMNode
 
 from lamina.core.checks.gate import layer_for
 from lamina.core.checks.make_room import Room, plan_making_room, ways_to_make_room
+from lamina.core.messages import tr
 from lamina.core.workspace.layer import Layer
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
@@ -34,8 +35,8 @@ def offer_room(node: DOMNode, name: str, made: Callable[[], object]) -> None:
             services.push_screen(TrimScreen(name), lambda trimmed: made() if trimmed else None)
             return
         options = [Option(room.title, room.title, room.effect) for room in rooms]
-        options.append(Option("Open it in your editor", ""))
-        intro = "The text is moved, and nothing is dropped."
-        services.push_screen(Picker(f"Make room in {name}", options, intro=intro), make_room_as_chosen)
+        options.append(Option(tr("Open it in your editor"), ""))
+        intro = tr("The text is moved, and nothing is dropped.")
+        services.push_screen(Picker(tr("Make room in {name}", name=name), options, intro=intro), make_room_as_chosen)
 
     in_background(node, find_rooms, show_picker)

@@ -9,11 +9,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.changes.conflict import MergeQuestion
+from lamina.core.messages import tr, tr_count
 from lamina.core.sync.api import UnfinishedMerge, plan_merge, unfinished_merge_at
 from lamina.core.text.display import one_line
 from lamina.core.text.merge import Choice, Dispute, Keep
 from lamina.core.text.splice import split_lines
-from lamina.core.text.words import counted
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -57,11 +57,11 @@ class _DisputePlace:
     def verdict(self) -> str:
         """Return the user's choice in words, such as "keep both"."""
         if isinstance(self.keep, tuple):
-            return "your own"
+            return tr("your own")
         if self.keep is Keep.BOTH:
-            return "keep the file" if any(self.question.missing) else "keep both"
+            return tr("keep the file") if any(self.question.missing) else tr("keep both")
         side = self.keep is Keep.OURS
-        return "delete it" if self.question.missing[side] else f"keep {self.question.sides[side]}"
+        return tr("delete it") if self.question.missing[side] else tr("keep {side}", side=tr(self.question.sides[side]))
 
 
 class MergeScreen(Base[T]):
@@ -77,11 +77,15 @@ class MergeScreen(Base[T]):
             for index, dispute in enumerate(question.disputes)
         ]
         self._list = RowList[_DisputePlace](classes="box minor")
-        self._list.border_title = paint.title(f"Changed on both sides: {counted(len(self._places), 'place')}")
+        self._list.border_title = paint.title(
+            tr_count(
+                "Changed on both sides: {count:,} place", "Changed on both sides: {count:,} places", len(self._places)
+            )
+        )
         self._sides = DiffView(classes="box major", focusable=False)
 
     def compose(self) -> ComposeResult:
-        yield self.heading("Merge", "everything else merges by itself")
+        yield self.heading(tr("Merge"), tr("everything else merges by itself"))
         yield from (Split(self._list, self._sides), self.key_bar)
 
     def offers(self, action: str) -> bool:
@@ -122,7 +126,7 @@ class MergeScreen(Base[T]):
     def action_write(self) -> None:
         """Let the user type their own version of the selected place."""
         if (place := self._list.value) is None or not place.question.by_line:
-            self.services.tell("Here only a whole version can be kept.")
+            self.services.tell(tr("Here only a whole version can be kept."))
             return
         lines = place.keep if isinstance(place.keep, tuple) else place.dispute.lines_kept(place.keep)
         text = "\n".join(line.rstrip("\r\n") for line in lines)
@@ -131,7 +135,7 @@ class MergeScreen(Base[T]):
             if new != text or isinstance(place.keep, tuple):
                 self._set_choice(place, tuple(split_lines(new)))
 
-        self.app.push_screen(Prompt(f"These lines of {place.question.name}", text, keep_typed_text))
+        self.app.push_screen(Prompt(tr("These lines of {name}", name=place.question.name), text, keep_typed_text))
 
     def action_go_on(self) -> None:
         """Close the screen with the choices made."""
@@ -163,19 +167,23 @@ def _both_versions_lines(place: _DisputePlace) -> list[DiffLine]:
     is_hidden = not question.by_line and not any((dispute.theirs, dispute.ours))
     lines: list[DiffLine] = []
     if isinstance(place.keep, tuple):
-        lines += _version_lines(paint.text(("Your own", "subheading")), "+", place.keep)
+        lines += _version_lines(paint.text((tr("Your own"), "subheading")), "+", place.keep)
     for index, (content, keep) in enumerate(((dispute.theirs, Keep.THEIRS), (dispute.ours, Keep.OURS))):
         key = MERGE.key("ours" if index else "theirs")
         label = paint.text((f"{key} ", "key"), (_capitalise_side(question.sides[index]), "subheading"))
-        empty = "(no file)" if question.missing[index] else "(not shown)" if is_hidden else "(nothing)"
+        empty = tr("(no file)") if question.missing[index] else tr("(not shown)") if is_hidden else ""
         lines += _version_lines(label, "+" if place.keep in (keep, Keep.BOTH) else "-", content, empty)
     return lines + (
-        _version_lines(paint.text(("Both started from", "subheading")), " ", dispute.base) if dispute.base else []
+        _version_lines(paint.text((tr("Both started from"), "subheading")), " ", dispute.base) if dispute.base else []
     )
 
 
-def _version_lines(label: Text, sign: str, content: Sequence[str], empty: str = "(nothing)") -> list[DiffLine]:
-    return [DiffLine(label), *hunk_lines([sign + line.rstrip("\r\n") for line in content] or [empty]), DiffLine(Text())]
+def _version_lines(label: Text, sign: str, content: Sequence[str], empty: str = "") -> list[DiffLine]:
+    return [
+        DiffLine(label),
+        *hunk_lines([sign + line.rstrip("\r\n") for line in content] or [empty or tr("(nothing)")]),
+        DiffLine(Text()),
+    ]
 
 
 def _capitalise_side(words: str) -> str:
@@ -203,7 +211,7 @@ def open_merge(services: Services, name: str) -> None:
                 services.propose(lambda memory: plan_merge(memory, leftover, choices))
 
         if leftover is None:
-            services.tell(f"{name} has nothing left to merge.")
+            services.tell(tr("{name} has nothing left to merge.", name=name))
         elif leftover.merging.question.disputes:
             services.push_screen(MergeScreen(BareQuestions([leftover.merging.question])), propose_merge)
         else:

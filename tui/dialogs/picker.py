@@ -11,6 +11,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Input
 
+from lamina.core.messages import tr
 from lamina.core.text.display import one_line
 from lamina.core.text.words import fold
 from lamina.tui import keys
@@ -64,7 +65,7 @@ class Picker(Dialog[T]):
             box.border_title = paint.title(self._title)
             yield self._opening
             if self._filters:
-                yield Field(placeholder="Type to narrow the list")
+                yield Field(placeholder=tr("Type to narrow the list"))
             yield from (self._list, self._whole, self.key_bar)
 
     def bar_commands(self) -> list[Command]:
@@ -89,7 +90,7 @@ class Picker(Dialog[T]):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         rows = self.matching(event.value) if event.value.strip() else self._all
-        self._list.set_items(rows or [hint("Nothing matches.")])
+        self._list.set_items(rows or [hint(tr("Nothing matches."))])
         self._show_full_option()
 
     def on_lazy_view_moved(self) -> None:
@@ -155,4 +156,4 @@ def find_a_row(rows: RowList[Any]) -> None:
         if row.selectable
     ]
     if options:
-        rows.app.push_screen(Picker("Go to", options, filters=True), jump_to_row)
+        rows.app.push_screen(Picker(tr("Go to"), options, filters=True), jump_to_row)

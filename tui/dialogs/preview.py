@@ -16,6 +16,7 @@ from lamina.core.changes.conflict import Conflict, stale_changes
 from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -101,9 +102,12 @@ class Preview(Widget):
         layout = self._laid_out
         if not layout.folded_names:
             return layout.summary
-        folded = paint.muted(f"\nLamina also updates {layout.folded_names}. Press ")
-        effect = paint.muted(" to hide that." if self._is_unfolded else " to see that.")
-        return paint.text(layout.summary, folded, (CONFIRM.key("unfold"), "key"), effect)
+        if self._is_unfolded:
+            said = tr("Lamina also updates {names}. Press {key} to hide that.")
+        else:
+            said = tr("Lamina also updates {names}. Press {key} to see that.")
+        folded = paint.filled(said, "muted", names=(layout.folded_names, "muted"), key=(CONFIRM.key("unfold"), "key"))
+        return paint.text(layout.summary, "\n", folded)
 
     def plan(self, plan: Plan) -> None:
         """Work out a change in the background, and show its diff."""
@@ -116,7 +120,7 @@ class Preview(Widget):
             return change_set, layout, Conflict(change_set, stale) if stale else None
 
         self._plan = plan
-        self._set_state_and_message(None, None, paint.muted("Working out the change…"))
+        self._set_state_and_message(None, None, paint.muted(tr("Working out the change…")))
         self.diff.set_items([])
         in_background(
             self, compute_diff, lambda result: self._show_change_set(*result), self._show_error, replacing="plan"
@@ -134,7 +138,7 @@ class Preview(Widget):
             self.post_message(self.Applied())
 
         self.is_writing = True
-        self._message.show(paint.muted("Writing…"))
+        self._message.show(paint.muted(tr("Writing…")))
         in_background(self, lambda: apply(services.workspace, change_set), report_applied, self._show_error)
 
     def action_merge(self) -> None:
@@ -187,21 +191,22 @@ class Preview(Widget):
         elif change_set.changes or change_set.reverses:
             self._set_state_and_message(change_set, None, self._summary)
         else:
-            self._set_state_and_message(change_set, None, paint.text("There is nothing to change."))
+            self._set_state_and_message(change_set, None, paint.text(tr("There is nothing to change.")))
 
     def _show_error(self, error: UserError) -> None:
         self.is_writing = False
         message = paint.text((str(error), "error"))
         if isinstance(error, Conflict):
-            message = paint.text(
-                (f"{error} Press ", "warning"), (CONFIRM.key("merge"), "key"), (" to merge both versions.", "warning")
+            advice = paint.filled(
+                tr("Press {key} to merge both versions."), "warning", key=(CONFIRM.key("merge"), "key")
             )
+            message = paint.text((f"{error} ", "warning"), advice)
         elif isinstance(error, CredentialRefused):
-            message = paint.text(
-                message, " If it is harmless, ", (CONFIRM.key("harmless"), "key"), " marks it as not a credential."
-            )
+            said = tr("If it is harmless, {key} marks it as not a credential.")
+            message = paint.text(message, " ", paint.filled(said, key=(CONFIRM.key("harmless"), "key")))
         elif isinstance(error, OverBudget):
-            message = paint.text((error.message, "error"), " ", (CONFIRM.key("make_room"), "key"), " makes room in it.")
+            advice = paint.filled(tr("{key} makes room in it."), key=(CONFIRM.key("make_room"), "key"))
+            message = paint.text((error.message, "error"), " ", advice)
         self._set_state_and_message(self._shown, error, message)
 
     def _set_state_and_message(self, shown: ChangeSet | None, problem: UserError | None, message: Text) -> None:
@@ -213,8 +218,8 @@ class Preview(Widget):
 def _lay_out(change_set: ChangeSet, here: Path) -> _Layout:
     """Word a change's summary and its diff. The summary names the folder, unless that is where the user is."""
     shown, folded = without_bookkeeping(_diffs_with_short_paths(change_set))
-    elsewhere = paint.text("In ", (fit_path(str(change_set.place), _LONGEST_PLACE), "bold"), ", this")
-    summary = summary_of(shown, "This" if change_set.place == here else elsewhere)
+    elsewhere = paint.filled(tr("In {place}, this"), place=(fit_path(str(change_set.place), _LONGEST_PLACE), "bold"))
+    summary = summary_of(shown, tr("This") if change_set.place == here else elsewhere)
     lines = diff_lines(shown, change_set.warnings, summary=len(shown) > MOST_NAMED)
     return _Layout(summary, lines, names_of(folded), [DiffLine(Text()), *diff_lines(folded)])
 

@@ -12,6 +12,7 @@ from lamina.core.checks.trimming.moves import Move, Place, plan_trimming, sugges
 from lamina.core.checks.trimming.pieces import Piece, pieces_of_the_rules
 from lamina.core.checks.trimming.shape import Need
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
@@ -30,16 +31,22 @@ from lamina.tui.widgets.rows import Row
 from lamina.tui.widgets.split import Split
 
 _GROUPS = {
-    Need.REFERENCE: "Reference text",
-    Need.FOR_SOME_PATHS: "Meant for some paths, but always loaded",
-    Need.UNCLEAR: "Perhaps needed every time",
-    Need.STANDING: "Standing rules",
+    Need.REFERENCE: to_translate("Reference text"),
+    Need.FOR_SOME_PATHS: to_translate("Meant for some paths, but always loaded"),
+    Need.UNCLEAR: to_translate("Perhaps needed every time"),
+    Need.STANDING: to_translate("Standing rules"),
 }
 _PLACES = {
-    Place.DOC: ("A doc", "Claude opens it when the pointer seems relevant"),
-    Place.RULE: ("A path-scoped rule", "Loads by itself when Claude reads a matching file"),
-    Place.SKILL: ("A skill", "Loads when its description fits the task"),
-    Place.LINK: ("A link", "The file stays, and Claude opens it when it seems relevant"),
+    Place.DOC: (to_translate("A doc"), to_translate("Claude opens it when the pointer seems relevant")),
+    Place.RULE: (to_translate("A path-scoped rule"), to_translate("Loads by itself when Claude reads a matching file")),
+    Place.SKILL: (to_translate("A skill"), to_translate("Loads when its description fits the task")),
+    Place.LINK: (to_translate("A link"), to_translate("The file stays, and Claude opens it when it seems relevant")),
+}
+_SENT_TO = {
+    Place.DOC: to_translate("to a doc"),
+    Place.RULE: to_translate("to a rule"),
+    Place.SKILL: to_translate("to a skill"),
+    Place.LINK: to_translate("to a link"),
 }
 
 
@@ -55,7 +62,7 @@ class TrimScreen(ListScreen[Piece], Ticking[Piece]):
     GROUPS = (TRIM, keys.LEAVING)
 
     def __init__(self, name: str | None = None) -> None:
-        super().__init__("Trim the rules", "text is moved, and a pointer stays")
+        super().__init__(tr("Trim the rules"), tr("text is moved, and a pointer stays"))
         self._file = name
         self._offer: _Offer | None = None
         self._moves: dict[Piece, Move] = {}
@@ -77,7 +84,7 @@ class TrimScreen(ListScreen[Piece], Ticking[Piece]):
         return bool(self._moves) or action == "back"
 
     def on_mount(self) -> None:
-        self.rows.show_waiting("Reading the rules…")
+        self.rows.show_waiting(tr("Reading the rules…"))
         self._read_rules()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -85,16 +92,16 @@ class TrimScreen(ListScreen[Piece], Ticking[Piece]):
 
     def describe(self, value: Piece) -> tuple[str, Sequence[DiffLine]]:
         move = self._moves[value]
-        label, effect = _PLACES[move.place]
+        label, effect = map(tr, _PLACES[move.place])
         lines = [
             DiffLine(paint.text((f"{label}: ", "subheading"), move.target)),
             text_line(f"{effect}{': ' + ', '.join(move.globs) if move.place is Place.RULE else ''}.", "muted"),
         ]
         if not value.imported and not move.stays_in_place:
-            lines.append(DiffLine(paint.text(("Left behind: ", "muted"), plain(move.pointer(move.target)))))
+            lines.append(DiffLine(paint.text((tr("Left behind: "), "muted"), plain(move.pointer(move.target)))))
         text = mask("\n".join(value.document.page.lines[value.start : value.stop]))
         lines += [text_line(""), *(text_line(line[:2_000]) for line in text.split("\n"))]
-        return f"{value.document.name}:{value.start + 1} · {value.shape.name}", lines
+        return f"{value.document.name}:{value.start + 1} · {tr(value.shape.name)}", lines
 
     def action_tick_all(self) -> None:
         """Untick everything, or else tick the suggestions. Moving every rule out is never what is wanted."""
@@ -114,34 +121,37 @@ class TrimScreen(ListScreen[Piece], Ticking[Piece]):
 
         def ask_for_paths_if_needed(place: Place | None) -> None:
             if place is Place.RULE:
-                intro = "Globs, with commas between, such as src/api/**, **/*.{ts,tsx}"
+                intro = tr("Globs, with commas between, such as src/api/**, **/*.{ts,tsx}")
                 ask_for_a_line(
-                    self.app, "For which files", now.paths, lambda each: send_to(Place.RULE, each), intro=intro
+                    self.app, tr("For which files"), now.paths, lambda each: send_to(Place.RULE, each), intro=intro
                 )
             elif place:
                 send_to(place, now.paths)
 
         now, places = self._moves[piece], [Place.DOC, Place.RULE, Place.SKILL]
-        options = [Option(_PLACES[place][0], place, _PLACES[place][1]) for place in places]
-        self.app.push_screen(Picker("Send it to", options, start=places.index(now.place)), ask_for_paths_if_needed)
+        options = [Option(tr(_PLACES[place][0]), place, tr(_PLACES[place][1])) for place in places]
+        self.app.push_screen(Picker(tr("Send it to"), options, start=places.index(now.place)), ask_for_paths_if_needed)
 
     def action_go_on(self) -> None:
         """Preview the ticked moves as one change."""
         if moves := [move for piece, move in self._moves.items() if piece in self.ticked]:
             self.services.propose(lambda memory: plan_trimming(memory, moves), lambda: self.leave(True))
         elif self._moves:
-            self.services.tell("Nothing is ticked.")
+            self.services.tell(tr("Nothing is ticked."))
 
     def draw_rows(self) -> None:
         rows: list[Row[Piece]] = []
         for need, pieces in groupby(self._moves, lambda piece: piece.shape.need):
-            rows += [Row(paint.text((_GROUPS[need], "subheading"))), *map(self._row, pieces)]
-        nothing = Row[Piece](paint.muted("The rules have no section that is worth moving."))
-        self.show_rows(rows or [nothing], f"{len(self.ticked)} of {len(self._moves)} ticked" if rows else "")
+            rows += [Row(paint.text((tr(_GROUPS[need]), "subheading"))), *map(self._row, pieces)]
+        nothing = Row[Piece](paint.muted(tr("The rules have no section that is worth moving.")))
+        self.show_rows(
+            rows or [nothing],
+            tr("{ticked} of {total} ticked", ticked=len(self.ticked), total=len(self._moves)) if rows else "",
+        )
         self.state.show(self._running_total())
 
     def _row(self, piece: Piece) -> Row[Piece]:
-        place = f"to a {self._moves[piece].place} " if piece in self.ticked else ""
+        place = f"{tr(_SENT_TO[self._moves[piece].place])} " if piece in self.ticked else ""
         right = paint.text((place, "success"), (f"{compact(piece.tokens):>4}", "muted"))
         return Row(paint.text(self.tick_mark(piece), one_line(piece.title)), piece, right)
 
@@ -149,10 +159,13 @@ class TrimScreen(ListScreen[Piece], Ticking[Piece]):
         assert self._offer
         meter, saved = self._offer.meter, sum(self._moves[piece].saving for piece in self.ticked)
         after = meter._replace(used=max(0, meter.used - saved))
-        when = "At every start: " if self._offer.is_paid_at_start else f"{self._file}: "
+        when = tr("At every start: ") if self._offer.is_paid_at_start else f"{self._file}: "
         before = f"{meter.used:,} → " if saved else ""
         return paint.text(
-            when, (before, "bold"), paint.gauge(after), (f"  saves {saved:,}" if saved > 0 else "", "success")
+            when,
+            (before, "bold"),
+            paint.gauge(after),
+            (tr("  saves {saved:,}", saved=saved) if saved > 0 else "", "success"),
         )
 
     def _suggestions(self) -> set[Piece]:

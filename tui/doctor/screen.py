@@ -1,6 +1,5 @@
 """The doctor: what Claude pays at every start, and each finding with its evidence and its fix."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 
-from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, count_by_severity
 from lamina.core.doctor.api import (
     ORPHAN,
     RULES_AT_START,
@@ -24,8 +23,8 @@ from lamina.core.doctor.api import (
 )
 from lamina.core.exports.api import plan_export_agents
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -65,7 +64,7 @@ class DoctorScreen(JudgingScreen):
         super().__init__()
         self._report: _Report | None = None
         self._paid = Line(Text(" "))
-        self._tabs = Tabs(["Findings", "Overview"])
+        self._tabs = Tabs([tr("Findings"), tr("Overview")])
         self._list = RowList[Finding](classes="box minor")
         self._detail = DiffView(classes="box major", focusable=False)
         self._split = Split(self._list, self._detail)
@@ -88,7 +87,9 @@ class DoctorScreen(JudgingScreen):
 
     def compose(self) -> ComposeResult:
         yield from (
-            self.heading("Doctor", f"{JUDGING.key('drafter')} has Claude look for conflicts and repeats"),
+            self.heading(
+                tr("Doctor"), tr("{key} has Claude look for conflicts and repeats", key=JUDGING.key("drafter"))
+            ),
             self._paid,
             self._tabs,
             self._split,
@@ -109,7 +110,7 @@ class DoctorScreen(JudgingScreen):
         return finding is not None or action not in ("open", "edit")
 
     def on_mount(self) -> None:
-        self._list.show_waiting("Examining the memory…")
+        self._list.show_waiting(tr("Examining the memory…"))
         self._run_checks()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -124,7 +125,9 @@ class DoctorScreen(JudgingScreen):
     def on_lazy_view_moved(self) -> None:
         services, finding = self.services, self._list.value
         self.key_bar.refresh()
-        self._detail.border_title = paint.title(f"{finding.severity.capitalize()}: {finding.check}" if finding else "")
+        self._detail.border_title = paint.title(
+            f"{finding.severity.label.capitalize()}: {tr(finding.check)}" if finding else ""
+        )
         in_background(
             self,
             lambda: finding_details(services.current_memory(), finding) if finding else [],
@@ -152,7 +155,7 @@ class DoctorScreen(JudgingScreen):
             self._open_place(places[0])
         else:
             options = [Option(f"{each.path}:{each.line}", each, below=each.text) for each in places]
-            self.app.push_screen(Picker("Open", options, filters=False), self._open_place)
+            self.app.push_screen(Picker(tr("Open"), options, filters=False), self._open_place)
 
     def action_fix(self) -> None:
         fixes = self.finding.fixes if self.finding else ()
@@ -168,14 +171,18 @@ class DoctorScreen(JudgingScreen):
             offer_to_attach(self.services, self.finding.subject.removeprefix(ORPHAN))
         elif len(fixes) > 1:
             self.app.push_screen(
-                Picker("How to fix it", [Option(fix.title, [fix]) for fix in fixes]), self._propose_fixes
+                Picker(tr("How to fix it"), [Option(fix.title, [fix]) for fix in fixes]), self._propose_fixes
             )
         elif fixes:
             self._propose_fixes(fixes)
         elif self.finding:
             edit, silence = DOCTOR.key("edit"), DOCTOR.key("silence")
             self.services.tell(
-                f"No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it."
+                tr(
+                    "No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it.",
+                    edit=edit,
+                    silence=silence,
+                )
             )
 
     def action_trim(self) -> None:
@@ -186,7 +193,10 @@ class DoctorScreen(JudgingScreen):
             self._propose_fixes(fixes)
         else:
             self.services.tell(
-                f"Nothing here can be fixed without your judgement. {DOCTOR.key('fix')} fixes the selected finding."
+                tr(
+                    "Nothing here can be fixed without your judgement. {key} fixes the selected finding.",
+                    key=DOCTOR.key("fix"),
+                )
             )
 
     def action_silence(self) -> None:
@@ -234,8 +244,8 @@ class DoctorScreen(JudgingScreen):
 
         def build_report() -> _Report:
             memory = Memory(with_settings_notices(services.workspace), services.memory)
-            with services.progress("Examining") as progress:
-                found, silenced = examine(memory, progress), dismissed(memory)
+            with services.progress(tr("Examining")) as progress:
+                found, silenced = examine(memory, progress, with_settings_notices), dismissed(memory)
             return _Report(
                 [f for f in found if f.id not in silenced],
                 [f for f in found if f.id in silenced],
@@ -248,8 +258,8 @@ class DoctorScreen(JudgingScreen):
             window = services.workspace.config.budgets.window_tokens
             self._paid.show(partial(what_claude_pays, report.charges))
             self._costs.set_items(cost_lines(report.charges, report.samples, window), None)
-            labels = [f"Findings {len(report.open)}", "Overview"]
-            labels += [f"Dismissed {len(report.dismissed)}"] if report.dismissed else []
+            labels = [tr("Findings {number}", number=len(report.open)), tr("Overview")]
+            labels += [tr("Dismissed {number}", number=len(report.dismissed))] if report.dismissed else []
             self._tabs.set(labels, self._tabs.current % len(labels))
             self._draw_current_tab()
 
@@ -261,12 +271,9 @@ class DoctorScreen(JudgingScreen):
         self.set_focus(self._costs if shows_costs else self._list)
         if self._report:
             findings = self._report.dismissed if self._tabs.current == _DISMISSED else self._report.open
-            counts = Counter(finding.severity for finding in findings)
-            self._list.border_title = paint.title(
-                ", ".join(counted(counts[each], each) for each in Severity if counts[each])
-            )
-            advice = paint.text((DOCTOR.key("tab(1)"), "key"), " shows what the memory costs.")
-            healthy = Row[Finding](paint.text(("✓ Nothing found. ", "success"), advice))
+            self._list.border_title = paint.title(count_by_severity(findings))
+            advice = paint.filled(tr("{key} shows what the memory costs."), key=(DOCTOR.key("tab(1)"), "key"))
+            healthy = Row[Finding](paint.text((tr("✓ Nothing found. "), "success"), advice))
             self._list.update_rows([*map(_finding_row, findings)] or [healthy], lambda finding: finding.id)
         self.on_lazy_view_moved()
 
@@ -278,6 +285,6 @@ def _has_a_fix(finding: Finding) -> bool:
 def _finding_row(finding: Finding) -> Row[Finding]:
     mark, style = SEVERITY_MARKS[finding.severity]
     name = one_line(finding.path.removeprefix(".claude/").rpartition("/projects/")[2])
-    label = paint.text((f"{mark} {finding.check:<14}", style), name)
+    label = paint.text((f"{mark} {tr(finding.check):<14}", style), name)
     below = paint.muted(f"  {one_line(finding.message)}")
-    return Row(label, finding, paint.text(("fix" if _has_a_fix(finding) else "", "success")), below)
+    return Row(label, finding, paint.text((tr("fix") if _has_a_fix(finding) else "", "success")), below)

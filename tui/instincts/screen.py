@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 
 from lamina.core.instincts.api import FORMS, Instinct, Sighting, all_instincts, evolved_path
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.review.api import (
     Cluster,
     candidate_from_instincts,
@@ -19,7 +20,6 @@ from lamina.core.review.api import (
     review_state_of,
 )
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -33,16 +33,17 @@ from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.rows import Row, RowList, invitation
 from lamina.tui.widgets.split import Split
 
-_NOTHING = (
-    "No instinct has shown itself yet. One appears when you repeat a correction, when the same thing fixes a failing "
-    "command, when one step keeps following another, or when one tool is chosen over its rivals. Past sessions count, "
-    "and so do tool calls in a project that is connected. {} shows the connection."
+_NOTHING = to_translate(
+    "No instinct has shown itself yet. One appears when you repeat a correction, when the same "
+    "thing fixes a failing command, when one step keeps following another, or when one tool is "
+    "chosen over its rivals. Past sessions count, and so do tool calls in a project that is "
+    "connected. {} shows the connection."
 )
 _PICKER_LINES, _MEMBER_WIDTH = 15, 64
 _FORMS = {
-    "skill": "Claude loads it when it applies",
-    "command": "you run it by name",
-    "agent": "Claude hands work to it",
+    "skill": (to_translate("Skill"), to_translate("Claude loads it when it applies")),
+    "command": (to_translate("Command"), to_translate("you run it by name")),
+    "agent": (to_translate("Agent"), to_translate("Claude hands work to it")),
 }
 
 
@@ -75,7 +76,7 @@ class InstinctsScreen(Base[None]):
         return marked or ([self._list.value.instinct] if self._list.value else [])
 
     def compose(self) -> ComposeResult:
-        yield self.heading("Instincts", "patterns that your sessions show")
+        yield self.heading(tr("Instincts"), tr("patterns that your sessions show"))
         yield from (Split(self._list, self._detail), self.key_bar)
 
     def offers(self, action: str) -> bool:
@@ -84,7 +85,7 @@ class InstinctsScreen(Base[None]):
         return bool(self._listed) or action == "back"
 
     def on_mount(self) -> None:
-        self._list.show_waiting("Reading sessions and observations…")
+        self._list.show_waiting(tr("Reading sessions and observations…"))
         self._load_instincts()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -119,7 +120,11 @@ class InstinctsScreen(Base[None]):
             self.app.push_screen(ReaderScreen(instinct.path, instinct.line))
         else:
             self.services.tell(
-                f"Its evidence is in a log: {instinct.evidence[-1].path}, line {instinct.evidence[-1].line}."
+                tr(
+                    "Its evidence is in a log: {path}, line {line}.",
+                    path=instinct.evidence[-1].path,
+                    line=instinct.evidence[-1].line,
+                )
             )
 
     def action_evolve(self) -> None:
@@ -130,10 +135,10 @@ class InstinctsScreen(Base[None]):
         usual = cluster_of(group).form
         forms = [cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
         options = [
-            Option(each.form.capitalize(), each, _FORMS[each.form], below=evolved_path(each.form, each.title))
+            Option(tr(_FORMS[each.form][0]), each, tr(_FORMS[each.form][1]), below=evolved_path(each.form, each.title))
             for each in forms
         ]
-        title = f"Turn {counted(len(group), 'instinct')} into"
+        title = tr_count("Turn {count:,} instinct into", "Turn {count:,} instincts into", len(group))
         self.app.push_screen(Picker(title, options, intro=self._member_list(group)), self._review_cluster)
 
     def _member_list(self, group: Sequence[Instinct]) -> str:
@@ -141,7 +146,9 @@ class InstinctsScreen(Base[None]):
         room, width = max(2, self.size.height - _PICKER_LINES), min(self.size.width - 12, _MEMBER_WIDTH)
         shown = group if len(group) <= room else group[: room - 1]
         lines = [f"• {paint.clipped(paint.text(one_line(instinct.rule)), width).plain}" for instinct in shown]
-        return "\n".join(lines + ([f"and {len(group) - len(shown)} more"] if len(shown) < len(group) else []))
+        return "\n".join(
+            lines + ([tr("and {number} more", number=len(group) - len(shown))] if len(shown) < len(group) else [])
+        )
 
     def action_keep(self) -> None:
         """Offer to write the marked or selected instincts to files."""
@@ -159,7 +166,7 @@ class InstinctsScreen(Base[None]):
 
         if cluster and not all(each.may_be_shared for each in self._listed if each.instinct in cluster.instincts):
             self.services.tell(
-                "One of these is in a restricted file, and Claude would read what it is turned into.", "error"
+                tr("One of these is in a restricted file, and Claude would read what it is turned into."), "error"
             )
         elif cluster:
             self._marked.clear()
@@ -203,10 +210,12 @@ class InstinctsScreen(Base[None]):
     def _draw_list(self) -> None:
         rows = [row for group in _group_by_domain(self._listed) for row in self._domain_rows(group)]
         ready = len({each.cluster.title for each in self._listed if each.cluster})
-        marked = f" · {counted(ready, 'group')} ready" if ready else ""
-        marked = f" · {len(self._marked)} marked" if self._marked else marked
-        self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
-        self._list.update_rows(rows or [invitation(_NOTHING, "connect")], lambda each: each.instinct.id)
+        marked = tr_count(" · {count:,} group ready", " · {count:,} groups ready", ready) if ready else ""
+        marked = tr(" · {number} marked", number=len(self._marked)) if self._marked else marked
+        self._list.border_title = paint.title(
+            tr_count("{count:,} instinct", "{count:,} instincts", len(self._listed)) + marked
+        )
+        self._list.update_rows(rows or [invitation(tr(_NOTHING), "connect")], lambda each: each.instinct.id)
         self.on_lazy_view_moved()
 
     def _domain_rows(self, group: Sequence[ListedInstinct]) -> list[Row[ListedInstinct]]:

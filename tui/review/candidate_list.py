@@ -12,6 +12,7 @@ from lamina.core.checks.clashes import Clash
 from lamina.core.checks.gate import OverBudget
 from lamina.core.checks.resolve import Resolution, UnresolvedClash
 from lamina.core.errors import UserError
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.api import (
     Candidate,
@@ -42,8 +43,15 @@ from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row, RowList
 from lamina.tui.widgets.split import Split
 
-_MARKS = {None: ("○ later ", "muted"), True: ("✓ accept", "success"), False: ("✗ reject", "error")}
-_RESOLUTION_WORDS: dict[str | None, str] = {Resolution.MERGE: ", merges", Resolution.SUPERSEDE: ", replaces"}
+_MARKS = {
+    None: ("○", to_translate("later"), "muted"),
+    True: ("✓", to_translate("accept"), "success"),
+    False: ("✗", to_translate("reject"), "error"),
+}
+_RESOLUTION_WORDS: dict[str | None, str] = {
+    Resolution.MERGE: to_translate(", merges"),
+    Resolution.SUPERSEDE: to_translate(", replaces"),
+}
 _EVIDENCE_SHOWN = 6
 
 
@@ -78,8 +86,8 @@ class CandidateList(Split):
 
     def __init__(self) -> None:
         super().__init__(RowList(classes="box minor"), DiffView(classes="box major"))
-        self.rows.border_title = paint.title("To review")
-        self.detail.border_title = paint.title("Evidence and change")
+        self.rows.border_title = paint.title(tr("To review"))
+        self.detail.border_title = paint.title(tr("Evidence and change"))
         self.candidates: list[Candidate] = []
         self._decisions: dict[str, Decision] = {}
         self._rows: list[Row[Candidate]] = []
@@ -125,18 +133,30 @@ class CandidateList(Split):
             kept = tuple(each for each in change_set.changes if change_set.name_of(each.path) != candidate.proposal)
             lines = brief_lines(replace(change_set, changes=kept), leaving_out=REVIEW_RECORD)
             section = "" if verdict.target else proposed_section(memory, candidate)
-            return ([DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] if section else []) + lines
+            return (
+                [DiffLine(paint.text((tr("Under “{section}”", section=one_line(section)), "subheading")))]
+                if section
+                else []
+            ) + lines
 
         def show_refusal(error: UserError) -> None:
-            advice = paint.text(" ", (CANDIDATES.key("retarget"), "key"), " chooses another target.")
+            advice = paint.text(
+                " ", paint.filled(tr("{key} chooses another target."), key=(CANDIDATES.key("retarget"), "key"))
+            )
             if candidate.note and not isinstance(error, UnresolvedClash):
                 advice = paint.text(" ", error.hint)
             elif isinstance(error, OverBudget):
-                advice = paint.text(advice, " ", (CANDIDATES.key("make_room"), "key"), " makes room in this one.")
+                advice = paint.text(
+                    advice,
+                    " ",
+                    paint.filled(tr("{key} makes room in this one."), key=(CANDIDATES.key("make_room"), "key")),
+                )
             elif isinstance(error, UnresolvedClash):
-                advice = paint.text(" ", (CANDIDATES.key("accept"), "key"), " asks which of the two holds.")
+                advice = paint.text(
+                    " ", paint.filled(tr("{key} asks which of the two holds."), key=(CANDIDATES.key("accept"), "key"))
+                )
             show_evidence_and_diff(
-                [DiffLine(paint.text((error.message.removesuffix(" Nothing was written."), "error"), advice))]
+                [DiffLine(paint.text((error.message.removesuffix(" " + tr("Nothing was written.")), "error"), advice))]
             )
 
         def show_evidence_and_diff(lines: list[DiffLine]) -> None:
@@ -182,7 +202,7 @@ class CandidateList(Split):
             )
 
         prompt = Prompt(
-            "The note's text" if candidate.note else "The wording: one rule per line",
+            tr("The note's text") if candidate.note else tr("The wording: one rule per line"),
             candidate.text if decision.text is None else decision.text,
             set_wording,
         )
@@ -193,7 +213,7 @@ class CandidateList(Split):
         if candidate is None:
             return
         if candidate.note:
-            services.tell("A proposed note cannot go to another target.")
+            services.tell(tr("A proposed note cannot go to another target."))
             return
 
         def accept_with_target(target: str | None) -> None:
@@ -203,7 +223,7 @@ class CandidateList(Split):
 
         def show_targets(targets: list[tuple[str, str]]) -> None:
             services.push_screen(
-                Picker("Send it to", [Option(layer, name, name) for layer, name in targets]), accept_with_target
+                Picker(tr("Send it to"), [Option(layer, name, name) for layer, name in targets]), accept_with_target
             )
 
         in_background(self, lambda: possible_targets(services.current_memory(), candidate), show_targets)
@@ -260,10 +280,12 @@ class CandidateList(Split):
 
     def _candidate_row(self, candidate: Candidate) -> Row[Candidate]:
         decision, rules = self._decision_for(candidate), self._verdict_for(candidate, True).rules or [""]
-        label = paint.text(_MARKS[decision.accepted], "  ", inline(one_line(rules[-1][:300])))
+        sign, verdict, style = _MARKS[decision.accepted]
+        width = max(len(tr(each)) for _, each, _ in _MARKS.values())
+        label = paint.text((f"{sign} {tr(verdict):<{width}}", style), "  ", inline(one_line(rules[-1][:300])))
         target = (decision.target or candidate.target).removeprefix(".claude/skills/")
-        more = f"+{len(rules) - 1} more · " if len(rules) > 1 else ""
-        why = f"{'':<10}{more}{candidate.why}{_RESOLUTION_WORDS.get(decision.settle, '')} → {target}"
+        more = tr("+{number} more · ", number=len(rules) - 1) if len(rules) > 1 else ""
+        why = f"{' ' * (width + 4)}{more}{candidate.why}{tr(_RESOLUTION_WORDS.get(decision.settle, ''))} → {target}"
         return Row(label, candidate, below=paint.muted(why))
 
 
@@ -278,7 +300,7 @@ def _evidence_lines(candidate: Candidate) -> list[DiffLine]:
     lines = [DiffLine(paint.text((candidate.explanation, "subheading"), (only, "muted")))]
     shown = candidate.evidence[-_EVIDENCE_SHOWN:]
     for each in shown if candidate.reason in ("proposal", "note") else reversed(shown):  # the row quotes the latest
-        place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
+        place = tr("line {line}", line=each.line) if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
         if each.day and (by_day or each.path.startswith(SESSION_PREFIX) or not each.is_written):
             place = days_ago(each.day, clock.today())
         quote = inline(shorten(one_line(mask(each.text)[:400]), 240))

@@ -3,6 +3,7 @@
 from textual import events
 
 from lamina.core.drafting.drafter import usual_drafter
+from lamina.core.messages import tr
 from lamina.core.review.api import (
     Requests,
     ReviewAnswer,
@@ -26,7 +27,7 @@ class JudgingScreen(Base[None]):
 
         def write_requests() -> tuple[Drafter, Requests]:
             drafter = usual_drafter(services.workspace)
-            with services.progress("Making a shortlist"):
+            with services.progress(tr("Making a shortlist")):
                 return drafter, requests_for_the_drafter(services.current_memory())
 
         def offer_to_send(found: tuple[Drafter, Requests]) -> None:
@@ -42,13 +43,16 @@ class JudgingScreen(Base[None]):
         services = self.services
 
         def copy(requests: Requests) -> None:
-            advice = f"Paste it into a chat, then paste Claude's answer on this screen. {requests.what_is_left}"
+            advice = tr(
+                "Paste it into a chat, then paste Claude's answer on this screen. {what_is_left}",
+                what_is_left=requests.what_is_left,
+            )
             services.copy(requests.texts[0], lambda copied: services.tell(f"{copied.message}\n{advice}".strip()))
 
         in_background(self, lambda: review_requests(services.current_memory()), copy, replacing="requests")
 
     def on_paste(self, event: events.Paste) -> None:
-        in_background(self, lambda: [read_review_answer(event.text, "What you pasted")], self._keep)
+        in_background(self, lambda: [read_review_answer(event.text, tr("What you pasted"))], self._keep)
 
     def _keep(self, answers: list[ReviewAnswer], afterword: str = "") -> None:
         services = self.services

@@ -6,6 +6,7 @@ from textual.widget import Widget
 
 from lamina.core.checks.resolve import Resolution
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.review.api import choose_layer, clashes_of, destination_of, plan_remember
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
@@ -24,14 +25,14 @@ class RememberScreen(FormDialog):
 
     def __init__(self) -> None:
         super().__init__()
-        self._text = Writing(placeholder="What should the next session know?")
+        self._text = Writing(placeholder=tr("What should the next session know?"))
         self._destination = Destination()
         self._where = Line(id="where")
         self._autosave = self.services.autosave("remember")
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
-            box.border_title = paint.title("Remember")
+            box.border_title = paint.title(tr("Remember"))
             yield from (self._text, self._where, self.key_bar)
 
     def on_mount(self) -> None:
@@ -64,7 +65,7 @@ class RememberScreen(FormDialog):
 
         def propose_storing(resolution: Resolution | None) -> None:
             if resolution is Resolution.MERGE:
-                services.tell("The stored text stands for both, so nothing was written.")
+                services.tell(tr("The stored text stands for both, so nothing was written."))
                 self._discard_draft_and_leave()
             else:
                 services.propose(
@@ -79,7 +80,7 @@ class RememberScreen(FormDialog):
                 replacing="clashes",
             )
         else:
-            services.tell("Write what to remember first.")
+            services.tell(tr("Write what to remember first."))
 
     def _discard_draft_and_leave(self) -> None:
         self._autosave.keep(None)

@@ -3,6 +3,7 @@
 from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr
 from lamina.core.review.api import Candidate, find_candidates, plan_review
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
@@ -12,9 +13,9 @@ from lamina.tui.review.candidate_list import CandidateList
 from lamina.tui.review.judging import JudgingScreen
 from lamina.tui.widgets.rows import invitation
 
-_NOTHING = (
-    "Nothing is waiting. {} stores a lesson. It comes up here once you correct it, its subject recurs, or three "
-    "journal entries repeat it. So do Claude's proposals."
+_NOTHING = to_translate(
+    "Nothing is waiting. {} stores a lesson. It comes up here once you correct it, its subject "
+    "recurs, or three journal entries repeat it. So do Claude's proposals."
 )
 
 
@@ -29,8 +30,8 @@ class ReviewScreen(JudgingScreen):
         self._autosave = self.services.autosave("evolve" if only else "review")
 
     def compose(self) -> ComposeResult:
-        about = f"{JUDGING.key('drafter')} has Claude find more worth keeping"
-        yield from (self.heading("Review", about), self._list, self.key_bar)
+        about = tr("{key} has Claude find more worth keeping", key=JUDGING.key("drafter"))
+        yield from (self.heading(tr("Review"), about), self._list, self.key_bar)
 
     def offers(self, action: str) -> bool:
         return bool(self._list.candidates) or action in ("back", "drafter", "copy_prompt")
@@ -40,7 +41,7 @@ class ReviewScreen(JudgingScreen):
             self._list.restore((saved or {}).get("decisions", {}))
             self._load_candidates()
 
-        self._list.rows.show_waiting("Looking through the lessons…")
+        self._list.rows.show_waiting(tr("Looking through the lessons…"))
         in_background(self, self._autosave.read, restore_decisions)
 
     def memory_changed(self, memory: Memory) -> None:
@@ -55,7 +56,13 @@ class ReviewScreen(JudgingScreen):
             self.services.propose(lambda memory: plan_review(memory, verdicts), self._discard_draft_and_leave)
         else:
             accept, reject = CANDIDATES.key("accept"), CANDIDATES.key("reject")
-            self.services.tell(f"Nothing is decided yet. {accept} accepts the selected one, and {reject} rejects it.")
+            self.services.tell(
+                tr(
+                    "Nothing is decided yet. {accept} accepts the selected one, and {reject} rejects it.",
+                    accept=accept,
+                    reject=reject,
+                )
+            )
 
     def _discard_draft_and_leave(self) -> None:
         self._autosave.keep(None)
@@ -63,7 +70,7 @@ class ReviewScreen(JudgingScreen):
 
     def _load_candidates(self) -> None:
         def show_candidates(candidates: list[Candidate]) -> None:
-            self._list.show(candidates, None if candidates else invitation(_NOTHING, "remember"), self._start_at)
+            self._list.show(candidates, None if candidates else invitation(tr(_NOTHING), "remember"), self._start_at)
             self._start_at = None
             self.key_bar.refresh()
 

@@ -1,5 +1,6 @@
 """Small pieces of styled text. Whatever a user wrote passes through `printable` on its way here."""
 
+import re
 from collections.abc import Iterable
 
 from rich.console import Console
@@ -28,6 +29,12 @@ def text(*parts: str | Text | tuple[str, str]) -> Text:
             content, style = (part, "") if isinstance(part, str) else part
             result.append(printable(content).expandtabs(4), style or None)
     return result
+
+
+def filled(sentence: str, style: str = "", /, **fields: str | Text | tuple[str, str]) -> Text:
+    """Return a translated sentence with a styled piece in the place of each of these `{fields}`."""
+    parts = re.split(rf"\{{({'|'.join(fields)})\}}", sentence)
+    return text(*(fields[part] if at % 2 else (part, style) for at, part in enumerate(parts)))
 
 
 def muted(content: str) -> Text:

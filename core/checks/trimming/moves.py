@@ -23,13 +23,14 @@ from lamina.core.layers.ignored_text import ignore_if_sources_are, ignored_among
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import imports_of, with_import_as_link
 from lamina.core.layers.skill import inert, uploadable
+from lamina.core.messages import tr, tr_count
 from lamina.core.text import links
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.language import detect
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines, splice
 from lamina.core.text.tokens import estimate
-from lamina.core.text.words import counted, plain, shorten, slug
+from lamina.core.text.words import plain, shorten, slug
 
 _WORTH_SUGGESTING = 200
 _LEAN = 0.25
@@ -126,19 +127,26 @@ def suggested(moves: Sequence[Move], meter: Meter) -> list[Move]:
 def plan_trimming(memory: Memory, moves: Sequence[Move]) -> ChangeSet:
     staging = Staging(memory.workspace)
     stage_moves(moves, staging)
-    return checked_change_set(staging, memory, f"Trim {counted(len(moves), 'part')} from the rules")
+    return checked_change_set(
+        staging,
+        memory,
+        tr_count("Trim {count:,} part from the rules", "Trim {count:,} parts from the rules", len(moves)),
+    )
 
 
 def stage_moves(moves: Sequence[Move], staging: Staging) -> None:
     """Stage each piece's new file, and its pointer. The files must still be as they were read."""
     for move in moves:
         if move.place is Place.RULE and not move.globs:
-            raise UserError(f"“{move.piece.title}” needs the paths that it applies to.", hint="Such as src/api/**.")
+            raise UserError(
+                tr("“{title}” needs the paths that it applies to.", title=move.piece.title),
+                hint=tr("Such as src/api/**."),
+            )
     unimported = {os.path.realpath(move.piece.imported.path) for move in moves if move.piece.imported}
     for document in dict.fromkeys(move.piece.document for move in moves):
         text = staging.text(document.path)
         if text != document.page.text and not document.withheld:
-            raise UserError(f"{document.name} has changed.", hint="Try again.")
+            raise UserError(tr("{name} has changed.", name=document.name), hint=tr("Try again."))
         imports = [(line - 1, name) for line, name in imports_of(document)]
         kept = [each for each in imports if os.path.realpath(imported_path(document, each[1])) not in unimported]
         dropped = [each for each in imports if each not in kept]
@@ -181,7 +189,9 @@ def _stage_new_file(
         staging.write(path, join_lines([*(["---", *_paths_key(move), "---", ""] * (move.place is Place.RULE)), *body]))
     ignore_if_sources_are(staging, [source.path], path)
     if ignored_among(staging.workspace, [source.path, path]) == {path}:
-        staging.warn("link", path, f"is ignored by git, so others who have {source.name} will not get this text")
+        staging.warn(
+            "link", path, tr("is ignored by git, so others who have {name} will not get this text", name=source.name)
+        )
     yield move.pointer(staging.workspace.name_of(path))
     yield from dict.fromkeys(f"@{name}" for index, name in kept if index in span)
 

@@ -13,14 +13,15 @@ from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import imports_of
 from lamina.core.layers.status.current import status_in_use
+from lamina.core.messages import to_translate
 from lamina.core.text.header_edits import listed
 from lamina.core.text.markdown import Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import plain
 from lamina.core.workspace.layer import Layer
 
-IMPORT = Shape("import", Need.UNCLEAR)
-UNSCOPED = Shape("no `paths`", Need.FOR_SOME_PATHS)
+IMPORT = Shape(to_translate("import"), Need.UNCLEAR)
+UNSCOPED = Shape(to_translate("no `paths`"), Need.FOR_SOME_PATHS)
 _FEWEST_TOKENS, _FEWEST_LINES = 80, 5
 _WORTH_SPLITTING = 1_200
 # A path to a document is further reading, and does not say what code the text is about.

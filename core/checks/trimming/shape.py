@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from lamina.core.messages import to_translate
 from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
@@ -26,9 +27,15 @@ class Shape(NamedTuple):
     need: Need
 
 
-TABLE, TREE, CODE, CATALOGUE = (Shape(name, Need.REFERENCE) for name in ("table", "file tree", "code", "catalogue"))
-COMMANDS, STEPS, LIST, PROSE = (Shape(name, Need.UNCLEAR) for name in ("commands", "steps", "list", "prose"))
-RULES = Shape("rules", Need.STANDING)
+TABLE = Shape(to_translate("table"), Need.REFERENCE)
+TREE = Shape(to_translate("file tree"), Need.REFERENCE)
+CODE = Shape(to_translate("code"), Need.REFERENCE)
+CATALOGUE = Shape(to_translate("catalogue"), Need.REFERENCE)
+COMMANDS = Shape(to_translate("commands"), Need.UNCLEAR)
+STEPS = Shape(to_translate("steps"), Need.UNCLEAR)
+LIST = Shape(to_translate("list"), Need.UNCLEAR)
+PROSE = Shape(to_translate("prose"), Need.UNCLEAR)
+RULES = Shape(to_translate("rules"), Need.STANDING)
 
 _REFERENCE_FROM = 0.6
 _RULES_FROM, _NO_REFERENCE_FROM = 0.3, 0.15

@@ -11,6 +11,7 @@ from lamina.core.doctor.dependencies.manifests import name_key, pins_by_name
 from lamina.core.doctor.dependencies.mismatch import Mismatch
 from lamina.core.doctor.dependencies.runners import PACKAGE_MANAGERS, package_managers, scripts_of
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 from lamina.core.text.words import word_set
 
@@ -73,8 +74,14 @@ def _missing_script(memory: Memory, claim: Claim, match: re.Match[str]) -> Itera
         return
     nearest = next(iter(get_close_matches(name, sorted(each for each in scripts.names if "*" not in each), 1, 0.8)), "")
     source = posixpath.basename(scripts.sources[0])
-    lacks = f"no {source} has that script" if scripts.sources[1:] else f"{scripts.sources[0]} has no such script"
-    message = f"names `{command}`, but {lacks}" + (f"; the nearest is {nearest}" if nearest else "")
+    lacks = (
+        tr("no {source} has that script", source=source)
+        if scripts.sources[1:]
+        else tr("{sources} has no such script", sources=scripts.sources[0])
+    )
+    message = tr("names `{command}`, but {lacks}", command=command, lacks=lacks) + (
+        tr("; the nearest is {nearest}", nearest=nearest) if nearest else ""
+    )
     yield Mismatch(message, f"{runner} {name}", command, command.removesuffix(name) + nearest if nearest else "")
 
 
@@ -86,5 +93,7 @@ def _other_manager(memory: Memory, claim: Claim, match: re.Match[str]) -> Iterat
         return
     ((used, source),) = managers.items()
     if installs and used in PACKAGE_MANAGERS and not re.search(rf"\b{used}\b", claim.text):
-        message = f"runs {tool}, but {source} shows that the project uses {used}"
+        message = tr(
+            "runs {tool}, but {source} shows that the project uses {used}", tool=tool, source=source, used=used
+        )
         yield Mismatch(message, tool, match["command"], f"{used} install")

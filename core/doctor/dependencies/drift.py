@@ -19,6 +19,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
 from lamina.core.layers.rules import agents_file
 from lamina.core.layers.status.current import current_status
+from lamina.core.messages import tr
 from lamina.core.workspace.layer import Layer
 
 
@@ -37,11 +38,11 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 def _finding(found: Sequence[tuple[Claim, Mismatch]]) -> Finding:
     claim, first = found[0]
-    fixes = (Fix(f"Write “{first.new}” instead", partial(_stage_corrections, found)),) if first.new else ()
+    fixes = (Fix(tr("Write “{new}” instead", new=first.new), partial(_stage_corrections, found)),) if first.new else ()
     related, others = places_of([(at.document, at.line_of(each.old)) for at, each in found])
     place = claim.document.name, claim.line_of(first.old)
     _, *rest = subjects = dict.fromkeys(each.subject for _, each in found)
-    message = first.message + (f"; the same goes for {first_few(rest)}" if rest else others)
+    message = first.message + (tr("; the same goes for {rest}", rest=first_few(rest)) if rest else others)
     return Finding("drift", Severity.WARNING, *place, message, " ".join(subjects), related, fixes)
 
 
@@ -64,6 +65,10 @@ def _outdated_rules_export(memory: Memory) -> Iterator[Finding]:
         except UserError:
             return
         if staging.change_set("").changes:
-            fix = Fix(f"Export the rules to {agents.name} again", partial(stage_export, memory=memory), automatic=True)
-            message = "has an export that is older than the rules"
+            fix = Fix(
+                tr("Export the rules to {name} again", name=agents.name),
+                partial(stage_export, memory=memory),
+                automatic=True,
+            )
+            message = tr("has an export that is older than the rules")
             yield Finding("drift", Severity.NOTE, agents.name, block.start + 1, message, fixes=(fix,))

@@ -8,6 +8,7 @@ from lamina.core.doctor.dependencies.manifests import Pin, name_key, pins_by_nam
 from lamina.core.doctor.dependencies.mismatch import Mismatch
 from lamina.core.layers.caching import once
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 from lamina.core.workspace import git
 
@@ -38,7 +39,18 @@ def version_mismatches(memory: Memory, claim: Claim) -> Iterator[Mismatch]:
             package, wanted, source = pins[0]
             old = claim.text[match.end("name") - len(name) : match.end("version")]
             new = "" if wanted.startswith(("<", "!")) else old.removesuffix(stated) + lowest_in(wanted, stated)
-            yield Mismatch(f"says {name} {stated}, but {source} asks for {wanted}", package, old, new)
+            yield Mismatch(
+                tr(
+                    "says {name} {stated}, but {source} asks for {wanted}",
+                    name=name,
+                    stated=stated,
+                    source=source,
+                    wanted=wanted,
+                ),
+                package,
+                old,
+                new,
+            )
 
 
 def _is_a_version(match: re.Match[str], name: str, pin: Pin) -> bool:

@@ -5,6 +5,7 @@ from lamina.core.layers.draft import items_from_lines
 from lamina.core.layers.inbox import INSTINCTS, Proposal, inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.personal import PERSONAL_FILE
+from lamina.core.messages import tr
 from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.review.candidates.targets import target_for
 from lamina.core.text.markdown import BULLET
@@ -30,7 +31,7 @@ def candidate_from_proposal(memory: Memory, proposal: Proposal) -> Candidate:
         target = evolved_path(proposal.to if proposal.to in FORMS else "skill", category)
         covers = tuple(own._replace(text=rule) for rule in rules)
         return Candidate(name, "instinct", rules, target, covers, category, covers, proposal.name)
-    evidence = (own, *([own._replace(line=1, text=f"Why: {proposal.why}")] if proposal.why else []))
+    evidence = (own, *([own._replace(line=1, text=tr("Why: {why}", why=proposal.why))] if proposal.why else []))
     if note := proposal.note:
         return Candidate(
             name, "note", (proposal.text,), note.name or Layer.NOTES, evidence, "", (own,), proposal.name, note

@@ -20,14 +20,14 @@ from lamina.core.layers.caching import once
 from lamina.core.layers.inbox import INSTINCTS, add_proposal, inbox
 from lamina.core.layers.instincts import SOURCE
 from lamina.core.layers.memory import Memory
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.review.candidates.targets import is_personal, target_for
 from lamina.core.review.candidates.verdicts import record_verdict, reviewed
 from lamina.core.text.editing import bullets
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.splice import carry_over, join_lines
-from lamina.core.text.words import counted, fingerprint, shorten, slug
+from lamina.core.text.words import fingerprint, shorten, slug
 from lamina.core.workspace.layer import Layer
 
 CONFIDENT = 0.6
@@ -49,9 +49,11 @@ def review_state_of(memory: Memory, instinct: Instinct) -> str:
     key = fingerprint(defused(instinct.rule))
     keys, verdicts = {key, fingerprint(instinct.rule), _own_key(instinct)}, reviewed(memory)
     if keys & verdicts.accepted or keys & verdicts.rejected:
-        return "promoted" if keys & verdicts.accepted else "dismissed"
+        return to_translate("promoted") if keys & verdicts.accepted else to_translate("dismissed")
     waiting = (line for each in inbox(memory).proposals if each.kind == INSTINCTS for line in each.text.split("\n"))
-    return "proposed" if key in map(fingerprint, waiting) else "known" if _is_known(memory, instinct) else ""
+    if key in map(fingerprint, waiting):
+        return to_translate("proposed")
+    return to_translate("known") if _is_known(memory, instinct) else ""
 
 
 def _is_known(memory: Memory, instinct: Instinct) -> bool:
@@ -117,20 +119,26 @@ def plan_evolve(memory: Memory, chosen: Sequence[Cluster]) -> ChangeSet:
     staging, now = Staging(memory.workspace), clock.now()
     for cluster in chosen:
         if held := next((instinct for instinct in cluster.instincts if not may_be_shared(memory, instinct)), None):
-            raise UserError(f"{held.path} is restricted, and Claude would read what it evolves into.")
+            raise UserError(tr("{path} is restricted, and Claude would read what it evolves into.", path=held.path))
         text = "\n".join(bullets([defused(instinct.rule) for instinct in cluster.instincts]))
         header = {"kind": INSTINCTS, "created": now.isoformat(), "to": cluster.form, "category": defused(cluster.title)}
         if not any(each.text == text and each.to == cluster.form for each in inbox(memory).proposals):
             add_proposal(staging, f"{now:%Y-%m-%d}-{slug(cluster.title, 40) or INSTINCTS}", text, header)
-    what = evolved_path(chosen[0].form, chosen[0].title) if len(chosen) == 1 else counted(len(chosen), "file")
-    return checked_change_set(staging, memory, f"Propose {what}")
+    what = (
+        evolved_path(chosen[0].form, chosen[0].title)
+        if len(chosen) == 1
+        else tr_count("{count:,} file", "{count:,} files", len(chosen))
+    )
+    return checked_change_set(staging, memory, tr("Propose {what}", what=what))
 
 
 def plan_dismiss(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
     """Plan recording these instincts as rejected."""
     staging = Staging(memory.workspace)
     record_verdict(staging, candidate_from_instincts(instincts, "", ""), accepted=False)
-    return checked_change_set(staging, memory, f"Dismiss {counted(len(instincts), 'instinct')}")
+    return checked_change_set(
+        staging, memory, tr_count("Dismiss {count:,} instinct", "Dismiss {count:,} instincts", len(instincts))
+    )
 
 
 def plan_keep(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
@@ -140,11 +148,13 @@ def plan_keep(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
     for instinct in fresh:
         known = memory.find(instinct.path)
         if known and (known.file.outside or len(known.page.headers) > 1):
-            staging.warn("setup", known.path, "holds this instinct among others, so it is left as it is")
+            staging.warn("setup", known.path, tr("holds this instinct among others, so it is left as it is"))
             continue
         path, created = known.path if known else home / f"{instinct.id}.md", known and known.page.meta.get("created")
         staging.write(path, carry_over(staging.text(path), _file_text(instinct, created or str(clock.today()))))
-    return checked_change_set(staging, memory, f"Keep {counted(len(fresh), 'instinct')}")
+    return checked_change_set(
+        staging, memory, tr_count("Keep {count:,} instinct", "Keep {count:,} instincts", len(fresh))
+    )
 
 
 def instincts_named(instincts: Sequence[Instinct], names: Sequence[str]) -> list[Instinct]:

@@ -5,11 +5,15 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from lamina.core.layers.inbox import ProposedNote
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.text.editing import bullets
-from lamina.core.text.words import counted, fingerprint
+from lamina.core.text.words import fingerprint
 
 Reason = Literal["correction", "journals", "exercise", "recurrence", "model", "drift", "instinct", "proposal", "note"]
+# A reason is shown through `tr`.
+_REASONS = (
+    to_translate("journals"), to_translate("recurrence"), to_translate("model"), to_translate("proposal"),
+)  # fmt: skip
 
 
 class Evidence(NamedTuple):
@@ -65,28 +69,39 @@ class Candidate(NamedTuple):
     def why(self) -> str:
         """A few words on why it is offered, for a list."""
         if self.reason == "journals":
-            return counted(len({each.session for each in self.evidence}), "journal")
+            return tr_count("{count:,} journal", "{count:,} journals", len({each.session for each in self.evidence}))
         if self.note:
-            return "changed note" if self.note.name else "new note"
-        words = {"recurrence": counted(len(self.evidence), "rule"), "model": "from a model", "drift": "not in rules"}
-        words |= {"proposal": "proposed", "instinct": counted(len(self.rules), "instinct")}
+            return tr("changed note") if self.note.name else tr("new note")
+        words = {
+            "recurrence": tr_count("{count:,} rule", "{count:,} rules", len(self.evidence)),
+            "model": tr("from a model"),
+            "drift": tr("not in rules"),
+        }
+        words |= {
+            "correction": tr("correction"),
+            "exercise": tr("exercise"),
+            "proposal": tr("proposed"),
+            "instinct": tr_count("{count:,} instinct", "{count:,} instincts", len(self.rules)),
+        }
         return words.get(self.reason, self.reason)
 
     @property
     def explanation(self) -> str:
         """A sentence on why it is offered."""
         return {
-            "correction": "You corrected this",
-            "journals": f"The same lesson in {self.why}",
-            "exercise": "Learned during this exercise",
-            "recurrence": f"{self.why} on one subject",
-            "model": "A model worded this, and its quotations are verified",
+            "correction": tr("You corrected this"),
+            "journals": tr("The same lesson in {why}", why=self.why),
+            "exercise": tr("Learned during this exercise"),
+            "recurrence": tr("{why} on one subject", why=self.why),
+            "model": tr("A model worded this, and its quotations are verified"),
             "drift": tr("It may matter in any task, and the rules lack it"),
-            "instinct": "Related instincts, each seen again and again"
+            "instinct": tr("Related instincts, each seen again and again")
             if self.rules[1:]
-            else "An instinct, seen again and again",
-            "proposal": "Claude proposes this",
-            "note": f"Claude proposes a {self.why}",
+            else tr("An instinct, seen again and again"),
+            "proposal": tr("Claude proposes this"),
+            "note": tr("Claude proposes a changed note")
+            if self.note and self.note.name
+            else tr("Claude proposes a new note"),
         }[self.reason]
 
 

@@ -8,6 +8,7 @@ from lamina.core.checks.lesson_form import LONGEST_RULE
 from lamina.core.drafting.verify import is_quoted_from, name_missing_from
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.judging.passages import SentPassage, all_passages
 from lamina.core.review.judging.record import Kept, Kind, load_judged, save_judged
@@ -15,7 +16,7 @@ from lamina.core.text.display import one_line
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
-from lamina.core.text.words import counted, shorten, words
+from lamina.core.text.words import shorten, words
 
 _REQUEST = regex(r"(?im)^\W*+request\W+([0-9a-f]{8})\b")
 _CITATION = regex(r"""^\W*+([0-9a-f]{8})\b[^"“«„'‘]{0,30}["“«„'‘](.*)["”»“'’]\W*$""")
@@ -46,9 +47,17 @@ class Outcome(NamedTuple):
 
     def __str__(self) -> str:
         if not self.kept and not self.dropped:
-            return "The model found nothing to report."
-        kept = f"Kept {counted(self.kept, 'verdict')} for the review and the doctor."
-        return f"{kept} Dropped {len(self.dropped)}: {self.dropped[0]}" if self.dropped else kept
+            return tr("The model found nothing to report.")
+        kept = tr_count(
+            "Kept {count:,} verdict for the review and the doctor.",
+            "Kept {count:,} verdicts for the review and the doctor.",
+            self.kept,
+        )
+        return (
+            tr("{kept} Dropped {number}: {dropped}", kept=kept, number=len(self.dropped), dropped=self.dropped[0])
+            if self.dropped
+            else kept
+        )
 
 
 def read_review_answer(text: str, source: str) -> ReviewAnswer:
@@ -56,9 +65,14 @@ def read_review_answer(text: str, source: str) -> ReviewAnswer:
     lines = [" " * line[:1].isspace() + one_line(line) for line in split_lines(mask(text))]
     request, claims = _REQUEST.search("\n".join(lines)), list(_claims(lines))
     if not request and not any(claim.quotes for claim in claims):
-        raise UserError(f"{source} is no answer to a review request.", hint="It starts with a line `Request: …`.")
+        raise UserError(
+            tr("{source} is no answer to a review request.", source=source),
+            hint=tr("It starts with a line `Request: …`."),
+        )
     if "<passages>" in text:
-        raise UserError(f"{source} is the request, and not its answer.", hint="Paste it into a chat first.")
+        raise UserError(
+            tr("{source} is the request, and not its answer.", source=source), hint=tr("Paste it into a chat first.")
+        )
     return ReviewAnswer(request[1].lower() if request else "", claims)
 
 
@@ -97,19 +111,23 @@ def _claims(lines: list[str]) -> Iterator[Claim]:
 def _doubt_about(claim: Claim, passages: dict[str, SentPassage]) -> str:
     """Say why a verdict cannot be kept, or return "" if it can."""
     text = " ".join(claim.lines).strip()
-    said = f"“{shorten(text, 50)}”"
+    said = tr("“{text}”", text=shorten(text, 50))
     if any(name not in passages or not is_quoted_from(quote, passages[name].text) for name, quote in claim.quotes):
-        return f"{said} quotes words that are not in the memory."
+        return tr("{said} quotes words that are not in the memory.", said=said)
     cited = [passages[name] for name in dict(claim.quotes)]
     if len(cited) < (1 if claim.kind is Kind.KEEP else 2):
-        return f"{said} cites too few passages."
+        return tr("{said} cites too few passages.", said=said)
     if claim.kind in (Kind.CONFLICT, Kind.OVERTURNED):
         disputed = cited[:1] if claim.kind is Kind.OVERTURNED else cited
-        return "" if any(each.statement for each in disputed) else f"{said} is not about a rule, fact or lesson."
+        return (
+            ""
+            if any(each.statement for each in disputed)
+            else tr("{said} is not about a rule, fact or lesson.", said=said)
+        )
     if not text or len(text) > 2 * LONGEST_RULE:
-        return f"{said} is no rule of one or two sentences."
+        return tr("{said} is no rule of one or two sentences.", said=said)
     missing = name_missing_from(text, "\n".join(f"{each.text} {each.under} {each.evidence.path}" for each in cited))
-    return f"{said} names {missing}, which its passages do not." if missing else ""
+    return tr("{said} names {missing}, which its passages do not.", said=said, missing=missing) if missing else ""
 
 
 def _as_kept(claim: Claim, passages: dict[str, SentPassage]) -> Kept:

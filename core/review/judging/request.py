@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lamina.core.checks.shortlist import Shortlist
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.model import candidate_id
 from lamina.core.review.judging.passages import SentPassage, all_passages
@@ -14,7 +15,7 @@ from lamina.core.review.judging.record import load_judged, save_judged
 from lamina.core.search.searched_layers import COMMIT_PREFIX
 from lamina.core.text.display import printable
 from lamina.core.text.tokens import estimate
-from lamina.core.text.words import counted, plain, shorten
+from lamina.core.text.words import plain, shorten
 
 _INSTRUCTIONS = """\
 Review a project's memory, which an AI assistant reads at the start of each session. Below are passages of it, each \
@@ -67,7 +68,15 @@ class Requests(NamedTuple):
     @property
     def what_is_left(self) -> str:
         """A sentence on the passages that have to wait, if any."""
-        return f"{counted(self.left, 'more passage')} will wait for the next time." if self.left else ""
+        return (
+            tr_count(
+                "{count:,} more passage will wait for the next time.",
+                "{count:,} more passages will wait for the next time.",
+                self.left,
+            )
+            if self.left
+            else ""
+        )
 
 
 def review_requests(memory: Memory, most: int = 1, *, with_imported_chats: bool = True) -> Requests:
@@ -77,7 +86,7 @@ def review_requests(memory: Memory, most: int = 1, *, with_imported_chats: bool 
     new = {index for index, name in enumerate(ids) if name not in read}
     if not any(not passages[index].evidence.path.startswith(COMMIT_PREFIX) or read for index in new):
         raise UserError(
-            "A model has judged all of the memory as it stands." if read else "There is no memory to judge."
+            tr("A model has judged all of the memory as it stands.") if read else tr("There is no memory to judge.")
         )
     texts = []
     for shown, covered in islice(_batches(passages, set(new)), most):
