@@ -35,7 +35,8 @@ from lamina.core.messages import tr, tr_count
 from lamina.core.pace import Progress
 from lamina.core.workspace.workspace import Workspace
 
-_AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
+_Audit = Callable[[Memory], Iterable[Finding]]
+_AUDITS: tuple[_Audit, ...] = (
     secrets.audit,
     merge_conflicts.audit,
     budgets.audit,
@@ -59,9 +60,12 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
 def examine(
     memory: Memory, progress: Progress | None = None, reopen: Callable[[Workspace], Workspace] = Workspace.reloaded
 ) -> list[Finding]:
-    """Run every check and return the findings, dismissed ones too: conflicts first, and then the gravest."""
+    """Run every check and return the findings, dismissed ones too: conflicts first, and then the gravest.
+
+    `reopen` reads the settings as they were read for `memory`.
+    """
     found: dict[str, Finding] = {}
-    audits = (ignored_files.audit, partial(notices.audit, reopen=reopen), *_AUDITS)
+    audits: tuple[_Audit, ...] = (ignored_files.audit, partial(notices.audit, reopen=reopen), *_AUDITS)
     for done, audit in enumerate(audits, 1):
         for finding in audit(memory):
             found.setdefault(finding.id, finding)

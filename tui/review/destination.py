@@ -98,7 +98,7 @@ def in_words(thought: Thought, layer: Layer, why: str, file: str, *, is_private_
             (tr("{label}: Claude reads that, so {name} text cannot go there.", label=label, name=level.name), "warning")
         )
     if level.is_restricted:
-        label = tr("{tag} {kind}", tag=level.name, kind=label).capitalize()
+        label = tr("{tag} {kind}", tag=level.name.capitalize(), kind=label.lower())
         effect = tr(_TAGS[level.name.lower()])
         where = tr("this private store") if is_private_store else tr("outside the project")
     elif level is Sensitivity.PUBLIC and layer is Layer.NOTES:
