@@ -27,10 +27,20 @@ def parse_yaml(source: str) -> dict[str, Any]:
         excess = _excess(source)
         loaded = None if excess else YAMLHandler().load(source, Loader=_LOADER) or {}
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # the scanner passes on those of `chr` and `int`
-        raise InvalidYaml(error) from None
+        raise InvalidYaml(_error_without_libyaml(source) or error) from None
     if not isinstance(loaded, dict):
         raise BadYaml(excess or "is not a list of keys")
     return loaded
+
+
+def _error_without_libyaml(source: str) -> Exception | None:
+    """Return the error as PyYAML's own parser words it. A finding's ID comes from those words, and libyaml's differ."""
+    try:
+        for _ in yaml.parse(source, yaml.BaseLoader):
+            pass
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        return error
+    return None
 
 
 def _excess(source: str) -> str:

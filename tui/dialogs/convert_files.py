@@ -12,12 +12,11 @@ from lamina.core.convert.collect import Material, Piece, gather_material
 from lamina.core.convert.page_flags import describe_flags
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.memory import Memory
-from lamina.core.messages import tr, tr_count
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.pace import Progress
 from lamina.core.text.display import one_line
 from lamina.core.text.page_ranges import as_ranges, read_ranges
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.list_screen import ListScreen, text_line
@@ -29,7 +28,7 @@ from lamina.tui.widgets.diff_view import DiffLine
 from lamina.tui.widgets.rows import Row
 
 _PREVIEWED = 60_000
-WANTED = "Files or a folder: PDF, Word, HTML, notebooks, code"
+WANTED = to_translate("Files or a folder: PDF, Word, HTML, notebooks, code")
 
 
 class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
@@ -38,7 +37,7 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
     GROUPS: ClassVar[tuple[keys.Group, ...]] = (MATERIAL, keys.LEAVING)
 
     def __init__(self, title: str, sources: Sequence[Path], plan: Callable[[Memory, Material], ChangeSet]) -> None:
-        super().__init__(title, "the originals are never changed")
+        super().__init__(title, tr("the originals are never changed"))
         self._sources, self._plan = sources, plan
         self._material: Material | None = None
         self._pieces: list[Piece] = []
@@ -70,12 +69,10 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
         services = self.services
 
         def convert_with_progress() -> Material:
-            with services.progress("Converting") as progress:
+            with services.progress(tr("Converting")) as progress:
                 return self.convert(self._sources, progress)
 
-        self.state.show(
-            paint.text(("Converting… ", "muted"), (keys.LEAVING.key("back"), "key"), (" cancels.", "muted"))
-        )
+        self.state.show(paint.filled(tr("Converting… {key} cancels."), "muted", key=(keys.LEAVING.key("back"), "key")))
         in_background(self, convert_with_progress, self._show_converted, self._show_error)
 
     def convert(self, sources: Sequence[Path], progress: Progress) -> Material:
@@ -93,7 +90,7 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
 
     def describe(self, value: int | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
-            return "Why", [text_line(str(value), "warning")]
+            return tr("Why"), [text_line(str(value), "warning")]
         piece = self._pieces[value]
         lines = piece.text[:_PREVIEWED].splitlines()
         flags = [text_line(tr("Flagged pages"), "warning"), text_line(describe_flags(piece.flags)), text_line("")]
@@ -104,7 +101,7 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
         """Ask which pages of the selected PDF to take."""
         at, piece = self.rows.value, self._selected_piece
         if not isinstance(at, int) or piece is None or not piece.converted.is_paged:
-            self.services.tell("Only a PDF has pages." if self._material else "It is still being converted.")
+            self.services.tell(tr("Only a PDF has pages.") if self._material else tr("It is still being converted."))
             return
         every = range(1, len(piece.converted.pages) + 1)
         suggestion = as_ranges(self.suggested_pages(piece))
@@ -116,14 +113,14 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
                 self.services.show_error(error)
                 return
             if pages is not None and not pages:
-                self.services.tell(f"Its last page is {len(every)}.", "error")
+                self.services.tell(tr("Its last page is {number}.", number=len(every)), "error")
             else:
                 self._pieces[at] = replace(piece, pages=pages)
                 self.ticked.add(at)
                 self.draw_rows()
 
-        intro = "Such as 1-5, 9. Empty takes all."
-        title = f"Which of its {counted(len(every), 'page')}?"
+        intro = tr("Such as 1-5, 9. Empty takes all.")
+        title = tr_count("Which of its {count:,} page?", "Which of its {count:,} pages?", len(every))
         ask_for_a_line(self.app, title, suggestion, set_page_ranges, intro=intro, is_a_suggestion=True)
 
     def action_go_on(self) -> None:
@@ -132,7 +129,7 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
             material = self._material._replace(pieces=self.ticked_pieces)
             self.services.propose(lambda memory: self._plan(memory, material), lambda: self.leave(True))
         elif self._material:
-            self.services.tell("Nothing is ticked.")
+            self.services.tell(tr("Nothing is ticked."))
 
     def _show_converted(self, material: Material) -> None:
         self._material, self._pieces = material, list(material.pieces)
@@ -153,8 +150,12 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
             label = paint.text(("! ", "warning"), one_line(Path(notice.path).name))
             rows.append(Row(label, notice, below=paint.muted(f"  {one_line(notice.message)}")))
         for at, piece in enumerate(self._pieces):
-            pages = f"{counted(len(piece.converted.pages), 'page')}  " if piece.converted.is_paged else ""
-            pages = f"pages {as_ranges(piece.page_numbers)}  " if piece.pages else pages
+            pages = (
+                tr_count("{count:,} page", "{count:,} pages", len(piece.converted.pages)) + "  "
+                if piece.converted.is_paged
+                else ""
+            )
+            pages = tr("pages {pages}", pages=as_ranges(piece.page_numbers)) + "  " if piece.pages else pages
             size = paint.muted(f"{pages}{'~' + compact(self.tokens_of(piece)):>5}")
             flagged = tr_count(
                 "{count:,} page is flagged: {pages}",
@@ -164,5 +165,13 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
             )
             below = paint.text((f"  {flagged}", "warning")) if piece.flags else None
             rows.append(Row(paint.text(self.tick_mark(at), one_line(piece.name)), at, size, below))
-        self.show_rows(rows, f"{len(self.ticked_pieces):,} of {counted(len(self._pieces), 'file')}")
+        self.show_rows(
+            rows,
+            tr_count(
+                "{number:,} of {count:,} file",
+                "{number:,} of {count:,} files",
+                len(self._pieces),
+                number=len(self.ticked_pieces),
+            ),
+        )
         self.state.show(self.state_line())

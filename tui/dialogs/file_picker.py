@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 
+from lamina.core.messages import tr
 from lamina.core.text.display import one_line
 from lamina.core.text.words import fold, shorten
 from lamina.tui import keys
@@ -37,8 +38,8 @@ class FilePicker(Base[None]):
     def __init__(self, title: str, detail: str, wanted: str) -> None:
         super().__init__()
         self._heading = self.heading(title, detail)
-        self._path = Field(placeholder="Type a path, or choose below. ~/ and ../ work.", id="path")
-        self._path.border_title = paint.title(wanted)
+        self._path = Field(placeholder=tr("Type a path, or choose below. ~/ and ../ work."), id="path")
+        self._path.border_title = paint.title(tr(wanted))
         self._list = RowList[Path](classes="box", focusable=False)
         self._summary = Line()
         self._listing: Listing = []
@@ -133,10 +134,10 @@ class FilePicker(Base[None]):
         for label, path, is_folder, remark in self._listing:
             mark = paint.text(("☑ ", "success") if path in self._marked else "  ")
             name = paint.text(mark, (one_line(label), "primary" if is_folder else ""))
-            rows.append(Row(name, path, paint.muted("this whole folder" if label == "./" else remark)))
-        self._list.set_items(rows or [Row(paint.muted("Nothing here has that name."))], None)
+            rows.append(Row(name, path, paint.muted(tr("this whole folder") if label == "./" else remark)))
+        self._list.set_items(rows or [Row(paint.muted(tr("Nothing here has that name.")))], None)
         names = shorten(", ".join(path.name for path in reversed(self._marked)), _MARKED_NAMES)
-        marked = f"{len(self._marked):,} marked: {names}. " if self._marked else ""
+        marked = tr("{number:,} marked: {names}. ", number=len(self._marked), names=names) if self._marked else ""
         self._summary.show(paint.text((marked + self._remark, "accent")))
 
 
