@@ -121,9 +121,17 @@ def _unmarked_headings(page: Markdown) -> dict[int, tuple[str, str]]:
             run_in[at] = name.strip(), label["text"]
     if len(alone) < 2 <= len({place_named(title) for title, _ in run_in.values()}):
         return alone | run_in
+    if len(seen) > 1 and all(page.lines[at].startswith("**") for at in alone):  # a short section, on its label's line
+        alone |= {at: each for at, each in run_in.items() if _is_one_more_label(page.lines[at], each[0], seen)}
     is_sure = len(seen) > 1 or Extra.VERDICTS in seen or any(page.lines[at].rstrip()[-1] in ":：*" for at in alone)
     is_a_full_name = any(" " in title and isinstance(place_named(title), SummaryPart) for title, _ in alone.values())
     return alone if is_sure or is_a_full_name else {}
+
+
+def _is_one_more_label(line: str, title: str, seen: set[Place]) -> bool:
+    """True for a bold label that names a missing section of the same kind of answer."""
+    place = place_named(title)
+    return line.startswith("**") and place not in seen and type(place) in set(map(type, seen))
 
 
 def _place_of_line(title: str) -> Place | None:
@@ -139,9 +147,11 @@ def _with_headings(page: Markdown, headings: dict[int, tuple[str, str]]) -> list
     lines, starts = page.lines, sorted(headings)
     level = next((each.level for each in page.sections if each.level > 1 and place_named(each.title)), 2)
     bodies = [lines[start + 1 : stop] for start, stop in pairwise([*starts, len(lines)])]
-    is_bare = not page.sections and not any("**" in lines[at] for at in starts)
+    # Where the headings have lost their marks, a later `#` opens a comment in code.
+    has_marks = any(each.level > 1 or each.start < starts[0] for each in page.sections)
+    is_bare = not has_marks and not any("**" in lines[at] for at in starts)
     are_tight = any(one[:1].isupper() and two[:1].isupper() for body in bodies for one, two in pairwise(body))
-    result = _with_title(lines[: starts[0]]) if not page.sections else lines[: starts[0]]
+    result = _with_title(lines[: starts[0]]) if not has_marks else lines[: starts[0]]
     for start, body in zip(starts, bodies, strict=True):
         title, text = headings[start]
         first = next((line for line in body if line.strip()), "")

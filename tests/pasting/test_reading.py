@@ -115,3 +115,20 @@ def test_a_wrap_up_reads_the_same_once_it_is_saved_without_its_chat():
 def test_a_summary_restricted_text_or_chatter_is_no_wrap_up(text):
     with pytest.raises(UserError):
         read_answer(text, "It")
+
+
+def test_a_short_section_on_its_labels_line_is_not_filed_under_the_one_before():
+    text = "**Shipped:**\n- A timer\n\n**Decisions:** keep the old relay\n\n**Next:**\n- Flash it\n"
+    assert filed(text) == {"shipped": ["A timer"], "decisions": ["keep the old relay"], "next": ["Flash it"]}
+
+
+def test_a_comment_in_code_that_lost_its_fence_is_no_heading():
+    code = "total = sum(xs)\n# now the mean\nmean = total / len(xs)"
+    text = (
+        f"Means\nKey concepts\n\nDivide the sum by the count:\n\npython\n{code}\n\nErrors found\n\nI divided by zero.\n"
+    )
+    assert filed(text) == {
+        "concepts": [f"Divide the sum by the count:\n\n```python\n{code}\n```"],
+        "errors": ["I divided by zero."],
+    }
+    assert read(text).title == "Means"
