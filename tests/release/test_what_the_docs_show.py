@@ -10,6 +10,7 @@ import pytest
 from lamina.core.recall.ledger import Ledger
 from lamina.core.recall.sources import recallables
 from tests.cli.commands import every_command
+from tests.material import pdf
 from tests.release.kept import with_a_client
 from tests.support import CHECKOUT
 
@@ -22,7 +23,7 @@ PRINTED_BY = {
     "search": ["search thick glaze"],
     "context": ["context --budget 300"],
     "doctor": ["doctor", "doctor --dismissed"],
-    "exercise load": ["exercise load ~/course/4 --add"],
+    "exercise load": ["exercise load ~/course/4 ~/scan.pdf --add"],
     "exercise finish": ["exercise finish --from ~/summary.md"],
     "exercise queue": ["exercise queue ~/course/4"],
     "skill check": ["skill check glazing"],
@@ -52,6 +53,10 @@ def test_a_command_prints_its_documented_fields(kiln, home, row):
     session, printed = kiln.json("sessions")[0]["id"], set()
     if row == "doctor":
         kiln.write("facts/gloves.md", "- Wear gloves at the kiln.\n")
+    if row in ("exercise load", "exercise show"):
+        (scan := home / "outside/scan.pdf").write_bytes(pdf(None))
+    if row == "exercise show":
+        kiln.run("exercise", "load", scan, "--add", "--yes")
     if row == "recall":
         ledger = Ledger(str(kiln.workspace.cache), session)
         ledger.note_recall("", [each.key for each in recallables(kiln.memory)])

@@ -87,8 +87,9 @@ async def test_an_exercise_is_cleared_loaded_ticked_and_restored(demo, tmp_path)
         assert demo.names("rag/*") == ["rag/a.md", "rag/b.py.md"]
         assert all(text in person.screen for text in ("Remove brief.md", "Upload b.py"))
 
-        await person.press("space", "space", "space", "ctrl+s")
-        assert [errand["file"] for errand in demo.json("exercise", "show")["checklist"]] == ["a.md", "b.py.md"]
+        await person.press(*["space"] * 4, "ctrl+s")
+        left = [errand["file"] for errand in demo.json("exercise", "show")["checklist"]]
+        assert left == ["a.md", "b.py.md", "skill_desktop/socratic-tutor.zip"]
         assert "2 Exercise  Classes" in person.screen
 
         await person.press("x", "j", "enter", "enter", "escape", "R", "down", "enter", "enter")

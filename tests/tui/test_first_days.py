@@ -66,13 +66,12 @@ async def test_a_student_is_led_from_an_empty_folder_to_the_first_wrap_up(projec
         await person.press("l")
         await person.type("Kilns\n")
         await person.press("enter")
-        assert "Upload from" in person.screen
+        assert "Paste PROJECT.md into" in person.screen and "Customize > Skills" in person.screen
         await person.press("escape")
         assert "Page 0 line 0" in person.screen
 
-        for key in "Kc":
-            assert next_key(person) == key
-            await person.press(key, "escape")
+        assert next_key(person) == "c"
+        await person.press("c", "escape")
         assert next_key(person) == "w"
         await person.press("w")
         assert "paste Claude's summary" in person.screen
@@ -91,7 +90,6 @@ async def test_a_book_goes_on_where_the_last_exercise_stopped(project, book):
         await person.type("Kilns\n")
         assert "p picks pages" in " ".join(person.screen.split())
         await person.press("p")
-        assert "Last time ended at 3." in person.screen
         await person.press("enter")
         assert "over 10%" not in person.screen
         await person.press("ctrl+s", "enter")

@@ -52,13 +52,15 @@ class LoadScreen(FilePicker):
         return course, Finder(course.units)
 
     def with_more(self, typed: str, listing: Listing) -> Listing:
-        """Put what comes next in the course first, or add what matches a name anywhere in it."""
+        """Mark the course's own files. Put its next first, or add what matches a name anywhere in it."""
+        course, finder = self._course
+        files = {unit.path: unit for unit in course.units if unit.kind == "file"}
+        listing = [self._entry_for(files[each.path]) if each.path in files else each for each in listing]
         if os.path.dirname(typed) and listing:
             return listing
-        course, finder = self._course
         listed = {entry.path for entry in listing}
         if not typed.strip():
-            return [*map(self._entry_for, filter(None, [course.next])), *listing]
+            return list(dict.fromkeys([*map(self._entry_for, filter(None, [course.next])), *listing]))
         found = (unit for unit in finder.find(typed)[:_MOST_FOUND] if unit.pick.pages or unit.path not in listed)
         return [*listing, *map(self._entry_for, found)]
 
