@@ -54,6 +54,7 @@ async def test_three_whole_cycles_by_keyboard(project, course, home, now):
             await person.type("\n".join(lessons))
             await person.press("ctrl+s", "enter")
 
+            now.passes(minutes=1)
             await person.press("F")
             assert all(lesson in person.screen for lesson in lessons)
             await person.press("ctrl+s", "ctrl+s")
