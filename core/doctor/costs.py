@@ -9,6 +9,7 @@ from lamina.core.context.by_the_client import Source, client_parts
 from lamina.core.context.parts import PARTS
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import current_status
+from lamina.core.messages import to_translate
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import load_record, save_record
@@ -16,6 +17,12 @@ from lamina.core.workspace.workspace import Workspace
 
 _FILE = "trend.json"
 _DAYS_KEPT = 400
+# A layer's name and the kind of a charge are shown through `tr`.
+_NAMES = (
+    to_translate("learnings"), to_translate("facts"), to_translate("skill"), to_translate("personal"),
+    to_translate("notes"), to_translate("instincts"), to_translate("imports"), to_translate("parent folders"),
+    to_translate("skill descriptions"), to_translate("plugins"),
+)  # fmt: skip
 
 
 class Sample(NamedTuple):

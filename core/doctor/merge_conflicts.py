@@ -88,7 +88,7 @@ def _fixes_for_conflict(leftover: UnfinishedMerge, *, is_first: bool) -> tuple[F
     count = len(question.disputes)
     one_side = (
         Fix(
-            tr("Merge {name}, keeping {side} where they disagree", name=name, side=tr(side)),
+            tr("Merge {name}, keeping {side} where they disagree", name=name, side=side),
             partial(leftover.stage, choices=[keep] * count),
         )
         for side, keep in zip(question.sides, (HERE, THERE), strict=True)

@@ -162,7 +162,7 @@ def _stage_promotion(staging: Staging, memory: Memory, verdict: Verdict) -> None
         warn_if_exposed(staging, sources, path)
     is_shared = path.name != PERSONAL_FILE and not _is_user_rules_file(memory, path)
     if is_shared and (why := next(filter(None, map(why_personal, fresh)), "")):
-        staging.warn("personal-data", path, tr("is the team's, and the new text {why}", why=tr(why)))
+        staging.warn("personal-data", path, tr("is the team's, and the new text {why}", why=why))
 
 
 def user_rules_path(memory: Memory) -> Path:

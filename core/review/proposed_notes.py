@@ -56,6 +56,6 @@ def stage_note(
             text, Filing(proposed.title, type=kind, name=name), Sensitivity.INTERNAL, clock.today()
         )
     if why := why_personal(text):
-        staging.warn("personal-data", None, tr("The note {why}, and the team shares notes.", why=tr(why)))
+        staging.warn("personal-data", None, tr("The note {why}, and the team shares notes.", why=why))
     renew_notes(staging, memory, [clash.stored.document for clash in clashes])
     update_indexes(staging, memory)

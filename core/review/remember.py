@@ -145,7 +145,7 @@ def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | Non
             None,
             tr(
                 "This {why}, and the team shares {layer}. {personal_file} is yours alone.",
-                why=tr(why),
+                why=why,
                 layer=tr(layer),
                 personal_file=PERSONAL_FILE,
             ),

@@ -61,7 +61,7 @@ class _DisputePlace:
         if self.keep is Keep.BOTH:
             return tr("keep the file") if any(self.question.missing) else tr("keep both")
         side = self.keep is Keep.OURS
-        return tr("delete it") if self.question.missing[side] else tr("keep {side}", side=tr(self.question.sides[side]))
+        return tr("delete it") if self.question.missing[side] else tr("keep {side}", side=self.question.sides[side])
 
 
 class MergeScreen(Base[T]):
@@ -189,7 +189,8 @@ def _version_lines(label: Text, sign: str, content: Sequence[str], empty: str = 
 def _capitalise_side(words: str) -> str:
     """Return a side's name as a label, capitalised unless it is a branch's name."""
     bare = one_line(words.removeprefix("the "))
-    return bare[:1].upper() + bare[1:] if bare.endswith(("'s", "upper", "lower")) else bare
+    own = tr("the file's"), tr("Lamina's"), tr("this machine's"), tr("the remote's"), tr("the upper"), tr("the lower")
+    return bare[:1].upper() + bare[1:] if words in own or bare.endswith(("'s", "upper", "lower")) else bare
 
 
 class BareQuestions(NamedTuple):

@@ -104,6 +104,6 @@ def in_words(thought: Thought, layer: Layer, why: str, file: str, *, is_private_
     elif level is Sensitivity.PUBLIC and layer is Layer.NOTES:
         label = tr("Public note")
     elif why:
-        effect = tr("It {why}. {effect}", why=tr(why), effect=effect)
+        effect = tr("It {why}. {effect}", why=why, effect=effect)
     category = tr(" Category: {category}.", category=thought.category) if thought.category else ""
     return paint.text((label, "bold"), f" → {where}" if where else "", (f"\n{effect}{category}", "muted"))
