@@ -11,6 +11,7 @@ from lamina.cli.progress import working
 from lamina.core import limits
 from lamina.core.changes.pending import is_pending
 from lamina.core.errors import UserError, cause
+from lamina.core.messages import tr
 from lamina.core.projects.open import open_project
 from lamina.core.text.decoding import decode
 from lamina.core.workspace.layer import Layer
@@ -53,13 +54,18 @@ def semantic_ranker_with_progress(scope: "Scope", memory: "Memory", asked: bool 
     """Return the semantic ranker, with its vectors built, if `--semantic` or the setting asks for it."""
     from lamina.core.search.semantic import build_vectors, load_semantic_ranker
 
-    with working("Getting the model"):
+    with working(tr("Getting the model")):
         meaning = load_semantic_ranker(memory.workspace, asked, note)
     if meaning:
-        with working("Building vectors") as progress:
+        with working(tr("Building vectors")) as progress:
             left = build_vectors(meaning, scope, memory, asked, progress)
         if left:
-            note(f"Passages without vectors yet: {left:,}. The app's search builds the rest, as does --semantic.")
+            note(
+                tr(
+                    "Passages without vectors yet: {left:,}. The app's search builds the rest, as does --semantic.",
+                    left=left,
+                )
+            )
     return meaning
 
 
@@ -86,12 +92,12 @@ def read_bytes(source: str) -> bytes:
             with given_path(source).open("rb") as file:
                 content = file.read(limits.INPUT_BYTES + 1)
     except OSError as error:
-        raise UserError(f"{source} cannot be read: {cause(error)}.") from None
+        raise UserError(tr("{source} cannot be read: {cause}.", source=source, cause=cause(error))) from None
     if len(content) > limits.INPUT_BYTES:
-        raise UserError(f"{input_name(source)} is over {limits.INPUT_BYTES // 10**6} MB.")
+        raise UserError(tr("{source} is over {most} MB.", source=input_name(source), most=limits.INPUT_BYTES // 10**6))
     return content
 
 
 def input_name(source: str) -> str:
     """Return what to call an input in a message: its file name, or "The input" for stdin."""
-    return "The input" if source == "-" else source
+    return tr("The input") if source == "-" else source

@@ -10,6 +10,7 @@ from lamina.cli import COMPLETING
 from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import reads
 from lamina.cli.output import say, say_json
+from lamina.core.messages import tr
 
 
 class _Bash(BashComplete):
@@ -47,7 +48,7 @@ def command(ctx: click.Context, shell: str | None, as_json: bool) -> None:
     $ lamina completion fish > ~/.config/fish/completions/lamina.fish
     """
     if (shell := shell or os.path.basename(os.environ.get("SHELL", ""))) not in _SHELLS:
-        raise click.UsageError(f"Name your shell: {', '.join(_SHELLS)}.")
+        raise click.UsageError(tr("Name your shell: {shells}.", shells=", ".join(_SHELLS)))
     script = _SHELLS[shell](ctx.find_root().command, {}, "lamina", COMPLETING).source().rstrip()
     if shell == "zsh":
         # click's script needs zsh's completion system, which a bare .zshrc has not started.

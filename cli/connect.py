@@ -21,6 +21,7 @@ from lamina.core.connect.api import (
     record,
 )
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.workspace.connection import CLAUDE_CODE, CODEX
 
 
@@ -54,10 +55,11 @@ def command(
     workspace = current_workspace()
     if codex:
         if (shared, observe, statusline) != (None, None, None):
-            raise click.UsageError("The other options are for Claude Code, and do not go with --codex.")
-        note(WHAT_CODEX_GETS)
+            raise click.UsageError(tr("The other options are for Claude Code, and do not go with --codex."))
+        note(tr(WHAT_CODEX_GETS))
         if switch_connection(approval, Choices(), plan_connect_codex, {}, CODEX):
-            note(f"Connected. {codex_problem(workspace) or 'Codex takes it up in its next session'}.")
+            remark = codex_problem(workspace) or tr("Codex takes it up in its next session")
+            note(tr("Connected. {remark}.", remark=remark))
         return
     known, desktop = current_choices(workspace), desktop_entry(workspace)
     choices = Choices(known.shared if shared is None else shared, known.observe if observe is None else observe)
@@ -65,11 +67,16 @@ def command(
         approval, choices, lambda memory: plan_connect(memory, choices, statusline), {"desktop": desktop}
     )
     if is_connected:
-        note("Connected, from Claude Code's next session on.")
+        note(tr("Connected, from Claude Code's next session on."))
         if statusline is None and not has_status_line(workspace):
-            note("`lamina connect --statusline` shows the window's share and what waits in Claude Code's status line.")
+            note(
+                tr(
+                    "`lamina connect --statusline` shows the window's share and what waits in Claude Code's status "
+                    "line."
+                )
+            )
     if not approval.as_json:
-        note("For Claude Desktop, add this to claude_desktop_config.json:")
+        note(tr("For Claude Desktop, add this to claude_desktop_config.json:"))
         say(json.dumps(desktop, indent=2, ensure_ascii=False))
 
 
@@ -90,7 +97,10 @@ def switch_connection(
         if done := write(approval, plan, extra) or (known is not None and not approval.dry_run):
             record(workspace, choices, agent)
         return done
-    question = f"No file needs to change. {'Connect' if choices else 'Disconnect'} {workspace.root.name}?"
+    if choices:
+        question = tr("No file needs to change. Connect {name}?", name=workspace.root.name)
+    else:
+        question = tr("No file needs to change. Disconnect {name}?", name=workspace.root.name)
     with approves(approval, question) as approved:
         if approved:
             record(workspace, choices, agent)

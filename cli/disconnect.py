@@ -6,6 +6,7 @@ from lamina.cli.declaring import CliCommand
 from lamina.cli.output import note
 from lamina.cli.writing import Approval, writes
 from lamina.core.connect.api import connection, plan_disconnect, plan_disconnect_codex
+from lamina.core.messages import tr
 from lamina.core.workspace.connection import CODEX
 
 
@@ -25,4 +26,4 @@ def command(approval: Approval, codex: bool) -> None:
         return
     switch_connection(approval, None, plan_disconnect, {})
     if connection(current_workspace(), CODEX):
-        note("It stays connected to Codex, until `lamina disconnect --codex`.")
+        note(tr("It stays connected to Codex, until `lamina disconnect --codex`."))

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from lamina.core.errors import UserError
-from lamina.core.messages import use_language
+from lamina.core.messages import tr, use_language
 from lamina.core.privacy.terminal import is_started_by_an_agent
 from lamina.core.projects.open import open_project, opens_on_the_board
 from lamina.core.workspace.config import language_of_messages
@@ -22,8 +22,8 @@ def open_app(folder: str) -> None:
     workspace = open_project(Path(folder))
     if sys.stdout.isatty() and is_started_by_an_agent():
         raise UserError(
-            "The app shows private notes, so it does not open in a shell that an agent started.",
-            hint="Open it in a terminal of your own.",
+            tr("The app shows private notes, so it does not open in a shell that an agent started."),
+            hint=tr("Open it in a terminal of your own."),
         )
     launch(workspace, is_outside=opens_on_the_board(workspace))
 
@@ -31,7 +31,7 @@ def open_app(folder: str) -> None:
 def launch(workspace: Workspace, *, is_outside: bool = False) -> None:
     """Run the app on a workspace, and exit with its code."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise UserError("The app needs a terminal.", hint="`lamina --help` lists the commands that do not.")
+        raise UserError(tr("The app needs a terminal."), hint=tr("`lamina --help` lists the commands that do not."))
     gc.disable()  # start-up only allocates, so collecting during it delays the first paint for nothing
     sys.setswitchinterval(_TURN_SECONDS)
     from lamina.tui.app import LaminaApp

@@ -13,9 +13,9 @@ from lamina.core.layers.dates import days_changed
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_in_use
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 
 
@@ -30,7 +30,7 @@ def command(layer: Layer | None, as_json: bool) -> None:
     $ lamina ls --layer journal --json
     """
     memory = Memory(current_workspace())
-    with working("Reading"):
+    with working(tr("Reading")):
         every, held = _status_first(memory, layer), held_back_from(memory)
         documents = [each for each in every if not held.document(each)]
         days = days_changed(memory, [each.file for each in documents if not each.stated_date])
@@ -41,15 +41,25 @@ def command(layer: Layer | None, as_json: bool) -> None:
         say_json(described)
     elif documents:
         rows = [
-            [d["layer"], d["date"], counted(d["lines"], "line"), f"~{compact(d['tokens'])} tokens", d["path"]]
+            [
+                tr(d["layer"]),
+                d["date"],
+                tr_count("{count:,} line", "{count:,} lines", d["lines"]),
+                tr("~{tokens} tokens", tokens=compact(d["tokens"])),
+                d["path"],
+            ]
             for d in described
         ]
         say_table(rows, right=(2, 3))
     elif not every:
-        note(f"No {layer or 'memory'} files in {memory.root}." + ("" if layer else " `lamina init` creates them."))
+        note(
+            tr("No {layer} files in {root}.", layer=tr(layer), root=memory.root)
+            if layer
+            else tr("No memory files in {root}. `lamina init` creates them.", root=memory.root)
+        )
     note_held_back((len(every) - len(documents), "file"))
     for notice in memory.notices(documents):
-        note(f"warning: {notice}")
+        note(tr("warning: {warning}", warning=notice))
 
 
 def _status_first(memory: Memory, layer: Layer | None) -> list[Document]:

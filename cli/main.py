@@ -96,7 +96,8 @@ class _Commands(CliGroup):
         from difflib import get_close_matches
 
         near = get_close_matches(cmd_name, COMMANDS, 1, 0.7)
-        raise click.UsageError(f"No such command {cmd_name!r}." + (f" Did you mean {near[0]!r}?" if near else ""), ctx)
+        guess = " " + tr("Did you mean {name!r}?", name=near[0]) if near else ""
+        raise click.UsageError(tr("No such command {name!r}.", name=cmd_name) + guess, ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
@@ -119,9 +120,9 @@ class _Commands(CliGroup):
         except OSError as error:
             note(f"lamina: {explain(error)}")
         except click.Abort:  # Ctrl+C or Ctrl+D at a question
-            note("\nlamina: Cancelled.")
+            note("\nlamina: " + tr("Cancelled."))
         except KeyboardInterrupt:  # click would make it an exit code of 1
-            note("\nlamina: Interrupted.")
+            note("\nlamina: " + tr("Interrupted."))
             raise SystemExit(INTERRUPTED) from None
         raise SystemExit(1)
 

@@ -11,6 +11,7 @@ from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.recall.api import (
     Listed,
     Recallable,
@@ -39,14 +40,14 @@ def command(ctx: click.Context, everything: bool, as_json: bool) -> None:
     if ctx.invoked_subcommand:
         return
     memory = Memory(current_workspace())
-    with working("Reading"):
+    with working(tr("Reading")):
         listed = [each for each in listing(memory) if everything or each.recalls or each.is_stopped or each.is_global]
     if as_json:
         say_json(list(map(_listed_as_json, listed)))
     elif listed:
         say_table([[_standing(each), each.recallable.place, each.recallable.title] for each in listed])
     else:
-        note("Nothing has been recalled yet. `lamina recall try TEXT` shows what a prompt would bring.")
+        note(tr("Nothing has been recalled yet. `lamina recall try TEXT` shows what a prompt would bring."))
     _say_if_off(memory)
 
 
@@ -59,14 +60,14 @@ def try_command(prompt: tuple[str, ...], as_json: bool) -> None:
     $ lamina recall try "does this recursive call get smaller each time?"
     """
     memory = Memory(current_workspace())
-    with working("Reading"):
+    with working(tr("Reading")):
         found = would_recall(memory, " ".join(prompt))
     if as_json:
         say_json(list(map(_recallable_as_json, found)))
     elif found:
         say(message(found))
     else:
-        note("That would recall nothing.")
+        note(tr("That would recall nothing."))
     _say_if_off(memory)
 
 
@@ -97,12 +98,12 @@ def global_command(approval: Approval, place: str, take_back: bool) -> None:
 
 def _say_if_off(memory: Memory) -> None:
     if not is_switched_on(memory.workspace):
-        note(f"Recall is off: {memory.workspace.homes.config_file} has `recall = false`.")
+        note(tr("Recall is off: {config_file} has `recall = false`.", config_file=memory.workspace.homes.config_file))
 
 
 def _standing(listed: Listed) -> str:
     last = f"{listed.recalls[0].time:%Y-%m-%d %H:%M}" if listed.recalls else ""
-    return " ".join(filter(None, [last, "stopped" * listed.is_stopped, "global" * listed.is_global]))
+    return " ".join(filter(None, [last, tr("stopped") * listed.is_stopped, tr("global") * listed.is_global]))
 
 
 def _recallable_as_json(found: Recallable) -> dict[str, Any]:

@@ -72,10 +72,10 @@ def command(
     $ lamina search --stdin < queries.txt
     """
     if bool(query) == from_stdin:
-        raise click.UsageError("Give either a query or --stdin.")
+        raise click.UsageError(tr("Give either a query or --stdin."))
     memory = Memory(current_workspace())
     scope = Scope(Index(memory.workspace), everywhere=everywhere, way=output_exit())
-    with working("Indexing") as progress:
+    with working(tr("Indexing")) as progress:
         scope.refresh(memory, progress, layer=layer)
     note_held_back(*zip(scope.held_back, ("file", "exchange", "commit"), strict=True))
     meaning = semantic_ranker_with_progress(scope, memory, semantic)
@@ -100,22 +100,23 @@ def _note_how_well_it_matched(results: Results, as_json: bool) -> None:
     if results.corrected:
         note(tr("Searched for “{query}” instead.", query=results.corrected))
     elif not results.hits and not as_json:
-        note("No matches.")
+        note(tr("No matches."))
     if results.hits and not as_json and (shortfall := results.shortfall(results.hits[0])):
-        note(f"The best hit has only some of the words: {shortfall}.")
+        note(tr("The best hit has only some of the words: {shortfall}.", shortfall=shortfall))
 
 
 def _print_hit(hit: Hit, results: Results) -> None:
     name = hit.session or hit.commit
     where = f"{name[:8]} {local_time(hit.time or '')}" if name else f"{one_line(hit.path)}:{hit.line}"
-    where += f" in {one_line(hit.workspace)}" if name and hit.workspace else ""
-    kind = hit.layer + (", superseded" if hit.superseded else "")
-    kind += f", linked with {Path(hit.related_to).stem}" if hit.related_to else ""
+    where += tr(" in {workspace}", workspace=one_line(hit.workspace)) if name and hit.workspace else ""
+    kind = tr(hit.layer) + (f", {tr('superseded')}" if hit.superseded else "")
+    kind += tr(", linked with {stem}", stem=Path(hit.related_to).stem) if hit.related_to else ""
     where = masked(where, sys.stdout)
     emit(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")
     _print_snippet(hit, results)
     if hit.related:
-        emit(styled(f"    related: {one_line(', '.join(Path(path).stem for path in hit.related))}", dim=True))
+        notes = one_line(", ".join(Path(path).stem for path in hit.related))
+        emit(styled("    " + tr("related: {notes}", notes=notes), dim=True))
 
 
 def _print_snippet(hit: Hit, results: Results) -> None:

@@ -20,13 +20,14 @@ from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.layers.journal.entries import short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
+from lamina.core.messages import tr, tr_count
 from lamina.core.sessions.agents import CLAUDE
 from lamina.core.sessions.copies import copy_path
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Exchange, Summary
 from lamina.core.text.dates.parse import local_time
-from lamina.core.text.words import counted, fold, shorten
+from lamina.core.text.words import fold, shorten
 
 
 @click.group("sessions", cls=CliGroup, invoke_without_command=True)
@@ -43,24 +44,26 @@ def command(ctx: click.Context, as_json: bool) -> None:
         return
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
-    with working("Reading sessions") as progress:
+    with working(tr("Reading sessions")) as progress:
         listing = _without_held_back(memory, library, library.listing(progress))
     if as_json:
         say_json([_session_as_json(memory, each) for each in listing])
     elif listing:
-        marks = ["" if has_entry(memory, each.summary) else "no entry" for each in listing]
+        marks = ["" if has_entry(memory, each.summary) else tr("no entry") for each in listing]
         rows = [_table_row(each.summary) for each in listing]
         if any(each.summary.agent is not CLAUDE for each in listing):
             rows = [[*row[:3], each.summary.agent.name, row[3]] for row, each in zip(rows, listing, strict=True)]
         say_table([[*row[:-1], mark, row[-1]] for row, mark in zip(rows, marks, strict=True)], right=(2,))
     else:
-        note("There are no sessions here. `lamina sessions import PATH` attaches some from elsewhere.")
+        note(tr("There are no sessions here. `lamina sessions import PATH` attaches some from elsewhere."))
     if skipped := sum(each.summary.skipped for each in listing):
-        note(f"warning: {counted(skipped, 'damaged record')} skipped")
+        note(
+            tr_count("warning: {count:,} damaged record skipped", "warning: {count:,} damaged records skipped", skipped)
+        )
         for each in [each for each in listing if each.summary.first_fault][:5]:
             note(f"  {each.path}: {each.summary.first_fault}")
     for notice in library.notices.values():
-        note(f"warning: {notice}")
+        note(tr("warning: {warning}", warning=notice))
 
 
 @command.command("show")
@@ -77,7 +80,7 @@ def show(name: str, as_json: bool) -> None:
 
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
-    with working("Reading sessions"):
+    with working(tr("Reading sessions")):
         listed, held = library.find(name), held_back_from(memory)
         session = library.session(listed)
         talk = HeldExchanges([], False) if held.is_nothing else held_exchanges_in(memory, session)
@@ -97,7 +100,7 @@ def show(name: str, as_json: bool) -> None:
         say("\n".join(f"> {line}" for line in exchange.prompt.splitlines()), bold=True)
         say("\n" + "\n\n".join(exchange.replies))
         commands = [f"$ {each.splitlines()[0]}" for each in exchange.commands if each]
-        for line in (*(f"edited {name}" for name in exchange.files), *commands):
+        for line in (*(tr("edited {name}", name=name) for name in exchange.files), *commands):
             say(f"  {shorten(line, 110)}", dim=True)
 
 
@@ -109,13 +112,17 @@ def archive(as_json: bool) -> None:
     $ lamina sessions archive
     """
     library = Library(current_workspace())
-    with working("Copying sessions") as progress:
+    with working(tr("Copying sessions")) as progress:
         copied = [
             each.summary for each in _without_held_back(Memory(library.workspace), library, library.archive(progress))
         ]
     if as_json:
         say_json(_change_as_json(library, copied, "create", list(library.notices.values()), applied=bool(copied)))
-    note(f"{counted(len(copied), 'session')} copied." if copied else "Every session already has a current copy.")
+    note(
+        tr_count("{count:,} session copied.", "{count:,} sessions copied.", len(copied))
+        if copied
+        else tr("Every session already has a current copy.")
+    )
 
 
 @command.command("import")
@@ -131,7 +138,7 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
     """
     library, sources = Library(current_workspace()), [given_path(path) for path in paths]
     notices: list[Notice] = []
-    with working("Reading"):
+    with working(tr("Reading")):
         held, by_id = held_back_from(memory := Memory(library.workspace)), {}
         for session in sessions_in(sources, notices):
             talk = HeldExchanges([], False) if held.is_nothing else held_exchanges_in(memory, session)
@@ -140,18 +147,22 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
     chosen = [each for each in found if not only or any(fold(text) in fold(f"{each.title} {each.id}") for text in only)]
     if not chosen:
         reasons = (
-            "No title or ID has that text." if found else " ".join(f"{str(each).rstrip('.')}." for each in notices[:3])
+            tr("No title or ID has that text.")
+            if found
+            else " ".join(f"{str(each).rstrip('.')}." for each in notices[:3])
         )
-        raise UserError(f"There is nothing to import. {reasons}".strip())
+        raise UserError(tr("There is nothing to import. {reasons}", reasons=reasons).strip())
     if not approval.as_json:
         say_table([[str(number), *_table_row(each)] for number, each in enumerate(chosen, 1)], right=(0, 3))
         for notice in notices:
-            note(f"warning: {notice}")
+            note(tr("warning: {warning}", warning=notice))
     if approval.asks and len(chosen) > 1 and not approval.as_json:
-        chosen = [chosen[number - 1] for number in sorted(ask_numbers("Which ones?", len(chosen)))]
-    with approves(approval, f"Import {counted(len(chosen), 'session')}?") as applied:
+        chosen = [chosen[number - 1] for number in sorted(ask_numbers(tr("Which ones?"), len(chosen)))]
+    with approves(
+        approval, tr_count("Import {count:,} session?", "Import {count:,} sessions?", len(chosen))
+    ) as applied:
         wanted = {each.id for each in chosen}
-        with working("Importing") as progress:
+        with working(tr("Importing")) as progress:
             for done, session in enumerate(sessions_in(sources, []) if applied else (), 1):
                 if session.summary.id in wanted:
                     library.attach(session)
@@ -159,7 +170,7 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
         if approval.as_json:
             say_json(_change_as_json(library, chosen, "create", notices, applied=applied))
     if applied:
-        note(f"{counted(len(chosen), 'session')} imported.")
+        note(tr_count("{count:,} session imported.", "{count:,} sessions imported.", len(chosen)))
 
 
 @command.command("forget")
@@ -174,15 +185,17 @@ def forget(approval: Approval, name: str) -> None:
     from lamina.core.search.index import Index
 
     library = Library(current_workspace())
-    with working("Reading sessions"):
+    with working(tr("Reading sessions")):
         [listed] = _without_held_back(Memory(library.workspace), library, [library.find(name)])
     if not approval.as_json:
         say_table([_table_row(listed.summary)])
-    with approves(approval, "Forget it for good?") as applied:
+    with approves(approval, tr("Forget it for good?")) as applied:
         if applied:
             forget_session(library, Index(library.workspace), listed.summary.id)
-            stays = f" {listed.summary.agent.client}'s own transcript is still at {listed.path}"
-            note("Forgotten." + ("" if listed.is_copy else stays))
+            stays = tr(
+                " {client}'s own transcript is still at {path}", client=listed.summary.agent.client, path=listed.path
+            )
+            note(tr("Forgotten.") + ("" if listed.is_copy else stays))
         if approval.as_json:
             say_json(_change_as_json(library, [listed.summary], "delete", [], applied=applied))
 
@@ -204,7 +217,12 @@ def _releasable_summary(held: HeldBack, summary: Summary, talk: HeldExchanges) -
 
 def _table_row(summary: Summary) -> list[str]:
     name = summary.id if summary.origin == "chat" else short_id(summary.id)
-    return [name, local_time(summary.started), counted(summary.prompts, "prompt"), shorten(summary.title, 70)]
+    return [
+        name,
+        local_time(summary.started),
+        tr_count("{count:,} prompt", "{count:,} prompts", summary.prompts),
+        shorten(summary.title, 70),
+    ]
 
 
 def _summary_as_json(summary: Summary) -> dict[str, Any]:

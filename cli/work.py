@@ -11,12 +11,20 @@ from lamina.cli.progress import working
 from lamina.core import clock
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.projects.api import known_projects
 from lamina.core.sessions.library import Library
 from lamina.core.text.dates.parse import elapsed
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.words import shorten
 from lamina.core.work.api import BranchRow, branch_rows, last_words
 from lamina.core.workspace.workspace import Workspace
+
+_STATES = {
+    "live": to_translate("live"),
+    "draft": to_translate("draft"),
+    "unwrapped": to_translate("unwrapped"),
+    "wrapped": to_translate("wrapped"),
+}
 
 
 @click.command("work", cls=CliCommand)
@@ -31,19 +39,19 @@ def command(everywhere: bool, as_json: bool) -> None:
     """
     here, found = current_workspace(), list[tuple[Workspace, BranchRow]]()
     others = [each.root for each in known_projects(here)[1:] if not each.missing] if everywhere else []
-    with working("Reading sessions"):
+    with working(tr("Reading sessions")):
         found += _rows_of(here)
         for root in others:
             try:
                 found += _rows_of(Workspace.at(root))
             except UserError as error:
-                note(f"warning: {root} is left out. {error}")
+                note(tr("warning: {root} is left out. {error}", root=root, error=error))
     if as_json:
         say_json([_as_json(workspace, row) for workspace, row in found])
     elif found:
         say("\n\n".join(_as_text(workspace.root.name * everywhere, row) for workspace, row in found))
     else:
-        note("No branch has a recent session, or one that waits for a wrap-up.")
+        note(tr("No branch has a recent session, or one that waits for a wrap-up."))
     note_held_back((sum(row.ending.held_back for _, row in found), "exchange"))
 
 
@@ -52,16 +60,21 @@ def _rows_of(workspace: Workspace) -> list[tuple[Workspace, BranchRow]]:
 
 
 def _as_text(project: str, row: BranchRow) -> str:
-    ending, name = row.ending, " · ".join(filter(None, [project, row.branch])) or "This folder"
+    ending, name = row.ending, " · ".join(filter(None, [project, row.branch])) or tr("This folder")
     details = {
-        "goal": ending.goal,
-        "failing": ending.failing,
-        "uncommitted": shorten(", ".join(row.uncommitted), 200),
-        "links": " ".join(ending.links),
-        "last words": last_words(ending, 300),
+        tr("goal"): ending.goal,
+        tr("failing"): ending.failing,
+        tr("uncommitted"): shorten(", ".join(row.uncommitted), 200),
+        tr("links"): " ".join(ending.links),
+        tr("last words"): last_words(ending, 300),
     }
-    first = f"{name}  {row.state}, {elapsed(row.updated, clock.now())} ago, {counted(len(row.sessions), 'session')}"
-    return "\n".join([first, *(f"  {label:12}{text}" for label, text in details.items() if text)])
+    about = [
+        tr(_STATES[row.state]),
+        tr("{time} ago", time=elapsed(row.updated, clock.now())),
+        tr_count("{count:,} session", "{count:,} sessions", len(row.sessions)),
+    ]
+    first, width = f"{name}  {', '.join(about)}", max(map(len, details)) + 1
+    return "\n".join([first, *(f"  {label:{width}}{text}" for label, text in details.items() if text)])
 
 
 def _as_json(workspace: Workspace, row: BranchRow) -> dict[str, object]:

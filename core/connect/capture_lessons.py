@@ -23,6 +23,7 @@ from lamina.core.layers.lessons.writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import Filing, NoteWriter
 from lamina.core.layers.sessions import levels_of, quotable
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Library
@@ -30,7 +31,7 @@ from lamina.core.sessions.model import ASIDE, Exchange, Session, Summary
 from lamina.core.sessions.readers import reader_for
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
-from lamina.core.text.words import counted, fingerprint, plain, shorten
+from lamina.core.text.words import fingerprint, plain, shorten
 from lamina.core.workspace.connection import QUEUE_FOLDER
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import Record, load_record, save_record
@@ -111,7 +112,7 @@ def store_queued(workspace: Workspace) -> None:
         try:
             stack.enter_context(locked(workspace, _LOCK_SECONDS))
         except UserError as error:
-            raise UserError(error.message, hint="The lessons are queued, and the next reply saves them.") from None
+            raise UserError(error.message, hint=tr("The lessons are queued, and the next reply saves them.")) from None
         jobs = {path: load_record(path) or {} for path in _queue_folder(workspace).glob("*.json")}
         ordered = sorted(jobs, key=lambda path: jobs[path].get("order", 0))
         try:
@@ -120,7 +121,7 @@ def store_queued(workspace: Workspace) -> None:
             for path in ordered:  # one file that cannot be written must not hold up the other categories
                 with suppress(UserError):
                     _save_queued_lessons(workspace, {path: jobs[path]})
-            raise UserError(error.message, hint="The lesson stays queued.") from None
+            raise UserError(error.message, hint=tr("The lesson stays queued.")) from None
         with suppress(OSError):
             _queue_folder(workspace).rmdir()
 
@@ -154,9 +155,17 @@ def _plan_capture(memory: Memory, caught: list[CapturedLesson]) -> ChangeSet:
     for each in new:
         add_lesson(staging, memory, each.text, each.category, clock.today())
     staging.tags[UNASKED_TAG] = ["capture"]
-    what = f"“{shorten(plain(new[0].rule), 50)}”" if len(new) == 1 else counted(len(new), "lesson")
-    parts = ([what] if new or not private else []) + ([counted(len(private), "private lesson")] if private else [])
-    return checked_change_set(staging, memory, f"Capture {' and '.join(parts)}")
+    return checked_change_set(staging, memory, _title_of_capture(new, len(private)))
+
+
+def _title_of_capture(new: list[CapturedLesson], private: int) -> str:
+    what = tr_count("{count:,} lesson", "{count:,} lessons", len(new))
+    if len(new) == 1:
+        what = f"“{shorten(plain(new[0].rule), 50)}”"
+    if private:
+        hidden = tr_count("{count:,} private lesson", "{count:,} private lessons", private)
+        what = tr("{first} and {last}", first=what, last=hidden) if new else hidden
+    return tr("Capture {what}", what=what)
 
 
 def _is_known(memory: Memory, caught: CapturedLesson) -> bool:

@@ -21,6 +21,7 @@ from lamina.core.connect.state import (
 from lamina.core.connect.wiring import HOOKS, SERVER, is_our_command, program, refuse_a_home_folder
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.decoding import decode
 from lamina.core.text.toml_splice import with_table, without_table
 from lamina.core.workspace.connected_projects import is_another_connected
@@ -28,9 +29,10 @@ from lamina.core.workspace.connection import CODEX
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
 
-WHAT_CODEX_GETS = (
-    "Codex will get this project's memory and its stopping points, and can search its sessions, those with Claude "
-    "too. All that goes to the provider that Codex uses. Restricted text stays out."
+WHAT_CODEX_GETS = to_translate(
+    "Codex will get this project's memory and its stopping points, and can search its sessions, "
+    "those with Claude too. All that goes to the provider that Codex uses. Restricted text stays "
+    "out."
 )
 _ARGUMENTS = ["mcp", "--codex"]
 _SERVER_TABLE = ("mcp_servers", SERVER)
@@ -65,15 +67,15 @@ def codex_problem(workspace: Workspace) -> str:
     try:
         _stage_wiring(staging)
         if staging.change_set("").changes:
-            return "Codex lacks Lamina's hooks or its MCP entry; `lamina connect --codex` adds them"
+            return tr("Codex lacks Lamina's hooks or its MCP entry; `lamina connect --codex` adds them")
         config = _parse(staging, _config_file(staging))
     except UserError as error:
         return error.message.rstrip(".")
     if _table(config, "features").get("hooks") is False:
-        return "Codex's config.toml switches hooks off"
+        return tr("Codex's config.toml switches hooks off")
     states = [_table(config, "hooks", "state", key) for key in _trust_keys(staging)]
     if not all(each.get("trusted_hash") and each.get("enabled", True) for each in states):
-        return "Codex runs the hooks once you trust them, at its start or in /hooks"
+        return tr("Codex runs the hooks once you trust them, at its start or in /hooks")
     return ""
 
 
@@ -92,7 +94,7 @@ def _stage_wiring(staging: Staging) -> None:
     entry: Record = {"command": command, "args": [*arguments, *_ARGUMENTS]}
     present = _table(_parse(staging, config), *_SERVER_TABLE)
     if present and not _is_ours(present):
-        staging.warn("setup", config, f"has a server of your own called {SERVER}, which is kept")
+        staging.warn("setup", config, tr("has a server of your own called {server}, which is kept", server=SERVER))
     elif any(present.get(key) != value for key, value in entry.items()):
         entry |= {"env_vars": _VARIABLES, "startup_timeout_sec": 30}
         text = without_table(staging.text(config), _SERVER_TABLE, config.as_posix())
@@ -143,7 +145,9 @@ def _parse(staging: Staging, path: Path) -> Record:
     try:
         return tomllib.loads(staging.text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it, then try again.") from None
+        raise UserError(
+            tr("{path} is not valid TOML ({error}).", path=path, error=error), hint=tr("Repair it, then try again.")
+        ) from None
 
 
 def _table(config: Record, *route: str) -> Record:

@@ -15,6 +15,7 @@ from lamina.core.connect.project_wiring import hook_commands, wired_in
 from lamina.core.connect.state import current_choices, put_up_signpost
 from lamina.core.connect.wiring import Choices, Hook
 from lamina.core.errors import cause
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.words import shorten
 from lamina.core.workspace.connection import (
@@ -45,7 +46,7 @@ class WiringPart(NamedTuple):
     """When a hook last ran in a real session, which is the only proof that Claude Code runs it."""
 
 
-_PLUGIN = WiringPart("Plugin", "the hooks, the MCP server and two skills")
+_PLUGIN = WiringPart("Plugin", to_translate("the hooks, the MCP server and two skills"))
 
 
 class HookFault(NamedTuple):
@@ -58,8 +59,10 @@ class HookFault(NamedTuple):
     @property
     def told(self) -> str:
         """The fault as a sentence for the user."""
-        hook = "a hook" if self.event == "input" else f"the {self.event} hook"
-        return f"{hook} last failed on {self.time:%Y-%m-%d at %H:%M}: {self.message.rstrip('.')}"
+        facts = {"day": f"{self.time:%Y-%m-%d}", "time": f"{self.time:%H:%M}", "message": self.message.rstrip(".")}
+        if self.event == "input":
+            return tr("a hook last failed on {day} at {time}: {message}", **facts)
+        return tr("the {event} hook last failed on {day} at {time}: {message}", event=self.event, **facts)
 
 
 def wiring_to_write(choices: Choices) -> list[WiringPart]:
@@ -96,23 +99,26 @@ def recent_hook_faults(workspace: Workspace) -> list[HookFault]:
 
 def switched_off(workspace: Workspace) -> list[tuple[str, str]]:
     """Return each settings file that keeps the hooks from running, with how it does so."""
-    found = [(name, "disables Lamina's plugin")] if (name := plugin.disabled_in(workspace)) else []
+    found = [(name, tr("disables Lamina's plugin"))] if (name := plugin.disabled_in(workspace)) else []
     for name, values in settings.settings_in_force(workspace):
         if "disableAllHooks" in values:
-            found += [(name, "sets disableAllHooks, so Lamina's hooks never run")] if values["disableAllHooks"] else []
+            found += (
+                [(name, tr("sets disableAllHooks, so Lamina's hooks never run"))] if values["disableAllHooks"] else []
+            )
             break
     return found
 
 
 def _check_plugin(workspace: Workspace) -> WiringPart:
     if plugin.is_from_the_marketplace(workspace):
-        return _PLUGIN if installed("lamina") else _PLUGIN._replace(problem="needs `lamina` on the PATH")
+        return _PLUGIN if installed("lamina") else _PLUGIN._replace(problem=tr("needs `lamina` on the PATH"))
     if plugin.is_up_to_date(workspace):
         return _PLUGIN
     if plugin.is_installed(workspace):
-        return _PLUGIN._replace(problem="is out of date, or names another copy of Lamina", is_fixable=True)
-    rest = ", so only the project's own hooks run" if works_without_the_plugin(workspace) else ""
-    return _PLUGIN._replace(problem=f"is not installed{rest}", is_fixable=True)
+        return _PLUGIN._replace(problem=tr("is out of date, or names another copy of Lamina"), is_fixable=True)
+    if works_without_the_plugin(workspace):
+        return _PLUGIN._replace(problem=tr("is not installed, so only the project's own hooks run"), is_fixable=True)
+    return _PLUGIN._replace(problem=tr("is not installed"), is_fixable=True)
 
 
 def _check_hook(workspace: Workspace, hook: Hook) -> WiringPart:
@@ -140,13 +146,13 @@ def _try_hook(workspace: Workspace, hook: Hook) -> str:
             capture_output=True, env=environment, cwd=workspace.data, timeout=hook.seconds + 5,
         )  # fmt: skip
     except subprocess.TimeoutExpired:
-        return f"did not end within {hook.seconds} seconds"
+        return tr("did not end within {seconds} seconds", seconds=hook.seconds)
     except OSError as error:
-        return f"did not start: {cause(error)}"
+        return tr("did not start: {cause}", cause=cause(error))
     said = (result.stderr.decode("utf-8", "replace").strip().splitlines() or [""])[-1]
     if said == "lamina: ok" and not result.returncode:
         return ""
     if said or result.returncode:
         why = shorten(mask(said.removeprefix("lamina: ")), 200).rstrip(".")
-        return f"fails: {why or f'exit code {result.returncode}'}"
-    return "runs, but does not find this project connected"
+        return tr("fails: {why}", why=why or tr("exit code {code}", code=result.returncode))
+    return tr("runs, but does not find this project connected")

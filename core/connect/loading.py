@@ -12,6 +12,7 @@ from lamina.core.connect import settings
 from lamina.core.connect.git_exclude import exclude
 from lamina.core.connect.wiring import LOCAL_SETTINGS
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.text.json_splice import with_value, without_value
 from lamina.core.workspace import git
 from lamina.core.workspace.storage import Record
@@ -67,7 +68,10 @@ def stage_file_switch(staging: Staging, path: Path, is_on: bool) -> None:
     patterns = [glob.escape(each.as_posix()).replace("(", "[(]").replace(")", "[)]") for each in copies]
     for pattern, name in loading_in_force(workspace).excludes if is_on else ():
         if _matches(pattern, path) and (name != LOCAL_SETTINGS or pattern not in patterns):
-            raise UserError(f"“{pattern}” in {name} switches it off.", hint=f"Take that out of {_EXCLUDES} there.")
+            raise UserError(
+                tr("“{pattern}” in {name} switches it off.", pattern=pattern, name=name),
+                hint=tr("Take that out of {excludes} there.", excludes=_EXCLUDES),
+            )
     others = [each for each in _local(staging, _EXCLUDES, list) if each not in patterns]
     _stage_setting(staging, _EXCLUDES, (others if is_on else [*others, *patterns]) or None)
 
@@ -75,7 +79,10 @@ def stage_file_switch(staging: Staging, path: Path, is_on: bool) -> None:
 def stage_auto_memory_switch(staging: Staging, is_on: bool) -> None:
     """Plan that Claude Code uses its auto memory in this project, or neither reads nor writes it."""
     if is_on and _environment_has_no_auto_memory():
-        raise UserError(f"{_NO_AUTO_MEMORY} switches it off.", hint="Unset that in your shell.")
+        raise UserError(
+            tr("{no_auto_memory} switches it off.", no_auto_memory=_NO_AUTO_MEMORY),
+            hint=tr("Unset that in your shell."),
+        )
     inherited = next((each[_AUTO_MEMORY] for each in _weaker_settings(staging) if _AUTO_MEMORY in each), True)
     _stage_setting(staging, _AUTO_MEMORY, None if inherited is is_on else is_on)
 
@@ -112,7 +119,10 @@ def _local(staging: Staging, key: str, kind: type[T]) -> T:
     """Return a list or an object from the user's settings for this project. A missing one is empty."""
     value = settings.parse(staging.text(staging.workspace.root / LOCAL_SETTINGS), LOCAL_SETTINGS).get(key, kind())
     if not isinstance(value, kind):
-        raise UserError(f"In {LOCAL_SETTINGS}, “{key}” has the wrong shape.", hint="Repair it, then try again.")
+        raise UserError(
+            tr("In {local_settings}, “{key}” has the wrong shape.", local_settings=LOCAL_SETTINGS, key=key),
+            hint=tr("Repair it, then try again."),
+        )
     return value
 
 
@@ -120,9 +130,14 @@ def _stage_setting(staging: Staging, key: str, value: object) -> None:
     """Set a key in the user's settings for this project, which are kept out of git. None removes it."""
     workspace = staging.workspace
     if workspace.root / ".claude" == workspace.homes.claude:
-        raise UserError(f"{workspace.root} holds your settings for every project.", hint="Open the project itself.")
+        raise UserError(
+            tr("{root} holds your settings for every project.", root=workspace.root),
+            hint=tr("Open the project itself."),
+        )
     if LOCAL_SETTINGS in git.tracked_files(workspace.root):
-        staging.warn("setup", workspace.root / LOCAL_SETTINGS, "git tracks it, so a commit would share this setting")
+        staging.warn(
+            "setup", workspace.root / LOCAL_SETTINGS, tr("git tracks it, so a commit would share this setting")
+        )
     text = staging.text(path := workspace.root / LOCAL_SETTINGS)
     if settings.parse(text, LOCAL_SETTINGS).get(key) == value:
         return

@@ -15,6 +15,7 @@ from lamina.core.connect.state import (
 from lamina.core.connect.status_line import stage_status_line
 from lamina.core.connect.wiring import SHARED_SETTINGS, Choices, refuse_a_home_folder
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.workspace.connected_projects import is_another_connected
 from lamina.core.workspace.connection import CLAUDE_CODE
 
@@ -48,6 +49,8 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
         staging.tags[UNINSTALLS] = [CLAUDE_CODE]
         warn_of_missing_projects(staging)
     if workspace.root / SHARED_SETTINGS not in before and hook_commands(workspace, SHARED_SETTINGS):
-        staging.warn("setup", workspace.root / SHARED_SETTINGS, "keeps the team's hooks, which will do nothing for you")
+        staging.warn(
+            "setup", workspace.root / SHARED_SETTINGS, tr("keeps the team's hooks, which will do nothing for you")
+        )
     staging.tags[connection_tag()] = ["off"]
     return checked_change_set(staging, memory, title_of_step(is_on=False))

@@ -11,6 +11,7 @@ from lamina.core.connect import settings
 from lamina.core.connect.state import Originals
 from lamina.core.connect.wiring import SERVER, program
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
 
@@ -71,7 +72,10 @@ def stage_installation(staging: Staging) -> None:
     if is_from_the_marketplace(staging.workspace):
         _stage_deleting_the_files(staging)
     elif (top / "SKILL.md").exists():
-        raise UserError(f"{top} holds a skill, and the plugin goes there.", hint="Rename that folder, then try again.")
+        raise UserError(
+            tr("{top} holds a skill, and the plugin goes there.", top=top),
+            hint=tr("Rename that folder, then try again."),
+        )
     else:
         for name, text in files().items():
             staging.put(top / name, text.encode())
@@ -90,7 +94,14 @@ def stage_removal(staging: Staging, before: Originals) -> None:
     was = settings.original(before, path, name)
     settings.stage_edit(staging, path, before, settings.without_permissions(staging.text(path), name, PERMISSIONS, was))
     if is_from_the_marketplace(staging.workspace):
-        staging.warn("setup", path, f"keeps the plugin; `claude plugin uninstall {_FROM_THE_MARKETPLACE}` removes it")
+        staging.warn(
+            "setup",
+            path,
+            tr(
+                "keeps the plugin; `claude plugin uninstall {from_the_marketplace}` removes it",
+                from_the_marketplace=_FROM_THE_MARKETPLACE,
+            ),
+        )
 
 
 def remove_empty_folders(workspace: Workspace) -> None:

@@ -10,6 +10,7 @@ from lamina.core.connect.git_exclude import pattern_for, remove_patterns
 from lamina.core.connect.state import Originals
 from lamina.core.connect.wiring import LOCAL_SETTINGS, MCP_FILE, SERVER, SHARED_SETTINGS, Choices
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.text.splice import join_lines, split_lines
 from lamina.core.workspace import git
 from lamina.core.workspace.programs import installed
@@ -73,7 +74,7 @@ def stage_project_wiring(staging: Staging, choices: Choices | None, before: Orig
         if _is_unedited_skill(staging.text(skill)):
             staging.delete(skill)
         else:
-            staging.warn("setup", skill, "has been edited since it was written, so it stays")
+            staging.warn("setup", skill, tr("has been edited since it was written, so it stays"))
     if _IGNORE_FILE in written and _is_as_before(staging, LOCAL_SETTINGS, before):
         remove_patterns(staging, ignore := workspace.root / _IGNORE_FILE, [LOCAL_SETTINGS], before[ignore])
     if (excludes := workspace.git_excludes) and excludes in before:

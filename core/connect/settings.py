@@ -12,12 +12,13 @@ from lamina.core.changes.staging import Staging
 from lamina.core.connect.state import Originals
 from lamina.core.connect.wiring import LOCAL_SETTINGS, MCP_FILE, SERVER, SHARED_SETTINGS, is_our_command, is_our_entry
 from lamina.core.errors import UserError
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.decoding import decode
 from lamina.core.text.json_splice import Route, with_value, without_value
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
 
-_REPAIR = "Repair it, then try again."
+_REPAIR = to_translate("Repair it, then try again.")
 _ALLOW = ("permissions", "allow")
 
 
@@ -26,12 +27,12 @@ def parse(text: str, name: str) -> Record:
     try:
         settings = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{name} is not valid JSON ({error}).", hint=_REPAIR) from None
+        raise UserError(tr("{name} is not valid JSON ({error}).", name=name, error=error), hint=tr(_REPAIR)) from None
     if not isinstance(settings, dict):
-        raise UserError(f"{name} is not a JSON object.", hint=_REPAIR)
+        raise UserError(tr("{name} is not a JSON object.", name=name), hint=tr(_REPAIR))
     for key in ("hooks", "mcpServers"):
         if not isinstance(settings.get(key, {}), dict):
-            raise UserError(f"In {name}, “{key}” is not an object.", hint=_REPAIR)
+            raise UserError(tr("In {name}, “{key}” is not an object.", name=name, key=key), hint=tr(_REPAIR))
     return settings
 
 
@@ -112,7 +113,7 @@ def with_hooks(text: str, name: str, wanted: Mapping[str, Record], original: Rec
             text = _without_empty_containers(without_value(text, ["hooks", event, at]), ["hooks", event], original)
     for event in (event for event in wanted if event not in kept):
         if not isinstance(settings.get("hooks", {}).get(event, []), list):
-            raise UserError(f"In {name}, “hooks.{event}” is not a list.", hint=_REPAIR)
+            raise UserError(tr("In {name}, “hooks.{event}” is not a list.", name=name, event=event), hint=tr(_REPAIR))
         text = _with_container_at(_with_container_at(text, ["hooks"], {}), ["hooks", event], [])
         text = with_value(text, ["hooks", event], {"hooks": [wanted[event]]})
     return text
@@ -146,7 +147,7 @@ def without_permissions(text: str, name: str, rules: Sequence[str], original: Re
 def _allowed(settings: Record, name: str) -> list[object]:
     permissions = settings.get("permissions", {})
     if not isinstance(permissions, dict) or not isinstance(allowed := permissions.get("allow", []), list):
-        raise UserError(f"In {name}, “permissions.allow” is not a list.", hint=_REPAIR)
+        raise UserError(tr("In {name}, “permissions.allow” is not a list.", name=name), hint=tr(_REPAIR))
     return allowed
 
 

@@ -9,6 +9,7 @@ from lamina.core.changes.shared_wiring import is_wiring_in_effect
 from lamina.core.changes.staging import Staging
 from lamina.core.connect.wiring import Choices
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.sessions.agents import AGENTS
 from lamina.core.workspace.connected_projects import other_connected_roots
 from lamina.core.workspace.connection import (
@@ -41,7 +42,8 @@ def connection_tag(agent: str = CLAUDE_CODE) -> str:
 
 
 def title_of_step(agent: str = CLAUDE_CODE, *, is_on: bool) -> str:
-    return f"{'Connect to' if is_on else 'Disconnect from'} {AGENTS[agent].client}"
+    client = AGENTS[agent].client
+    return tr("Connect to {client}", client=client) if is_on else tr("Disconnect from {client}", client=client)
 
 
 def current_choices(workspace: Workspace, agent: str = CLAUDE_CODE) -> Choices:
@@ -53,7 +55,11 @@ def current_choices(workspace: Workspace, agent: str = CLAUDE_CODE) -> Choices:
 def warn_of_missing_projects(staging: Staging, agent: str = CLAUDE_CODE) -> None:
     """Name the connected projects that are not where they were. One that was only moved loses its hooks."""
     for root in other_connected_roots(staging.workspace, agent):
-        staging.warn("setup", None, f"{root} was connected too, and is gone. If you moved it, connect it again there.")
+        staging.warn(
+            "setup",
+            None,
+            tr("{root} was connected too, and is gone. If you moved it, connect it again there.", root=root),
+        )
 
 
 def put_up_signpost(workspace: Workspace) -> None:

@@ -8,6 +8,7 @@ from lamina.core.connect import settings
 from lamina.core.connect.state import Originals
 from lamina.core.connect.wiring import program
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.text.json_splice import with_other_value, with_value, without_value
 from lamina.core.text.regex import regex
 from lamina.core.workspace.storage import Record
@@ -33,7 +34,10 @@ def stage_status_line(staging: Staging, is_wanted: bool | None, before: Original
     if not ours and not is_wanted:
         return
     if _KEY in values and not command:
-        raise UserError(f"In {path.as_posix()}, “{_KEY}” has no command.", hint="Remove it, then try again.")
+        raise UserError(
+            tr("In {path}, “{key}” has no command.", path=path.as_posix(), key=_KEY),
+            hint=tr("Remove it, then try again."),
+        )
     theirs = _unquoted(ours[1] or "") if ours else command
     keeping = ["--keep", theirs] if theirs else []
     wanted = theirs if is_wanted is False else shlex.join([*program(), "statusline", *keeping])
@@ -55,4 +59,4 @@ def _unquoted(word: str) -> str:
     try:
         return " ".join(shlex.split(word))
     except ValueError:
-        raise UserError(f"The status line's --keep has a quotation that is not closed: {word}") from None
+        raise UserError(tr("The status line's --keep has a quotation that is not closed: {word}", word=word)) from None

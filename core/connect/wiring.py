@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.regex import regex
 from lamina.core.workspace.programs import installed
 from lamina.core.workspace.storage import Record
@@ -34,13 +35,13 @@ class Hook(NamedTuple):
 
 
 HOOKS = (
-    Hook("SessionStart", 15, "hands Claude the context"),
-    Hook("UserPromptSubmit", 5, "recalls lessons for the prompt"),
-    Hook("Stop", 15, "saves new [LEARN] lines"),
-    Hook("PostToolUse", 5, "notes tool calls, for instincts", observes=True),
-    Hook("PostToolUseFailure", 5, "notes the calls that fail", observes=True),
-    Hook("PreCompact", 30, "copies the transcript first"),
-    Hook("SessionEnd", 5, "copies the transcript"),
+    Hook("SessionStart", 15, to_translate("hands Claude the context")),
+    Hook("UserPromptSubmit", 5, to_translate("recalls lessons for the prompt")),
+    Hook("Stop", 15, to_translate("saves new [LEARN] lines")),
+    Hook("PostToolUse", 5, to_translate("notes tool calls, for instincts"), observes=True),
+    Hook("PostToolUseFailure", 5, to_translate("notes the calls that fail"), observes=True),
+    Hook("PreCompact", 30, to_translate("copies the transcript first")),
+    Hook("SessionEnd", 5, to_translate("copies the transcript")),
 )
 
 
@@ -52,8 +53,8 @@ def hooks_for(choices: Choices) -> list[Hook]:
 def refuse_a_home_folder(workspace: Workspace) -> None:
     if workspace.root / ".claude" == workspace.homes.claude or workspace.root == Path.home().resolve():
         raise UserError(
-            f"{workspace.root} holds your settings for every project, and Lamina connects one at a time.",
-            hint="Run this in the project's folder.",
+            tr("{root} holds your settings for every project, and Lamina connects one at a time.", root=workspace.root),
+            hint=tr("Run this in the project's folder."),
         )
 
 

@@ -5,6 +5,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.layers.global_origins import note_origin
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.recall.model import GLOBAL_LESSON, Recallable
 from lamina.core.recall.sources import global_lessons
 from lamina.core.text.editing import add_items
@@ -31,8 +32,10 @@ def plan_global(memory: Memory, recallable: Recallable, *, take_back: bool = Fal
         note_origin(memory.workspace.homes, recallable.text, memory.workspace.locate(recallable.name))
         staging.write(path, add_items(Markdown(staging.text(path) or _NEW_FILE), None, [recallable.text]))
     if not take_back:
-        return checked_change_set(staging, memory, f"Make {recallable.label} global")
+        return checked_change_set(staging, memory, tr("Make {label} global", label=recallable.label))
     title = (
-        f"Remove {recallable.label}" if recallable.kind == GLOBAL_LESSON else f"Keep {recallable.label} to this project"
+        tr("Remove {label}", label=recallable.label)
+        if recallable.kind == GLOBAL_LESSON
+        else tr("Keep {label} to this project", label=recallable.label)
     )
     return checked_change_set(staging, memory, title)

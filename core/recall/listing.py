@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.recall.building import index_of
 from lamina.core.recall.choosing import choose
 from lamina.core.recall.everywhere import global_copies
@@ -54,7 +55,10 @@ def recallable_at(memory: Memory, place: str) -> Recallable:
     for each in (*recallables(memory), *global_lessons(memory)) if line.isdecimal() else ():
         if each.name == name and each.line <= int(line) <= each.stop:
             return each
-    raise UserError(f"Nothing that can be recalled is at {place}.", hint="`lamina recall --all` lists the places.")
+    raise UserError(
+        tr("Nothing that can be recalled is at {place}.", place=place),
+        hint=tr("`lamina recall --all` lists the places."),
+    )
 
 
 def would_recall(memory: Memory, prompt: str) -> list[Recallable]:

@@ -2,9 +2,29 @@
 
 from typing import NamedTuple
 
+from lamina.core.messages import to_translate, tr
+
 LESSON, GLOBAL_LESSON, FACT, NOTE, DECISION, RULE = "lesson", "global lesson", "fact", "note", "decision", "rule"
 PASSAGE = "passage"
 """A section with a heading such as "Gotchas", in a document that is about something else."""
+_AT_A_PLACE = {
+    LESSON: to_translate("the lesson at {place}"),
+    GLOBAL_LESSON: to_translate("the global lesson at {place}"),
+    FACT: to_translate("the fact at {place}"),
+    NOTE: to_translate("the note at {place}"),
+    DECISION: to_translate("the decision at {place}"),
+    RULE: to_translate("the rule at {place}"),
+    PASSAGE: to_translate("the passage at {place}"),
+}
+_KINDS = {
+    LESSON: to_translate("lesson"),
+    GLOBAL_LESSON: to_translate("global lesson"),
+    FACT: to_translate("fact"),
+    NOTE: to_translate("note"),
+    DECISION: to_translate("decision"),
+    RULE: to_translate("rule"),
+    PASSAGE: to_translate("passage"),
+}
 LONGEST_QUOTED = 1_200
 """The most characters that fit with one prompt, beside the opening words and a source."""
 
@@ -47,6 +67,11 @@ class Recallable(NamedTuple):
         return f"{self.name}:{self.line}"
 
     @property
+    def kind_label(self) -> str:
+        """Its kind, in the user's language."""
+        return tr(_KINDS[self.kind])
+
+    @property
     def label(self) -> str:
         """Its name in the history. It has none of its words, which would outlast a tag that the file gets later."""
-        return f"the {self.kind} at {self.place}"
+        return tr(_AT_A_PLACE[self.kind], place=self.place)

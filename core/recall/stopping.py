@@ -4,6 +4,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.recall.model import Recallable
 from lamina.core.text.splice import carry_over
 from lamina.core.workspace.records import RECALL_RECORD, parse_record, read_record, record_text
@@ -23,7 +24,11 @@ def plan_stop(memory: Memory, recallable: Recallable, *, take_back: bool = False
     if (recallable.key in _keys_in(record)) == take_back:
         record["stopped"] = sorted(_keys_in(record) ^ {recallable.key})
         staging.write(path, carry_over(original, record_text(record)))
-    title = f"Recall {recallable.label} again" if take_back else f"Stop recalling {recallable.label}"
+    title = (
+        tr("Recall {label} again", label=recallable.label)
+        if take_back
+        else tr("Stop recalling {label}", label=recallable.label)
+    )
     return checked_change_set(staging, memory, title)
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.search.model_files import ModelFiles, require_model
 from lamina.core.workspace.workspace import Workspace
 
@@ -82,8 +83,10 @@ def load_embedder(workspace: Workspace) -> Embedder:
     except Exception as error:  # both libraries raise types of their own, with nothing in common
         chosen = workspace.user_config.search.model_folder
         raise UserError(
-            f"The model in {files.tokenizer.parent} cannot be loaded.",
-            hint="It must be a sentence embedding model." if chosen else "Delete that folder, and download it again.",
+            tr("The model in {parent} cannot be loaded.", parent=files.tokenizer.parent),
+            hint=tr("It must be a sentence embedding model.")
+            if chosen
+            else tr("Delete that folder, and download it again."),
         ) from error
 
 

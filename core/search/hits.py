@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import tantivy
 
+from lamina.core.messages import tr
 from lamina.core.search.found import Found
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.index import Index
@@ -58,7 +59,8 @@ class Hit(NamedTuple):
     def source(self) -> str:
         """Where the hit is from, for display: `path:line`, or the session or commit and its time."""
         if self.session:
-            return f"session {self.session[:8]}, {local_time(self.time or '') or f'exchange {self.block}'}"
+            when = local_time(self.time or "") or tr("exchange {number}", number=self.block)
+            return tr("session {session}, {when}", session=self.session[:8], when=when)
         if self.commit:
             return f"commit {self.commit[:8]}, {local_time(self.time or '')}"
         return f"{self.path}:{self.line}"

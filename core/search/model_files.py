@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.storage import make_private_folder
 from lamina.core.workspace.workspace import Workspace
 
@@ -31,8 +32,8 @@ def require_extra() -> None:
     """Raise UserError unless the libraries of lamina[semantic] are installed."""
     if not has_extra():
         raise UserError(
-            "Semantic search needs the extra lamina[semantic].",
-            hint="In Lamina's folder, run: pip install '.[semantic]' (or pipx install --force '.[semantic]').",
+            tr("Semantic search needs the extra lamina[semantic]."),
+            hint=tr("In Lamina's folder, run: pip install '.[semantic]' (or pipx install --force '.[semantic]')."),
         )
 
 
@@ -62,11 +63,16 @@ def require_model(workspace: Workspace) -> ModelFiles:
     settings = workspace.user_config.search
     if settings.model_folder:
         raise UserError(
-            f"{settings.model_folder} holds no model.",
-            hint=f"It needs {_TOKENIZER} and model.onnx. It is named in {workspace.homes.config_file}.",
+            tr("{model_folder} holds no model.", model_folder=settings.model_folder),
+            hint=tr(
+                "It needs {tokenizer} and model.onnx. It is named in {config_file}.",
+                tokenizer=_TOKENIZER,
+                config_file=workspace.homes.config_file,
+            ),
         )
     raise UserError(
-        f"The model {settings.model} has not been downloaded.", hint="`lamina search --semantic WORDS` gets it, once."
+        tr("The model {model} has not been downloaded.", model=settings.model),
+        hint=tr("`lamina search --semantic WORDS` gets it, once."),
     )
 
 
@@ -81,7 +87,10 @@ def download_model(workspace: Workspace) -> None:
 
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     name, folder = workspace.user_config.search.model, model_folder(workspace)
-    instead = f"name a folder that holds the model as model_folder under [search] in {workspace.homes.config_file}."
+    instead = tr(
+        "name a folder that holds the model as model_folder under [search] in {config_file}.",
+        config_file=workspace.homes.config_file,
+    )
     make_private_folder(folder)
     for network in _NETWORKS:
         try:
@@ -94,7 +103,10 @@ def download_model(workspace: Workspace) -> None:
             continue
         except Exception as error:  # the client passes on the errors of whichever HTTP library it uses
             raise UserError(
-                f"The model {name} could not be downloaded from huggingface.co.",
-                hint=f"Check the connection and the name, or {instead}",
+                tr("The model {name} could not be downloaded from huggingface.co.", name=name),
+                hint=tr("Check the connection and the name, or {instead}", instead=instead),
             ) from error
-    raise UserError(f"The model {name} has no ONNX export with a {_TOKENIZER}.", hint=f"Choose another, or {instead}")
+    raise UserError(
+        tr("The model {name} has no ONNX export with a {tokenizer}.", name=name, tokenizer=_TOKENIZER),
+        hint=tr("Choose another, or {instead}", instead=instead),
+    )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from tantivy import Query
 
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.pace import Progress
 from lamina.core.search.by_name import as_abbreviation, files_abbreviated_by
 from lamina.core.search.deduplicate import spread_duplicates
@@ -59,7 +60,7 @@ class Results(NamedTuple):
         lacking = self.highlight.lacking_in(f"{hit.path if hit.is_of_a_file else ''}\n{hit.title}\n{hit.text}")
         here = ", ".join(f"“{word.typed}”" for word in lacking if word.is_known)
         anywhere = ", ".join(f"“{word.typed}”" for word in lacking if not word.is_known)
-        parts = (here and f"lacks {here}", anywhere and f"nothing has {anywhere}")
+        parts = (here and tr("lacks {here}", here=here), anywhere and tr("nothing has {anywhere}", anywhere=anywhere))
         return "; ".join(filter(None, parts))
 
 
@@ -160,7 +161,7 @@ def passages_for(
         question = build_question(request._replace(phrases=()), vocabulary)
         passages = _keyword_matches(sources, question, units, required)
         if passages:
-            remarks += ("Nothing has that exact phrase, so its words are searched apart.",)
+            remarks += (tr("Nothing has that exact phrase, so its words are searched apart."),)
     if meaning and question.words:
         passages = meaning.blend(sources, question, passages, units, required)
     return MatchEvidence(question, passages, remarks)

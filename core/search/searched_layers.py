@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.layer import Layer
 
 SESSION_PREFIX, COMMIT_PREFIX = "session:", "commit:"
@@ -24,4 +25,7 @@ def searched_layer(name: str) -> SearchedLayer:
     for layer in SEARCHED_LAYERS:
         if layer == name.lower():
             return layer
-    raise UserError(f"There is no layer called {name!r}.", hint=f"Use one of: {', '.join(SEARCHED_LAYERS)}.")
+    raise UserError(
+        tr("There is no layer called {name!r}.", name=name),
+        hint=tr("Use one of: {searched_layers}.", searched_layers=", ".join(SEARCHED_LAYERS)),
+    )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.pace import Progress
 from lamina.core.search.rank import retry_after_repair
 from lamina.core.search.scope import Scope
@@ -34,13 +35,13 @@ def load_semantic_ranker(
 
     try:
         if needs_download(workspace) and asked:
-            tell(f"Downloading {settings.model} from huggingface.co. This happens once.")
+            tell(tr("Downloading {model} from huggingface.co. This happens once.", model=settings.model))
             download_model(workspace)
         return SemanticRanker(workspace)
     except UserError as error:
         if asked:
             raise
-        tell(f"{error} Searching by keyword only.")
+        tell(tr("{error} Searching by keyword only.", error=error))
         return None
 
 

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from lamina.core import clock, limits
+from lamina.core.messages import tr
 from lamina.core.search.analysis import terms
 from lamina.core.search.searched_layers import SEARCHED_LAYERS, SearchedLayer
 from lamina.core.text.regex import regex
@@ -61,8 +62,11 @@ def parse(typed: str) -> Request:
             return match[0]
         key, value = match[1].lower(), match[2] or match[3]
         if value and (narrowed := _with_filter(filters, key, value)) is None:
-            wanted = "a layer's name" if key == "layer" else "a date, as 2026-03-01 or 2w"
-            remarks.append(f"{key}: takes {wanted}, not “{value}”.")
+            remarks.append(
+                tr("layer: takes a layer's name, not “{value}”.", value=value)
+                if key == "layer"
+                else tr("{key}: takes a date, as 2026-03-01 or 2w, not “{value}”.", key=key, value=value)
+            )
             return match[0] if match[0] == typed.strip() else " "
         filters = narrowed if value and narrowed else filters
         return " "
@@ -70,9 +74,16 @@ def parse(typed: str) -> Request:
     text = typed.translate(_CURLY_QUOTES)
     text = _FILTER.sub(take_filter, text) if ":" in text else text
     if len(text) > limits.QUERY_WORDS and len(terms(text)) > limits.QUERY_WORDS:
-        remarks.append(f"The query has over {limits.QUERY_WORDS} words; only that many are searched.")
+        remarks.append(
+            tr("The query has over {query_words} words; only that many are searched.", query_words=limits.QUERY_WORDS)
+        )
     elif is_cut:
-        remarks.append(f"The query has over {limits.QUERY_CHARACTERS:,} characters; only that many are searched.")
+        remarks.append(
+            tr(
+                "The query has over {query_characters:,} characters; only that many are searched.",
+                query_characters=limits.QUERY_CHARACTERS,
+            )
+        )
     return Request(typed, text, tuple(_QUOTED.findall(text)) if '"' in text else (), filters, tuple(remarks))
 
 

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from lamina.core import limits
 from lamina.core.errors import UserError
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.model import Exchange, Session, Summary
 from lamina.core.sessions.reader import in_utc
@@ -19,7 +20,7 @@ _LEVELS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 # Python makes no `int` of so many digits, and ijson's C parser then crashes the process.
 _HUGE_NUMBER = re.compile(rb'[\[,:](?<![^"]:)(?<!\\":)\s*+-?\d{4300}')
 _OVERLAP = 8_192
-_MANIFEST = (
+_MANIFEST = to_translate(
     "is the export's manifest, which holds only links. Download conversations-000.zip from them and import that."
 )
 
@@ -35,14 +36,14 @@ def conversations(path: Path) -> Iterator[Session]:
         with zipfile.ZipFile(path) as archive:
             members = [m for m in archive.infolist() if Path(m.filename).match("conversations*.json")]
             if not members:
-                raise UserError("has no conversations.json in it")
+                raise UserError(tr("has no conversations.json in it"))
             if excess := zip_excess(members, path.stat().st_size, limits.EXPORT_UNPACKED_BYTES):
                 raise UserError(excess)
             for member in members:
                 with archive.open(member) as inner:
                     yield from _sessions_in_json(inner)
     except ZIP_ERRORS as error:
-        raise UserError(f"is not a ZIP that can be read ({error})") from None
+        raise UserError(tr("is not a ZIP that can be read ({error})", error=error)) from None
 
 
 def _sessions_in_json(stream: IO[bytes]) -> Iterator[Session]:
@@ -57,15 +58,17 @@ def json_records(stream: IO[bytes]) -> Iterator[Any]:
     stream.seek(3 if start.startswith(b"\xef\xbb\xbf") else 0)
     is_one = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     if is_one and b'"data_files"' in start:
-        raise UserError(_MANIFEST)
+        raise UserError(tr(_MANIFEST))
     yield from _stream_json_values(stream, depth=0 if is_one else 1)
 
 
 def _describe_json_error(error: Exception) -> str:
     """Describe a parse error in one line. ijson's own message quotes the text around it."""
     if isinstance(error, UnicodeDecodeError) or isinstance(error.args[0], bytes):
-        return "a text is not UTF-8"
-    return "a number is too large" if isinstance(error, ValueError | ArithmeticError) else str(error).splitlines()[0]
+        return tr("a text is not UTF-8")
+    return (
+        tr("a number is too large") if isinstance(error, ValueError | ArithmeticError) else str(error).splitlines()[0]
+    )
 
 
 class _LimitedStream:
@@ -77,7 +80,7 @@ class _LimitedStream:
     def read(self, size: int) -> bytes:
         if self.taken > limits.RECORD_BYTES:
             most = limits.in_megabytes(limits.RECORD_BYTES)
-            raise UserError(f"has a conversation of over {most}; it and those after it were skipped")
+            raise UserError(tr("has a conversation of over {most}; it and those after it were skipped", most=most))
         self.taken += size
         self._last = self._last[-_OVERLAP:] + (piece := self._stream.read(size))
         if _HUGE_NUMBER.search(self._last):
@@ -96,12 +99,14 @@ def _stream_json_values(stream: IO[bytes], depth: int) -> Iterator[Any]:
             if max(level, level + step) > depth:
                 builder.event(event, value)
             if (level := level + step) > limits.DOCUMENT_DEPTH:
-                raise UserError(f"is nested over {limits.DOCUMENT_DEPTH} levels deep")
+                raise UserError(tr("is nested over {document_depth} levels deep", document_depth=limits.DOCUMENT_DEPTH))
             if step < 0 and level == depth:
                 yield builder.value
                 builder, metered.taken = ijson.ObjectBuilder(), 0
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
-        raise UserError(f"is not valid JSON from some point on ({_describe_json_error(error)})") from None
+        raise UserError(
+            tr("is not valid JSON from some point on ({error})", error=_describe_json_error(error))
+        ) from None
 
 
 def _conversation_to_session(conversation: dict[str, Any]) -> Session:

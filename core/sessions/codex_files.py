@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.storage import NewerFormat, load_any_version, save_record
@@ -56,7 +57,7 @@ def opened(path: str | Path) -> Iterator[BinaryIO]:
         with zstd.open(path) as packed:
             yield cast(BinaryIO, packed)
     except (zstd.ZstdError, EOFError) as error:
-        raise OSError(f"it cannot be unpacked ({error})") from None
+        raise OSError(tr("it cannot be unpacked ({error})", error=error)) from None
 
 
 def rollouts_by_cwd(homes: Homes) -> dict[str, list[str]]:

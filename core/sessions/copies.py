@@ -13,6 +13,7 @@ from msgspec import MsgspecError
 
 from lamina.core import limits
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import MASK, MASKING, mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
@@ -43,7 +44,7 @@ def read_copy(path: Path) -> Session:
         session = Session(msgspec.convert(header["session"], Summary), [_decode_exchange(line) for line in lines])
         return session if header.get("masking") == MASKING else masked_anew(session)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, RecursionError, MsgspecError) as error:
-        raise _DamagedCopy(f"{path} is damaged ({error}).") from None
+        raise _DamagedCopy(tr("{path} is damaged ({error}).", path=path, error=error)) from None
 
 
 def _gzip_lines(path: Path) -> Iterator[bytes]:
@@ -51,7 +52,13 @@ def _gzip_lines(path: Path) -> Iterator[bytes]:
     with gzip.open(path) as stream:
         while line := stream.readline(left + 1):
             if (left := left - len(line)) < 0:
-                raise UserError(f"{path} expands to over {limits.in_megabytes(limits.COPY_UNPACKED_BYTES)}.")
+                raise UserError(
+                    tr(
+                        "{path} expands to over {copy_unpacked_bytes}.",
+                        path=path,
+                        copy_unpacked_bytes=limits.in_megabytes(limits.COPY_UNPACKED_BYTES),
+                    )
+                )
             yield line
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lamina.core.errors import Notice, UserError, cause
+from lamina.core.messages import tr, tr_count
 from lamina.core.sessions.claude_ai import conversations
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.readers import reader_for, session_id_of
 from lamina.core.sessions.saved_chats import saved_chat
 from lamina.core.sessions.sources import UUID
-from lamina.core.text.words import counted
 
 _CHAT_SUFFIXES = (".txt", ".md", ".markdown")
 
@@ -23,16 +23,19 @@ def sessions_in(paths: Sequence[Path], notices: list[Notice]) -> Iterator[Sessio
             found = False
             for session in _sessions_in_file(path):
                 if skipped := session.summary.skipped:
-                    told = [f"{counted(skipped, 'damaged record')} skipped", session.summary.first_fault]
+                    told = [
+                        tr_count("{count:,} damaged record skipped", "{count:,} damaged records skipped", skipped),
+                        session.summary.first_fault,
+                    ]
                     notices.append(Notice("unreadable", str(path), 1, "; ".join(filter(None, told))))
                 if session.blocks:
                     found = True
                     session.summary.id = re.sub(r"[^\w-]", "_", session.summary.id, flags=re.ASCII)[:80]
                     yield session
             if not found:
-                notices.append(Notice("unreadable", str(path), 1, "holds no conversation"))
+                notices.append(Notice("unreadable", str(path), 1, tr("holds no conversation")))
         except OSError as error:
-            notices.append(Notice("unreadable", str(path), 1, f"cannot be read: {cause(error)}"))
+            notices.append(Notice("unreadable", str(path), 1, tr("cannot be read: {cause}", cause=cause(error))))
         except UserError as error:
             notices.append(Notice("unreadable", str(path), 1, str(error)))
 
@@ -41,7 +44,7 @@ def _importable_files(paths: Sequence[Path]) -> Iterator[Path]:
     """Yield the named files, and those in the named folders that look like transcripts, exports or chats."""
     for path in (Path(os.path.abspath(path)) for path in paths):
         if not path.exists():
-            raise UserError(f"{path} does not exist.")
+            raise UserError(tr("{path} does not exist.", path=path))
         if not path.is_dir():
             yield path
             continue
@@ -56,7 +59,7 @@ def _importable_files(paths: Sequence[Path]) -> Iterator[Path]:
 
 def _sessions_in_file(path: Path) -> Iterator[Session]:
     if not path.is_file():
-        raise UserError("is not an ordinary file")
+        raise UserError(tr("is not an ordinary file"))
     with path.open("rb") as stream:
         start = stream.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
     suffix = path.suffix.lower()

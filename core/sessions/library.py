@@ -203,7 +203,7 @@ class Library:
                 else:
                     session, resumed = Session(Summary(source.id)), False
             except (OSError, UserError) as error:
-                why = f"cannot be read: {cause(error)}" if isinstance(error, OSError) else error.message
+                why = tr("cannot be read: {cause}", cause=cause(error)) if isinstance(error, OSError) else error.message
                 self.notices[source.path] = Notice("unreadable", source.path, 1, why.removeprefix(f"{source.path} "))
                 return None, None
             rewrites = known.rewrites if known and resumed else source.modified_ns

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lamina.core import limits
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.sessions.model import Exchange, Session, Summary
@@ -34,7 +35,7 @@ def saved_chat(path: Path) -> Session:
     if beyond := excess(path.stat().st_size, decoded.text):
         raise UserError(beyond)
     if decoded.binary:
-        raise UserError("is not a transcript, a claude.ai export or text")
+        raise UserError(tr("is not a transcript, a claude.ai export or text"))
     page = Markdown(mask(decoded.text.encode("utf-8", "replace").decode()))
     day = find_date(path.name) or find_date(page.text[:300])
     moment = datetime.combine(day, time(12)) if day else datetime.fromtimestamp(path.stat().st_mtime)

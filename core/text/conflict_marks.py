@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lamina.core.messages import tr
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.merge import Dispute, Merged
 from lamina.core.text.regex import regex
@@ -57,7 +58,7 @@ def read_marks(text: str) -> Marked | None:
         position = stop
     if first is None:
         return None
-    sides = (labels[0][:40] or "the upper", labels[1][:40] or "the lower")
+    sides = (labels[0][:40] or tr("the upper"), labels[1][:40] or tr("the lower"))
     return Marked(Merged((*parts, *lines[position:]), line_end(text)), first + 1, sides)
 
 

@@ -3,6 +3,8 @@
 import json
 from typing import NamedTuple
 
+from lamina.core.messages import tr
+
 # These are told by marks that also occur in plain text.
 _NEVER = ("utf-7", "hz", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "iso2022_kr")
 
@@ -54,7 +56,7 @@ def decode(data: bytes) -> Decoded:
     try:
         return Decoded(body.decode(encoding.codec), encoding)
     except UnicodeDecodeError as error:
-        problem = f"is not valid {encoding.codec.upper()} at byte {error.start}"
+        problem = tr("is not valid {codec} at byte {start}", codec=encoding.codec.upper(), start=error.start)
         return Decoded(
             body.decode(encoding.codec, "surrogateescape" if encoding.codec == "utf-8" else "replace"),
             encoding,

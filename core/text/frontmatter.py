@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lamina.core import limits
+from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 
 _KEY = regex(r"""["']?([^\W\d][\w.-]*+)["']?\s*+:(?:\s++(.*))?$""")
@@ -45,7 +46,9 @@ class Header:
         try:
             return _flattened(parse_yaml("\n".join(map(_as_meant, self.lines)))), ""
         except BadYaml as error:
-            return _line_by_line(list(map(_as_meant, self.lines))), f"its frontmatter {error}; it was read line by line"
+            return _line_by_line(list(map(_as_meant, self.lines))), tr(
+                "its frontmatter {error}; it was read line by line", error=error
+            )
 
 
 def header_at(lines: Sequence[str], start: int) -> Header | None:

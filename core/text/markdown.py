@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lamina.core import limits
+from lamina.core.messages import tr
 from lamina.core.pace import checkpoint
 from lamina.core.text.frontmatter import Header, header_at, opens_unclosed
 from lamina.core.text.regex import regex
@@ -85,7 +86,13 @@ class Markdown:
         found = [(header.start + 1, header.problem) for header in self.headers if header.problem]
         if not self.body_start and opens_unclosed(self.lines):
             found.append(
-                (1, f"its frontmatter is not closed within {limits.HEADER_LINES} lines, so it is shown as text")
+                (
+                    1,
+                    tr(
+                        "its frontmatter is not closed within {header_lines} lines, so it is shown as text",
+                        header_lines=limits.HEADER_LINES,
+                    ),
+                )
             )
         return found
 

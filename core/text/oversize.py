@@ -3,6 +3,7 @@
 from itertools import islice
 
 from lamina.core import limits
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.regex import regex
 
 _LINE_END = regex(r"\r\n|\r|\n")
@@ -11,8 +12,12 @@ _LINE_END = regex(r"\r\n|\r|\n")
 def excess(size: int, text: str) -> str:
     """Say which limit on size or lines a file is beyond, or return an empty string."""
     if size > limits.FILE_BYTES:
-        return f"is over {limits.in_megabytes(limits.FILE_BYTES)}"
-    return f"has over {limits.FILE_LINES:,} lines" if len(readable_part(text)) < len(text) else ""
+        return tr("is over {file_bytes}", file_bytes=limits.in_megabytes(limits.FILE_BYTES))
+    return (
+        tr("has over {file_lines:,} lines", file_lines=limits.FILE_LINES)
+        if len(readable_part(text)) < len(text)
+        else ""
+    )
 
 
 def readable_part(text: str) -> str:
@@ -25,5 +30,11 @@ def readable_part(text: str) -> str:
 
 def too_long(others: int = 0) -> str:
     """Say that a line is too long, in words that follow its number."""
-    more = f", as {'does 1 other' if others == 1 else f'do {others:,} others'}" if others else ""
-    return f"has over {limits.LINE_CHARACTERS:,} characters{more}"
+    if not others:
+        return tr("has over {most:,} characters", most=limits.LINE_CHARACTERS)
+    return tr_count(
+        "has over {most:,} characters, as does {count:,} other",
+        "has over {most:,} characters, as do {count:,} others",
+        others,
+        most=limits.LINE_CHARACTERS,
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 
 _LAST_PAGE = 100_000
 
@@ -17,7 +18,7 @@ def read_ranges(text: str) -> frozenset[int]:
         first = int(match[1]) if match else 0
         last = int(match[3] or _LAST_PAGE) if match and match[2] else first
         if not 0 < first <= last:
-            raise UserError(f"{text!r} is not a list of pages.", hint="Write one like 1-5,9.")
+            raise UserError(tr("{text!r} is not a list of pages.", text=text), hint=tr("Write one like 1-5,9."))
         pages.update(range(first, last + 1))
     return frozenset(pages)
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 
 
 def with_table(text: str, route: Sequence[str], values: Mapping[str, object], name: str) -> str:
@@ -53,8 +54,11 @@ def _checked(before: str, after: str, route: Sequence[str], wanted: object, name
         _take(old, route)
         if _take(new, route) == wanted and old == new:
             return after
-    hint = f"Write [{'.'.join(route[:-1])}] as tables with headers, then try again."
-    raise UserError(f"{name} is laid out so that [{'.'.join(route)}] cannot be edited by itself.", hint=hint)
+    hint = tr("Write [{route}] as tables with headers, then try again.", route=".".join(route[:-1]))
+    raise UserError(
+        tr("{name} is laid out so that [{route}] cannot be edited by itself.", name=name, route=".".join(route)),
+        hint=hint,
+    )
 
 
 def _take(table: dict[str, Any], route: Sequence[str]) -> object:

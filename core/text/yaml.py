@@ -6,6 +6,7 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from lamina.core import limits
+from lamina.core.messages import tr
 
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
@@ -16,7 +17,7 @@ class BadYaml(ValueError):
 
 class InvalidYaml(BadYaml):
     def __init__(self, error: Exception) -> None:
-        super().__init__(f"is not valid YAML ({getattr(error, 'problem', None) or 'unreadable'})")
+        super().__init__(tr("is not valid YAML ({error})", error=getattr(error, "problem", None) or tr("unreadable")))
         self.line: int = mark.line if (mark := getattr(error, "problem_mark", None)) else 0
         """Counted from 0."""
 
@@ -29,7 +30,7 @@ def parse_yaml(source: str) -> dict[str, Any]:
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # the scanner passes on those of `chr` and `int`
         raise InvalidYaml(_error_without_libyaml(source) or error) from None
     if not isinstance(loaded, dict):
-        raise BadYaml(excess or "is not a list of keys")
+        raise BadYaml(excess or tr("is not a list of keys"))
     return loaded
 
 
@@ -46,12 +47,12 @@ def _error_without_libyaml(source: str) -> Exception | None:
 def _excess(source: str) -> str:
     """Say which limit the YAML is beyond, without building it; empty if none."""
     if len(source) > limits.HEADER_CHARACTERS:
-        return f"has over {limits.HEADER_CHARACTERS:,} characters"
+        return tr("has over {header_characters:,} characters", header_characters=limits.HEADER_CHARACTERS)
     depth = 0
     for event in yaml.parse(source, _LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if isinstance(event, yaml.AliasEvent):
-            return f"has a YAML alias (*{event.anchor}), which Lamina does not expand"
+            return tr("has a YAML alias (*{anchor}), which Lamina does not expand", anchor=event.anchor)
         if depth > limits.DATA_DEPTH:
-            return f"is nested over {limits.DATA_DEPTH} levels deep"
+            return tr("is nested over {data_depth} levels deep", data_depth=limits.DATA_DEPTH)
     return ""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.sessions.codex_files import is_archived
 from lamina.core.sessions.library import Listed
 from lamina.core.text.dates.parse import elapsed
@@ -52,20 +53,34 @@ def resumption(row: BranchRow) -> Resumption:
     """
     summary, agent = row.latest.summary, row.latest.summary.agent
     if row.latest.is_copy or not os.path.exists(row.latest.path):
-        raise UserError(f"{agent.client} no longer has this session, so it cannot be resumed.")
+        raise UserError(tr("{client} no longer has this session, so it cannot be resumed.", client=agent.client))
     folder, words = Path(summary.cwd), [agent.resume, summary.id]
     typed = _command_for(row.latest)
     if not (folder.is_absolute() and folder.is_dir()):
-        return Resumption([], folder, typed, f"Its folder, {folder}, is gone.", [], agent.client)
+        return Resumption([], folder, typed, tr("Its folder, {folder}, is gone.", folder=folder), [], agent.client)
     typed = f"cd {shlex.quote(str(folder))} && {typed}"
     doubts, there = [], git.current_branch(folder)
     if row.may_be_running:
-        doubts.append(f"It spoke {elapsed(row.updated, clock.now())} ago, and may still be open in another terminal.")
+        doubts.append(
+            tr(
+                "It spoke {time} ago, and may still be open in another terminal.",
+                time=elapsed(row.updated, clock.now()),
+            )
+        )
     if branch_named(summary.branch, there) != there:
-        doubts.append(f"Switch to {row.branch} first: {folder.name} now has {there} checked out.")
+        doubts.append(
+            tr(
+                "Switch to {branch} first: {name} now has {there} checked out.",
+                branch=row.branch,
+                name=folder.name,
+                there=there,
+            )
+        )
     if is_archived(row.latest.path):
-        return Resumption([], folder, typed, f"{agent.client} has archived it.", doubts, agent.client)
+        return Resumption([], folder, typed, tr("{client} has archived it.", client=agent.client), doubts, agent.client)
     # A relative entry of PATH could name a program that came with the project.
     if not ((program := installed(agent.program)) and os.path.isabs(program)):
-        return Resumption([], folder, typed, f"`{agent.program}` is not on the PATH.", doubts, agent.client)
+        return Resumption(
+            [], folder, typed, tr("`{program}` is not on the PATH.", program=agent.program), doubts, agent.client
+        )
     return Resumption([program, *words], folder, typed, "", doubts, agent.client)

@@ -14,6 +14,7 @@ from lamina.core.layers.inbox import Proposal, inbox
 from lamina.core.layers.journal.entries import ALONE, entries, scope_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
+from lamina.core.messages import in_english
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.policy import Exit
 from lamina.core.sessions.library import Library
@@ -71,9 +72,7 @@ def unreviewed_drafts(memory: Memory, recent: Memory, branch: str, room: int) ->
     lines = [f"- {line.topic.capitalize()}: {' '.join(line.text.split())}" for line in supported]
     kept = [line for at, line in enumerate(lines, 1) if sum(len(each) + 1 for each in lines[:at]) < room]
     more = f" {counted(len(lines) - len(kept), 'more line')} did not fit." * (len(kept) < len(lines))
-    about = (
-        f"Claude sent it {elapsed(own[-1].proposal.time, clock.now())} ago. It is unreviewed, and may be wrong.{more}"
-    )
+    about = f"Claude sent it {in_english(elapsed, own[-1].proposal.time, clock.now())} ago. It is unreviewed, and may be wrong.{more}"
     return f"## A wrap-up draft that waits for approval\n\n{about}\n\n" + "\n".join(kept) + "\n\n" if kept else ""
 
 

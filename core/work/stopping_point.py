@@ -8,6 +8,7 @@ from lamina.core import clock
 from lamina.core.layers.journal.entries import ALONE, entries, short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import is_wrapped_up
+from lamina.core.messages import in_english
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.words import counted, end_of, shorten
@@ -66,7 +67,7 @@ def _is_in_the_journal(stopped: Stopped, recent: Memory, memory: Memory) -> bool
 def _section(memory: Memory, stopped: Stopped, checkout: Path | None, room: int) -> str:
     ending, ended, now = stopped.ending, _time_of(stopped), clock.now()
     which = f"Session {short_id(stopped.session)}" + f" on {stopped.branch}" * bool(stopped.branch)
-    when = f"{ended.astimezone():%Y-%m-%d %H:%M} ({elapsed(ended, now)} ago)"
+    when = f"{ended.astimezone():%Y-%m-%d %H:%M} ({in_english(elapsed, ended, now)} ago)"
     if now - ended > _IN_FULL or room < 700:
         return f"## {TITLE}\n\n{which} was last active {when}, and was not wrapped up{_about(ending)}\n\n"
     is_running = may_be_running(str(memory.workspace.data), stopped.session, ended.timestamp(), now.timestamp())
@@ -123,7 +124,7 @@ def _quote(text: str) -> str:
 def _other_branches(others: Sequence[Stopped]) -> str:
     now = clock.now()
     lines = [
-        f"- {each.branch}, {elapsed(_time_of(each), now)} ago{_about(each.ending)}"
+        f"- {each.branch}, {in_english(elapsed, _time_of(each), now)} ago{_about(each.ending)}"
         for each in others
         if now - _time_of(each) <= _IN_FULL
     ]

@@ -11,6 +11,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.journal.entries import JournalEntry
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
+from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Exchange, Session, Summary
@@ -131,7 +132,10 @@ def work_on(memory: Memory, waiting: Sequence[Work], branch: str) -> list[Work]:
     if own := [work for work in waiting if work.branch == branch]:
         return own
     if git.head(memory.workspace.checkout, branch) is None:
-        raise UserError(f"There is no branch {branch}, and no work under that name.", hint="See `lamina work`.")
+        raise UserError(
+            tr("There is no branch {branch}, and no work under that name.", branch=branch),
+            hint=tr("See `lamina work`."),
+        )
     return [Work(branch)]
 
 

@@ -1,6 +1,7 @@
 """Every layer's files, with the journal as a timeline."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -11,6 +12,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import exercise_record, shelf_folder
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.workspace.layer import Layer
@@ -27,15 +29,20 @@ from lamina.tui.widgets.line import Tabs
 from lamina.tui.widgets.rows import Row, RowList, hint, invitation
 from lamina.tui.widgets.split import Split
 
+_MONTHS = to_translate("January February March April May June July August September October November December")
+_WEEKDAYS = to_translate("Mon Tue Wed Thu Fri Sat Sun")
 # What fills each layer, and the home screen's command for it.
 _HOW_TO_FILL = {
-    Layer.STATUS: ("{} wraps up, which writes one.", "wrap_up"),
-    Layer.EXERCISE: ("{} loads one.", "load"),
-    Layer.JOURNAL: ("{} writes an entry.", "journal"),
-    Layer.SKILL: ("{} opens the skills, where you can start one.", "skill"),
-    Layer.NOTES: ("{} opens the notes, where you can write one.", "notes"),
-    Layer.INSTINCTS: ("{} shows the instincts in your sessions, which you can keep here.", "instincts"),
-    Layer.SESSIONS: ("Saved chats in sessions/ show here. {} lists Claude Code's transcripts.", "sessions"),
+    Layer.STATUS: (to_translate("{} wraps up, which writes one."), "wrap_up"),
+    Layer.EXERCISE: (to_translate("{} loads one."), "load"),
+    Layer.JOURNAL: (to_translate("{} writes an entry."), "journal"),
+    Layer.SKILL: (to_translate("{} opens the skills, where you can start one."), "skill"),
+    Layer.NOTES: (to_translate("{} opens the notes, where you can write one."), "notes"),
+    Layer.INSTINCTS: (to_translate("{} shows the instincts in your sessions, which you can keep here."), "instincts"),
+    Layer.SESSIONS: (
+        to_translate("Saved chats in sessions/ show here. {} lists Claude Code's transcripts."),
+        "sessions",
+    ),
 }
 
 
@@ -54,7 +61,7 @@ class BrowseScreen(Base[None]):
     def __init__(self) -> None:
         super().__init__()
         self._layers = list(Layer)
-        self._tabs = Tabs([str(layer) for layer in self._layers])
+        self._tabs = Tabs([tr(layer) for layer in self._layers])
         self._tabs.current = self._layers.index(Layer.JOURNAL)
         self._list = RowList[Spot](classes="box minor")
         self._preview = DocumentView(classes="box major", focusable=False, has_cursor=False)
@@ -73,7 +80,7 @@ class BrowseScreen(Base[None]):
         return self._preview
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Browse"), self._tabs, Split(self._list, self._preview), self.key_bar)
+        yield from (self.heading(tr("Browse")), self._tabs, Split(self._list, self._preview), self.key_bar)
 
     def offers(self, action: str) -> bool:
         return action != "restore" or self._selected_shelf() is not None
@@ -91,7 +98,7 @@ class BrowseScreen(Base[None]):
             self.call_after_refresh(self.memory_changed, memory)  # listing would slow the first frame down
 
     def memory_changed(self, memory: Memory) -> None:
-        labels = [f"{layer} {len(memory.files(layer)) or ''}".strip() for layer in self._layers]
+        labels = [f"{tr(layer)} {len(memory.files(layer)) or ''}".strip() for layer in self._layers]
         self._tabs.set(labels, self._tabs.current)
         self.on_tabs_picked()
 
@@ -125,7 +132,7 @@ class BrowseScreen(Base[None]):
                 lambda memory: plan_restore(memory, shelf), lambda: offer_next_exercise(self.services)
             )
         else:
-            self.services.tell("Select a file of an archived exercise first.")
+            self.services.tell(tr("Select a file of an archived exercise first."))
 
     def _selected_shelf(self) -> str | None:
         """Return the archive folder's name if the selected file belongs to an archived exercise."""
@@ -143,7 +150,7 @@ class BrowseScreen(Base[None]):
         else:
             self._list.set_items(rows)
         self._listed = layer
-        self._list.border_title = paint.title("Timeline" if layer is Layer.JOURNAL else layer.capitalize())
+        self._list.border_title = paint.title(tr("Timeline") if layer is Layer.JOURNAL else tr(layer).capitalize())
         self.on_lazy_view_moved()
 
 
@@ -158,7 +165,7 @@ def _layer_rows(memory: Memory, layer: Layer) -> list[Row[Spot]]:
             parent, _, skill = parent.rpartition("/")
             name = f"{skill}/{name}"
         if parent != folder and (parent or rows):
-            heading = "Private, outside the project" if document.file.private else f"{parent or '.'}/"
+            heading = tr("Private, outside the project") if document.file.private else f"{parent or '.'}/"
             rows.append(Row(paint.muted(heading)))
         folder = parent
         rows.append(
@@ -169,23 +176,27 @@ def _layer_rows(memory: Memory, layer: Layer) -> list[Row[Spot]]:
 
 def _empty_layer_hint(layer: Layer) -> Row[Spot]:
     if layer is Layer.ARCHIVE:
-        return hint("Nothing in the archive yet. Retired text and cleared exercises come here.")
-    how, action = _HOW_TO_FILL.get(layer, ("{} remembers something.", "remember"))
-    return invitation(f"Nothing in {layer} yet. {how}", action)
+        return hint(tr("Nothing in the archive yet. Retired text and cleared exercises come here."))
+    how, action = _HOW_TO_FILL.get(layer, (to_translate("{} remembers something."), "remember"))
+    return invitation(tr("Nothing in {layer} yet.", layer=tr(layer)) + f" {tr(how)}", action)
 
 
 def _journal_timeline_rows(memory: Memory) -> list[Row[Spot]]:
     rows: list[Row[Spot]] = []
     month = None
     for entry in reversed(entries(memory)):
-        if (label := f"{entry.date:%B %Y}" if entry.date else "Undated") != month:
+        if (label := _month_of(entry.date) if entry.date else tr("Undated")) != month:
             rows.append(Row(paint.text((month := label, "subheading"))))
-        day = f"{entry.date:%a} {entry.date.day:>2}" if entry.date else ""
+        day = f"{tr(_WEEKDAYS).split()[entry.date.weekday()]} {entry.date.day:>2}" if entry.date else ""
         line = paint.text(
             (f"{day:>7} ", "muted"), ("● ", "primary"), one_line(entry.summary), _tag_marks(entry.document)
         )
         rows.append(Row(line, Spot(entry.document, entry.start, entry.stop)))
     return rows
+
+
+def _month_of(day: date) -> str:
+    return tr("{month} {year}", month=tr(_MONTHS).split()[day.month - 1], year=day.year)
 
 
 def _tag_marks(document: Document) -> Text:
@@ -195,4 +206,4 @@ def _tag_marks(document: Document) -> Text:
 
 def _size_label(memory: Memory, document: Document) -> Text:
     meter = meter_for(document.layer, document.path, document.page.text, memory.workspace.config.budgets)
-    return paint.gauge(meter, 4) if meter else paint.muted(f"~{compact(document.tokens)} tokens")
+    return paint.gauge(meter, 4) if meter else paint.muted(tr("~{tokens} tokens", tokens=compact(document.tokens)))

@@ -32,8 +32,8 @@ from lamina.core.connect.api import (
 )
 from lamina.core.layers.inbox import Inbox, inbox
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.dates.parse import days_ago
-from lamina.core.text.words import counted
 from lamina.core.workspace.connection import CLAUDE_CODE, CODEX
 from lamina.core.wrapup.api import plan_discard_drafts
 from lamina.tui import keys
@@ -66,7 +66,7 @@ class ConnectScreen(Base[None]):
         self._state: _ConnectState | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Connect", "this project, to Claude Code and Codex"), self._view, self.key_bar)
+        yield from (self.heading(tr("Connect"), tr("this project, to Claude Code and Codex")), self._view, self.key_bar)
 
     def offers(self, action: str) -> bool:
         state = self._state
@@ -78,7 +78,7 @@ class ConnectScreen(Base[None]):
 
     def bar_commands(self) -> list[Command]:
         if self._state and self._state.is_connected:
-            return keys.retitled(super().bar_commands(), {"connect": "Fix"})
+            return keys.retitled(super().bar_commands(), {"connect": tr("Fix")})
         return super().bar_commands()
 
     def on_mount(self) -> None:
@@ -129,20 +129,19 @@ class ConnectScreen(Base[None]):
         if self._state and self._state.codex:
             self._propose_wiring(None, plan_disconnect_codex, CODEX)
         elif self._state:
-            options = [Option("Connect Codex", True), Option("Cancel", False)]
-            self.services.push_screen(Picker("Share with Codex", options, intro=WHAT_CODEX_GETS), connect)
+            options = [Option(tr("Connect Codex"), True), Option(tr("Cancel"), False)]
+            self.services.push_screen(Picker(tr("Share with Codex"), options, intro=tr(WHAT_CODEX_GETS)), connect)
 
     def action_copy_desktop(self) -> None:
-        services, advice = self.services, "Add it to claude_desktop_config.json, and restart Claude Desktop."
+        services, advice = self.services, tr("Add it to claude_desktop_config.json, and restart Claude Desktop.")
         entry = json.dumps(desktop_entry(services.workspace), indent=2, ensure_ascii=False)
         services.copy(entry, lambda copied: services.tell(f"{copied.message}\n{advice}"))
 
     def action_copy_http(self) -> None:
         services = self.services
         command = shlex.join(["lamina", "-C", str(services.workspace.root), "mcp", "--http"])
-        services.copy(
-            command, lambda copied: services.tell(f"{copied.message}\n{command}\nIt prints the address and the token.")
-        )
+        advice = tr("It prints the address and the token.")
+        services.copy(command, lambda copied: services.tell(f"{copied.message}\n{command}\n{advice}"))
 
     def action_discard(self) -> None:
         """Offer to remove Claude's wrap-up drafts from the inbox."""
@@ -180,17 +179,18 @@ class ConnectScreen(Base[None]):
             elif self._state and self._state.is_connected and choices:
                 record_if_approved()
                 if choices == self._state.choices:
-                    services.tell("The wiring is as it should be. Past errors are cleared.")
+                    services.tell(tr("The wiring is as it should be. Past errors are cleared."))
             else:
-                switch = f"{'Connect' if choices else 'Disconnect'} {services.workspace.root.name}"
-                options = [Option(switch, True), Option("Cancel", False)]
-                services.push_screen(Picker("No file needs to change", options), record_if_approved)
+                name = services.workspace.root.name
+                switch = tr("Connect {name}", name=name) if choices else tr("Disconnect {name}", name=name)
+                options = [Option(switch, True), Option(tr("Cancel"), False)]
+                services.push_screen(Picker(tr("No file needs to change"), options), record_if_approved)
 
         in_background(self, lambda: plan(services.fresh_memory()), ask_for_approval, replacing="plan")
 
     def _show_waiting_message(self) -> None:
         self._view.border_title = None
-        self._view.set_items([DiffLine(paint.muted("Trying each hook…"))])
+        self._view.set_items([DiffLine(paint.muted(tr("Trying each hook…")))])
 
     def _test_connection(self) -> None:
         services, before = self.services, self._state
@@ -222,7 +222,7 @@ class ConnectScreen(Base[None]):
     def _show_state(self, state: _ConnectState) -> None:
         self._state = state
         self._view.border_title = paint.title(
-            f"{'Connected' if state.is_connected else 'Not connected'} to Claude Code"
+            tr("Connected to Claude Code") if state.is_connected else tr("Not connected to Claude Code")
         )
         self._view.set_items([DiffLine(line) for line in _connection_report_lines(state)])
         self.key_bar.refresh()
@@ -230,46 +230,58 @@ class ConnectScreen(Base[None]):
 
 def _connection_report_lines(state: _ConnectState) -> list[Text]:
     choices, waiting = state.choices, state.waiting
-    invitation = paint.text((CONNECT.key("connect"), "key"), " connects it, and first shows any file that changes:")
+    invitation = paint.text(
+        (CONNECT.key("connect"), "key"), " ", tr("connects it, and first shows any file that changes:")
+    )
     lines = [] if state.is_connected else [invitation, Text()]
     for piece in state.pieces:
         mark = ("○", "muted") if not state.is_connected else ("✗", "error") if piece.problem else ("✓", "success")
-        line = paint.text(mark, f" {piece.name:<19}", (f"{piece.purpose:<33}", "muted"))
+        line = paint.text(mark, f" {piece.name:<19}", (f"{tr(piece.purpose):<33}", "muted"))
         lines.append(line + _last_fired(piece) if state.is_connected and piece.is_hook else line)
         if piece.problem:
-            lines.append(paint.text((f"  It {piece.problem}.", "error")))
+            lines.append(paint.text(("  " + tr("It {problem}.", problem=piece.problem), "error")))
     lines += [paint.text((f"! {remark[0].upper()}{remark[1:]}.", "warning")) for remark in state.remarks]
-    whose = ("the team's too", "in .claude/settings.json") if choices.shared else ("yours alone", "in the plugin")
-    observing = ("noted", "masked, outside the project") if choices.observe else ("not noted", "")
-    lines += [Text(), _setting_line(CONNECT.key("share"), "Hooks", *whose)]
-    lines.append(_setting_line(CONNECT.key("observe"), "Tool calls", *observing))
+    whose = (
+        (tr("the team's too"), tr("in .claude/settings.json"))
+        if choices.shared
+        else (tr("yours alone"), tr("in the plugin"))
+    )
+    observing = (tr("noted"), tr("masked, outside the project")) if choices.observe else (tr("not noted"), "")
+    lines += [Text(), _setting_line(CONNECT.key("share"), tr("Hooks"), *whose)]
+    lines.append(_setting_line(CONNECT.key("observe"), tr("Tool calls"), *observing))
     if state.is_connected:
-        shown = "on" if state.has_status_line else "off"
+        shown = tr("on") if state.has_status_line else tr("off")
         lines.append(
-            _setting_line(CONNECT.key("status_line"), "Status line", shown, "the window's share, and what waits")
+            _setting_line(
+                CONNECT.key("status_line"), tr("Status line"), shown, tr("the window's share, and what waits")
+            )
         )
     if codex := state.codex:
-        lines.append(_setting_line(CONNECT.key("codex"), "Codex", "connected", _last_fired(codex).plain))
+        lines.append(_setting_line(CONNECT.key("codex"), "Codex", tr("connected"), _last_fired(codex).plain))
         lines += [paint.text((f"  {codex.problem}.", "warning"))] if codex.problem else []
     else:
-        lines.append(_setting_line(CONNECT.key("codex"), "Codex", "not connected", "it gets nothing from here"))
-    held = [counted(len(waiting.proposals), "proposal")] if waiting.proposals else []
+        lines.append(_setting_line(CONNECT.key("codex"), "Codex", tr("not connected"), tr("it gets nothing from here")))
+    held = [tr_count("{count:,} proposal", "{count:,} proposals", len(waiting.proposals))] if waiting.proposals else []
     if waiting.drafts:
-        held.append(counted(len(waiting.drafts), "wrap-up draft"))
-    places = ["Review"] * bool(waiting.proposals) + ["the wrap-up"] * bool(waiting.drafts)
-    lines.append(
-        _setting_line(" ", "Inbox", ", ".join(held) or "empty", f"for {' and '.join(places)}" if places else "")
-    )
-    advice = "An agent takes up a change in its next session."
+        held.append(tr_count("{count:,} wrap-up draft", "{count:,} wrap-up drafts", len(waiting.drafts)))
+    place = tr("for Review") if waiting.proposals else ""
+    if waiting.drafts:
+        place = tr("for Review and the wrap-up") if waiting.proposals else tr("for the wrap-up")
+    lines.append(_setting_line(" ", tr("Inbox"), ", ".join(held) or tr("empty"), place))
+    advice = tr("An agent takes up a change in its next session.")
     return [*lines, Text(), paint.muted(advice)]
 
 
 def _last_fired(hook: WiringPart) -> Text:
     if hook.last_fired is None:
-        return paint.muted("has not fired yet")
+        return paint.muted(tr("has not fired yet"))
     today = clock.now().date()
     day = hook.last_fired.date()
-    return paint.text(f"fired at {hook.last_fired:%H:%M}" if day == today else f"fired {days_ago(day, today)}")
+    return paint.text(
+        tr("fired at {time:%H:%M}", time=hook.last_fired)
+        if day == today
+        else tr("fired {when}", when=days_ago(day, today))
+    )
 
 
 def _setting_line(key: str, label: str, value: str, remark: str) -> Text:

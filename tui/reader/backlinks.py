@@ -9,6 +9,7 @@ from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.link_targets import link_targets_of, steps_of
 from lamina.core.layers.notes.places import is_a_page
+from lamina.core.messages import tr
 from lamina.core.text.display import one_line
 from lamina.core.text.editing import bullets
 from lamina.core.text.links import links_in
@@ -34,12 +35,12 @@ def with_backlinks(memory: Memory, document: Document) -> Reading:
         extra.extend([Block(Form.BLANK, end, end, ""), Block(Form.LABEL, end, end, title), *blocks] if blocks else [])
 
     if node:
-        add_section("In the graph file", [Block(Form.TEXT, end, end, line) for line in bullets(node.observations)])
+        add_section(tr("In the graph file"), [Block(Form.TEXT, end, end, line) for line in bullets(node.observations)])
         backlinks = []
         for edge in graph.arriving(node.id):
             label = one_line(" · ".join(filter(None, (graph.nodes[edge.source].title, kind_in_words(edge.kind)))))
             backlinks.append(Block(Form.TEXT, end, end, label, link=edge.path, link_line=edge.line))
-        add_section("Linked from", backlinks)
+        add_section(tr("Linked from"), backlinks)
     return Reading.of(document, extra)
 
 
@@ -68,13 +69,23 @@ def reading_of(memory: Memory, node: Node) -> Reading:
     if not node.is_entity:
         return preview_reading(memory, memory.read(node.file))
     return _reading_from_lines(
-        [f"# {one_line(node.title)}", f"{one_line(node.type)}, in `{node.path}`", "", *bullets(node.observations)]
+        [
+            f"# {one_line(node.title)}",
+            tr("{type}, in `{path}`", type=one_line(node.type), path=node.path),
+            "",
+            *bullets(node.observations),
+        ]
     )
 
 
 def unwritten_note_page(memory: Memory, name: str, places: Sequence[tuple[str, int]], key: str) -> Reading:
     """Return the page for a note that is not written yet, quoting the lines that link to it."""
-    lines = [f"# {one_line(name)}", f"There is no such note yet. **{key}** writes it.", "", "## Asked for in"]
+    lines = [
+        f"# {one_line(name)}",
+        tr("There is no such note yet. **{key}** writes it.", key=key),
+        "",
+        tr("## Asked for in"),
+    ]
     for path, line in places[:_QUOTED]:
         document = memory.find(path)
         said = "".join(document.page.lines[line - 1 : line]).strip(" -*>|") if document else ""

@@ -4,6 +4,7 @@ from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import first_line
+from lamina.core.messages import tr
 from lamina.core.search.docs import find_document
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -54,7 +55,7 @@ class ReaderScreen(Base[None]):
     def memory_changed(self, memory: Memory) -> None:
         self._load_file()
         is_there = memory.has(self._file) or self._file in memory.discovery.unclaimed
-        self._view.name_the_place(self._file + ("" if is_there else " (no longer there)"))
+        self._view.name_the_place(self._file + ("" if is_there else tr(" (no longer there)")))
 
     def on_lazy_view_chosen(self) -> None:
         self.services.screens.follow_link(self._view)
@@ -62,7 +63,7 @@ class ReaderScreen(Base[None]):
     def action_match(self, step: int) -> None:
         """Go to the next or previous match of the search."""
         if not self._view.next_match(step):
-            self.services.tell("There are matches only in a file opened from a search.")
+            self.services.tell(tr("There are matches only in a file opened from a search."))
 
     def _load_file(self) -> None:
         """Show the file's text, and then its backlinks, since finding those reads every file."""

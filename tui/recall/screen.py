@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from lamina.core import clock
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.recall.api import Listed, is_switched_on, listing, plan_global, plan_stop, plan_switch, would_recall
 from lamina.core.text.dates.parse import elapsed
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.list_screen import ListScreen, text_line
@@ -21,10 +21,14 @@ from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row, invitation
 
-_NOTHING = "There is no lesson, fact or decision to recall yet. {} stores one."
+_NOTHING = to_translate("There is no lesson, fact or decision to recall yet. {} stores one.")
 _RECALLED, _STOPPED, _GLOBAL, _OTHERS, _IN_THE_RULES = _GROUPS = (
-    "Recalled", "Stopped", "Global", "Not recalled lately", "In the rules, which Claude has already",
-)  # fmt: skip
+    to_translate("Recalled"),
+    to_translate("Stopped"),
+    to_translate("Global"),
+    to_translate("Not recalled lately"),
+    to_translate("In the rules, which Claude has already"),
+)
 
 
 class RecallScreen(ListScreen[Listed]):
@@ -35,7 +39,7 @@ class RecallScreen(ListScreen[Listed]):
     """
 
     def __init__(self) -> None:
-        super().__init__("Recall", "the lessons that go with a prompt")
+        super().__init__(tr("Recall"), tr("the lessons that go with a prompt"))
         self._is_on = True
         for box in (self.rows, self.detail):  # titles are long here, and texts short
             box.toggle_class("major", "minor")
@@ -47,7 +51,7 @@ class RecallScreen(ListScreen[Listed]):
         return Selection(self.services.workspace.locate(found.name), found.line, found.text) if found else None
 
     def on_mount(self) -> None:
-        self.rows.show_waiting("Reading the lessons…")
+        self.rows.show_waiting(tr("Reading the lessons…"))
         self._load()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -62,19 +66,21 @@ class RecallScreen(ListScreen[Listed]):
     def bar_commands(self) -> list[Command]:
         current = self.rows.value
         titles = {
-            "silence": "Recall again" if current and current.is_stopped else "",
-            "everywhere": "Not global" if current and current.is_global else "",
-            "switch": "" if self._is_on else "Switch on",
+            "silence": tr("Recall again") if current and current.is_stopped else "",
+            "everywhere": tr("Not global") if current and current.is_global else "",
+            "switch": "" if self._is_on else tr("Switch on"),
         }
         return keys.retitled(super().bar_commands(), titles)
 
     def describe(self, value: Listed) -> tuple[str, Sequence[DiffLine]]:
         found, sessions = value.recallable, {each.session for each in value.recalls}
         about = [
-            found.kind.capitalize() if found.is_reviewed else f"Unreviewed {found.kind}",
+            found.kind_label.capitalize() if found.is_reviewed else tr("Unreviewed {kind}", kind=found.kind_label),
             found.day,
-            f"recalled in {counted(len(sessions), 'session')}" if sessions else "",
-            "" if found.is_quoted else "too long to quote, so Claude gets its title and place",
+            tr_count("recalled in {count:,} session", "recalled in {count:,} sessions", len(sessions))
+            if sessions
+            else "",
+            "" if found.is_quoted else tr("too long to quote, so Claude gets its title and place"),
         ]
         text = (DiffLine(inline(line)) for line in found.text.split("\n"))
         return found.place, [text_line(" · ".join(filter(None, about)), "muted"), text_line(""), *text]
@@ -107,7 +113,9 @@ class RecallScreen(ListScreen[Listed]):
                 self._tried = self._typed.strip()
                 self._load(to_the_top=True)
 
-        self.app.push_screen(Prompt("A prompt to try", self._typed, keep, one_line=True, is_a_suggestion=True), try_it)
+        self.app.push_screen(
+            Prompt(tr("A prompt to try"), self._typed, keep, one_line=True, is_a_suggestion=True), try_it
+        )
 
     def _load(self, *, to_the_top: bool = False) -> None:
         services, tried = self.services, self._tried
@@ -129,17 +137,25 @@ class RecallScreen(ListScreen[Listed]):
         groups: dict[str, list[Listed]] = {}
         if self._tried:
             found = [each for key in brought for each in listed if each.recallable.key == key]
-            groups[f"“{one_line(self._tried)}” would recall{'' if found else ' nothing'}"] = found
+            prompt = one_line(self._tried)
+            title = (
+                tr("“{prompt}” would recall", prompt=prompt)
+                if found
+                else tr("“{prompt}” would recall nothing", prompt=prompt)
+            )
+            groups[title] = found
         rest = [each for each in listed if each.recallable.key not in brought]
-        groups |= {name: own for name in _GROUPS if (own := [each for each in rest if _group_of(each) == name])}
+        groups |= {tr(name): own for name in _GROUPS if (own := [each for each in rest if _group_of(each) == name])}
         rows: list[Row[Listed]] = []
         for name, own in groups.items():
             rows += [Row(paint.text((name, "subheading"))), *map(_row, own)]
-        off = f"Recall is off, so prompts get nothing. {RECALL.key('switch')} switches it on."
+        off = tr("Recall is off, so prompts get nothing. {key} switches it on.", key=RECALL.key("switch"))
         self.state.show(None if is_on else paint.text((off, "warning")))
         recalled = sum(bool(each.recalls) for each in listed)
-        self.rows.border_title = paint.title(f"{recalled:,} of {len(listed):,} recalled" if listed else "")
-        self.rows.update_rows(rows or [invitation(_NOTHING, "remember")], lambda each: each.recallable.key)
+        self.rows.border_title = paint.title(
+            tr("{recalled:,} of {total:,} recalled", recalled=recalled, total=len(listed)) if listed else ""
+        )
+        self.rows.update_rows(rows or [invitation(tr(_NOTHING), "remember")], lambda each: each.recallable.key)
         self.on_lazy_view_moved()
 
 
@@ -151,6 +167,6 @@ def _group_of(listed: Listed) -> str:
 
 def _row(listed: Listed) -> Row[Listed]:
     last = elapsed(listed.recalls[0].time, clock.now()) if listed.recalls else ""
-    marks = " · ".join(filter(None, ["global" if listed.is_global else "", last]))
+    marks = " · ".join(filter(None, [tr("global") if listed.is_global else "", last]))
     title = (one_line(listed.recallable.title), "muted" if listed.is_stopped else "")
     return Row(paint.text(" ", title), listed, paint.muted(marks))

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from lamina.core.messages import tr
 from lamina.core.search.highlight import Highlighter, Span
 from lamina.core.search.hits import Hit, grouped
 from lamina.core.text.dates.parse import local_time
@@ -46,10 +47,10 @@ class HitRow(NamedTuple):
         hit = self.hit
         badge = paint.text(
             (f"{one_line(Path(hit.workspace).name)} " if hit.workspace else "", "accent"),
-            (f"{self.group} hits · " if self.group > 1 else "", "muted"),
+            (tr("{number} hits", number=self.group) + " · " if self.group > 1 else "", "muted"),
             (local_time(hit.time or "")[:11], "muted"),
             (f"⇄ {one_line(Path(hit.related_to).stem)} " if hit.related_to else "", "muted"),
-            ("superseded", "warning") if hit.superseded else (hit.layer, "secondary"),
+            (tr("superseded"), "warning") if hit.superseded else (tr(hit.layer), "secondary"),
         )
         if hit.session or hit.commit:
             is_said_below = hit.commit and hit.line == 1

@@ -8,13 +8,13 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import in_english, tr, tr_count
 from lamina.core.search.docs import doc_at
 from lamina.core.search.hits import Hit, format_hits_with_sources
 from lamina.core.search.rank import Results
-from lamina.core.search.searched_layers import Beside, searched_layer
+from lamina.core.search.searched_layers import Beside, SearchedLayer
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -47,8 +47,9 @@ class SearchScreen(Base[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._query = Field(self.services.last_query, "Words, half a word, or a question", id="query", select=True)
-        self._tabs = Tabs(["all"])
+        self._query = Field(self.services.last_query, tr("Words, half a word, or a question"), id="query", select=True)
+        self._layers: list[SearchedLayer | None] = [None]
+        self._tabs = Tabs([tr("all")])
         self._hits = HitList(classes="box minor", focusable=False)
         self._preview = DocumentView(classes="box major", focusable=False)
         self._partial = Line()
@@ -68,7 +69,7 @@ class SearchScreen(Base[None]):
 
     @property
     def _current_query(self) -> Asked:
-        layer = searched_layer(self._tabs.labels[self._tabs.current]) if self._tabs.current else None
+        layer = self._layers[self._tabs.current]
         return Asked(self._query.value, layer, self._finder.everywhere, self._finder.wants_meaning)
 
     def compose(self) -> ComposeResult:
@@ -89,8 +90,8 @@ class SearchScreen(Base[None]):
     def bar_commands(self) -> list[Command]:
         hit = self._hits.hit
         titles = {
-            "open": "Switch and open" if hit and hit.workspace else "",
-            "copy_hits": f"Copy {len(self._marked)}" if self._marked else "",
+            "open": tr("Switch and open") if hit and hit.workspace else "",
+            "copy_hits": tr("Copy {number}", number=len(self._marked)) if self._marked else "",
         }
         return keys.retitled(super().bar_commands(), titles)
 
@@ -170,10 +171,10 @@ class SearchScreen(Base[None]):
                 self._set_query(query)
 
         if self._recent.queries:
-            options = [*(Option(each, each) for each in self._recent.queries), Option("Forget them all", _FORGET)]
-            self.app.push_screen(Picker("Recent searches", options), repeat_or_forget)
+            options = [*(Option(each, each) for each in self._recent.queries), Option(tr("Forget them all"), _FORGET)]
+            self.app.push_screen(Picker(tr("Recent searches"), options), repeat_or_forget)
         else:
-            self.services.tell("There are no recent searches yet.")
+            self.services.tell(tr("There are no recent searches yet."))
 
     def action_everywhere(self) -> None:
         """Switch between searching this workspace and all of them."""
@@ -203,7 +204,7 @@ class SearchScreen(Base[None]):
             self._recent.add(topic)
             self.app.push_screen(ContextScreen(topic=topic))
         else:
-            self.services.tell("Type a topic first.")
+            self.services.tell(tr("Type a topic first."))
 
     def _run_when_results_current(self, act: Callable[[], object], *, may_be_early: bool = False) -> None:
         """Run `act` once the hits shown are those of the current query. A key may come before they do."""
@@ -219,9 +220,10 @@ class SearchScreen(Base[None]):
         self._run_search()
 
     def _list_layers(self) -> None:
-        memory, chosen = self.services.memory, self._tabs.labels[self._tabs.current]
-        labels = ["all", *map(str, self._finder.layers(memory) if memory else ())]
-        self._tabs.set(labels, labels.index(chosen) if chosen in labels else 0)
+        memory, chosen = self.services.memory, self._layers[self._tabs.current]
+        self._layers = [None, *(self._finder.layers(memory) if memory else ())]
+        labels = [tr(layer) if layer else tr("all") for layer in self._layers]
+        self._tabs.set(labels, self._layers.index(chosen) if chosen in self._layers else 0)
 
     def _set_query(self, query: str) -> None:
         self._query.value = query
@@ -259,15 +261,15 @@ class SearchScreen(Base[None]):
 
     def _copy_marked_or_selected(self) -> None:
         if not (hits := list(self._marked.values()) or list(filter(None, [self._hits.hit]))):
-            self.services.tell("There is nothing here to copy.")
+            self.services.tell(tr("There is nothing here to copy."))
             return
         self._recent.add(self._query.value)
-        what = f"{counted(len(hits), 'hit')}, with {'its source' if len(hits) == 1 else 'their sources'}."
+        what = tr_count("{count:,} hit, with its source.", "{count:,} hits, with their sources.", len(hits))
         restricted = {name for _, view in self.services.index.views() for name in view.manifest.restricted}
         if any(hit.path in restricted for hit in hits):
-            what += " Some of it is private or personal."
+            what += tr(" Some of it is private or personal.")
         self.services.copy(
-            format_hits_with_sources(hits), lambda copied: self.services.tell(f"{what} {copied.message}")
+            in_english(format_hits_with_sources, hits), lambda copied: self.services.tell(f"{what} {copied.message}")
         )
 
     def _run_search(self) -> None:
@@ -312,7 +314,7 @@ class SearchScreen(Base[None]):
         self.key_bar.refresh()
         self._partial.show(wording.partial_match(self._current_query, results, hit) if hit and results else None)
         if hit is None or results is None:
-            self._preview.name_the_place("Preview")
+            self._preview.name_the_place(tr("Preview"))
             paint.set_border_titles(self._preview, below="")
             self._preview.clear()
             return

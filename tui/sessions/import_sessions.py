@@ -5,11 +5,11 @@ from pathlib import Path
 from textual.app import ComposeResult
 
 from lamina.core.errors import Notice
+from lamina.core.messages import tr, tr_count
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.model import Summary
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -23,7 +23,9 @@ from lamina.tui.widgets.rows import Row, RowList
 class ImportScreen(FilePicker):
     def __init__(self) -> None:
         super().__init__(
-            "Import sessions", "Lamina keeps a masked copy", "Transcripts, a claude.ai export or saved chats"
+            tr("Import sessions"),
+            tr("Lamina keeps a masked copy"),
+            tr("Transcripts, a claude.ai export or saved chats"),
         )
 
     def chosen(self, sources: list[Path]) -> None:
@@ -46,14 +48,18 @@ class ConversationsScreen(Base[bool], Ticking[str]):
         self._notices: list[Notice] = []
         self.ticked = set()
         self.rows = RowList[str](classes="box")
-        self.rows.border_title = paint.title("Reading…")
+        self.rows.border_title = paint.title(tr("Reading…"))
 
     @property
     def tickable(self) -> list[str]:
         return [each.id for each in self._found]
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Import sessions", "tick those that belong to this project"), self.rows, self.key_bar)
+        yield from (
+            self.heading(tr("Import sessions"), tr("tick those that belong to this project")),
+            self.rows,
+            self.key_bar,
+        )
 
     def on_mount(self) -> None:
         def read_conversations() -> tuple[list[Summary], list[Notice]]:
@@ -74,18 +80,18 @@ class ConversationsScreen(Base[bool], Ticking[str]):
         services, sources, wanted = self.services, self._sources, set(self.ticked)
         if not wanted:
             one, every = CONVERSATIONS.key("tick"), CONVERSATIONS.key("tick_all")
-            services.tell(f"Nothing is ticked. {one} ticks one, and {every} ticks all.")
+            services.tell(tr("Nothing is ticked. {one} ticks one, and {every} ticks all.", one=one, every=every))
             return
 
         def import_ticked() -> None:
-            with services.progress("Importing") as progress:
+            with services.progress(tr("Importing")) as progress:
                 sessions = (each for each in sessions_in(sources, []) if each.summary.id in wanted)
                 for done, session in enumerate(sessions, 1):
                     services.library.attach(session)
                     progress(done, len(wanted))
 
         def report_imported(_: None) -> None:
-            services.tell(f"{counted(len(wanted), 'session')} imported.")
+            services.tell(tr_count("{count:,} session imported.", "{count:,} sessions imported.", len(wanted)))
             services.sessions_changed()
 
         in_background(services.app, import_ticked, report_imported)
@@ -96,10 +102,14 @@ class ConversationsScreen(Base[bool], Ticking[str]):
             Row(
                 paint.text(self.tick_mark(each.id), one_line(each.title)),
                 each.id,
-                paint.muted(f"{counted(each.prompts, 'prompt')} · {local_time(each.started)}"),
+                paint.muted(
+                    tr_count("{count:,} prompt", "{count:,} prompts", each.prompts) + f" · {local_time(each.started)}"
+                ),
             )
             for each in self._found
         ]
         rows += [Row(paint.text((f"⚠ {notice}", "warning"))) for notice in self._notices]
-        self.rows.border_title = paint.title(f"{len(self.ticked)} of {len(self._found)} ticked")
+        self.rows.border_title = paint.title(
+            tr("{ticked} of {total} ticked", ticked=len(self.ticked), total=len(self._found))
+        )
         self.rows.update_rows(rows, str)

@@ -2,6 +2,7 @@
 
 from textual.app import ComposeResult
 
+from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Listed
 from lamina.core.work.api import resume_command
@@ -67,9 +68,9 @@ class SessionScreen(Base[None]):
             return
         exchange, services = self._transcript.blocks[self.block_number - 1], self.services
         if exchange.tag == Sensitivity.SECRET.name:
-            services.tell("This exchange read a file tagged SECRET, so it cannot be copied.", "warning")
+            services.tell(tr("This exchange read a file tagged SECRET, so it cannot be copied."), "warning")
         else:
-            caution = f" It read a file tagged {exchange.tag}: keep it from Claude." if exchange.tag else ""
+            caution = tr(" It read a file tagged {tag}: keep it from Claude.", tag=exchange.tag) if exchange.tag else ""
             services.copy(exchange.text, lambda copied: services.tell(copied.message + caution))
 
     def action_resume(self) -> None:
@@ -92,4 +93,6 @@ def copy_resume_command(screen: Base[None], listed: Listed) -> None:
         screen.services.copy(command, lambda copied: screen.services.tell(f"{command}\n{copied.message}"))
     else:
         client = listed.summary.agent.client
-        screen.services.tell(f"{client} has no transcript of this session, so it cannot be resumed.", "warning")
+        screen.services.tell(
+            tr("{client} has no transcript of this session, so it cannot be resumed.", client=client), "warning"
+        )

@@ -5,12 +5,12 @@ from textual.app import ComposeResult
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.search.forget_session import forget_session
 from lamina.core.sessions.agents import CLAUDE
 from lamina.core.sessions.library import Listed
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -25,9 +25,9 @@ from lamina.tui.widgets.document_view import DocumentView
 from lamina.tui.widgets.rows import Row, RowList, hint
 from lamina.tui.widgets.split import Split
 
-_NONE = (
-    "No agent has a session from this folder. {} imports transcripts from elsewhere, a claude.ai export, or saved "
-    "chats."
+_NONE = to_translate(
+    "No agent has a session from this folder. {} imports transcripts from elsewhere, a claude.ai "
+    "export, or saved chats."
 )
 
 
@@ -37,12 +37,12 @@ class SessionsScreen(Base[None]):
     def __init__(self) -> None:
         super().__init__()
         self._list = RowList[Listed](classes="box minor")
-        self._list.border_title = paint.title("Reading…")
+        self._list.border_title = paint.title(tr("Reading…"))
         self._preview = DocumentView(classes="box major", focusable=False, has_cursor=False)
         self._is_reading = self._read_again = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Sessions"), Split(self._list, self._preview), self.key_bar)
+        yield from (self.heading(tr("Sessions")), Split(self._list, self._preview), self.key_bar)
 
     def offers(self, action: str) -> bool:
         return self._list.value is not None or action in ("import", "back")
@@ -64,7 +64,7 @@ class SessionsScreen(Base[None]):
         services, self._is_reading = self.services, True
 
         def read_session_rows() -> list[Row[Listed]]:
-            with services.progress("Reading sessions") as progress:
+            with services.progress(tr("Reading sessions")) as progress:
                 return [
                     _session_row(services.current_memory(), listed) for listed in services.library.listing(progress)
                 ]
@@ -97,8 +97,12 @@ class SessionsScreen(Base[None]):
         self.services.run_from_home("rebuild")
 
     def action_archive(self) -> None:
-        tell, none = self.services.tell, "Every session already has a current copy."
-        self.services.archive_sessions(lambda count: tell(f"{counted(count, 'session')} copied." if count else none))
+        tell, none = self.services.tell, tr("Every session already has a current copy.")
+        self.services.archive_sessions(
+            lambda count: tell(
+                tr_count("{count:,} session copied.", "{count:,} sessions copied.", count) if count else none
+            )
+        )
 
     def action_forget(self) -> None:
         services, listed = self.services, self._list.value
@@ -113,10 +117,16 @@ class SessionsScreen(Base[None]):
                     lambda _: services.sessions_changed(),
                 )
 
-        stays = "" if listed.is_copy else f" {listed.summary.agent.client}'s own transcript stays where it is."
-        options = [Option("Keep it", False), Option("Forget it for good", True)]
-        intro = f"It leaves Lamina's copies and the search. There is no undo.{stays}"
-        services.push_screen(Picker(f"Forget “{listed.summary.title[:50]}”?", options, intro=intro), forget_if_sure)
+        stays = (
+            ""
+            if listed.is_copy
+            else tr(" {client}'s own transcript stays where it is.", client=listed.summary.agent.client)
+        )
+        options = [Option(tr("Keep it"), False), Option(tr("Forget it for good"), True)]
+        intro = tr("It leaves Lamina's copies and the search. There is no undo.{stays}", stays=stays)
+        services.push_screen(
+            Picker(tr("Forget “{title}”?", title=listed.summary.title[:50]), options, intro=intro), forget_if_sure
+        )
 
     def _line_to_preview(self, transcript: Transcript) -> int | None:
         """Return a session's last line, where the work stopped. While it has not grown, the preview keeps its place."""
@@ -133,12 +143,13 @@ class SessionsScreen(Base[None]):
         self._is_reading = False
         missing = sum(bool(row.right) for row in rows)
         self._list.border_title = paint.title(
-            counted(len(rows), "session") + (f", {missing} with no journal entry" if missing else "")
+            tr_count("{count:,} session", "{count:,} sessions", len(rows))
+            + (tr(", {missing} with no journal entry", missing=missing) if missing else "")
         )
         notices = list(self.services.library.notices.values())  # background work may be adding to them
         problems: list[Row[Listed]] = [Row(paint.text((f"⚠ {notice}", "warning"))) for notice in notices]
         self._list.update_rows(
-            [*(rows or [hint(_NONE, SESSIONS.key("import"))]), *problems], lambda listed: listed.summary.id
+            [*(rows or [hint(tr(_NONE), SESSIONS.key("import"))]), *problems], lambda listed: listed.summary.id
         )
         self.on_lazy_view_moved()
         self.key_bar.refresh()
@@ -152,11 +163,11 @@ def _session_row(memory: Memory, listed: Listed) -> Row[Listed]:
         local_time(summary.started),
         summary.agent.name if summary.agent is not CLAUDE else "",
         one_line(summary.branch) if summary.branch != "HEAD" else "",
-        counted(summary.prompts, "prompt"),
-        counted(len(summary.files), "file") if summary.files else "",
+        tr_count("{count:,} prompt", "{count:,} prompts", summary.prompts),
+        tr_count("{count:,} file", "{count:,} files", len(summary.files)) if summary.files else "",
         summary.origin if summary.is_imported_chat else "",
-        "copy" if listed.is_copy and not summary.is_imported_chat else "",
-        f"{summary.skipped} skipped" if summary.skipped else "",
+        tr("copy") if listed.is_copy and not summary.is_imported_chat else "",
+        tr("{skipped} skipped", skipped=summary.skipped) if summary.skipped else "",
     ]
-    mark = paint.text(("" if has_entry(memory, summary) else "no entry", "warning"))
+    mark = paint.text(("" if has_entry(memory, summary) else tr("no entry"), "warning"))
     return Row(paint.text(one_line(summary.title)), listed, mark, paint.muted(f"  {' · '.join(filter(None, facts))}"))

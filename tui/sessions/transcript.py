@@ -3,13 +3,14 @@
 from bisect import bisect_right
 
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.search.forget_session import visible_exchanges
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Exchange
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines, split_lines
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.words import shorten
 from lamina.tui.widgets.document_view import Reading
 
 _COMMANDS_SHOWN = 6
@@ -39,18 +40,22 @@ class Transcript(Reading):
 
 def _exchange_as_markdown(exchange: Exchange) -> list[str]:
     about = [
-        local_time(exchange.time) or "Undated",
+        local_time(exchange.time) or tr("Undated"),
         exchange.branch,
-        "after a compaction" if exchange.after_compaction else "",
+        tr("after a compaction") if exchange.after_compaction else "",
         exchange.tag,
     ]
     lines = [f"# {' · '.join(filter(None, about))}", "", *(f"> {line}" for line in split_lines(exchange.prompt)), ""]
     for reply in exchange.replies:
         lines += [*split_lines(reply), *filter(None, [Markdown(reply).open_fence if "```" in reply else ""]), ""]
     if exchange.files:
-        lines.append(f"**Edited** {', '.join(f'`{name}`' for name in exchange.files)}")
+        lines.append(tr("**Edited** {files}", files=", ".join(f"`{name}`" for name in exchange.files)))
     commands = [shorten(command.partition("\n")[0], 80).replace("`", "'") for command in exchange.commands]
-    lines += [f"**Ran** `{command}`" for command in commands[:_COMMANDS_SHOWN]]
+    lines += [tr("**Ran** `{command}`", command=command) for command in commands[:_COMMANDS_SHOWN]]
     if len(commands) > _COMMANDS_SHOWN:
-        lines.append(f"**Ran** {counted(len(commands) - _COMMANDS_SHOWN, 'more command')}")
+        lines.append(
+            tr_count(
+                "**Ran** {count:,} more command", "**Ran** {count:,} more commands", len(commands) - _COMMANDS_SHOWN
+            )
+        )
     return [*lines, ""]

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from lamina.core.changes.changeset import ChangeSet, FileDiff
 from lamina.core.errors import Notice
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.credentials import mask
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
@@ -15,10 +16,10 @@ from lamina.tui.widgets.line import at_most
 
 _LINE_STYLES = {"+": "added", "-": "removed"}
 _ACTIONS = {
-    "create": ("new", "success"),
-    "edit": ("edit", "primary"),
-    "delete": ("delete", "error"),
-    "move": ("move", "secondary"),
+    "create": (to_translate("new"), "success"),
+    "edit": (to_translate("edit"), "primary"),
+    "delete": (to_translate("delete"), "error"),
+    "move": (to_translate("move"), "secondary"),
 }
 _LONGEST_LINE = 3_000
 # An unchanged paragraph would push the change itself off the screen.
@@ -43,7 +44,7 @@ class DiffLine:
                 return [paint.spread(self.content, self.remark, width)]
             return paint.wrapped(self.content, width, console, self.lead or paint.muted("• " * self.bullet))
         if self.content.startswith("@@"):
-            return [paint.muted(f"  ⋯ line {self.content.split('+')[1].split(',')[0]}")]
+            return [paint.muted("  ⋯ " + tr("line {line}", line=self.content.split("+")[1].split(",")[0]))]
         sign = self.content[:1] if self.content[:1] in "+- " else ""
         body = paint.text((self.content[len(sign) :], "" if sign in _LINE_STYLES else "muted"))
         lines = paint.wrapped(body, width, console, Text(f"{sign or ' '} "))
@@ -115,4 +116,5 @@ def _file_summary_line(diff: FileDiff) -> DiffLine:
     origin = paint.muted(f"{diff.moved_from} → " if diff.moved_from else "")
     added, removed = f"  +{diff.added}" if diff.added else "", f"  −{diff.removed}" if diff.removed else ""
     label = paint.text(origin, diff.path, (added, "success"), (removed, "error"))
-    return DiffLine(label, lead=paint.text((f"{action:<7}", style)))
+    width = max(len(tr(word)) for word, _ in _ACTIONS.values()) + 1
+    return DiffLine(label, lead=paint.text((tr(action).ljust(width), style)))

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from lamina.core.layers.document import Document
+from lamina.core.messages import tr
 from lamina.core.text.markdown import Markdown
 from lamina.tui.background import in_background
 from lamina.tui.keys import SELECTION
@@ -224,10 +225,14 @@ class DocumentView(LazyView[Block]):
 def _notices_above_text(document: Document | None) -> list[str]:
     if document is None:
         return []
-    notes = [f"⚠ Warning: {notice.path}: {notice.message}." for notice in document.notices]
+    notes = [
+        tr("⚠ Warning: {path}: {message}.", path=notice.path, message=notice.message) for notice in document.notices
+    ]
     if document.is_secret:
-        way_in = f"{SELECTION.key('edit')} opens it in your editor."
-        return [f"“{document.title}” is tagged SECRET, so only its title is shown. {way_in}"]
+        way_in = tr("{key} opens it in your editor.", key=SELECTION.key("edit"))
+        return [
+            tr("“{title}” is tagged SECRET, so only its title is shown. {way_in}", title=document.title, way_in=way_in)
+        ]
     if document.sensitivity.is_restricted:
-        notes.append(f"{document.sensitivity.name}: shown here, never given to Claude.")
-    return notes or ([] if document.page.text.strip() else ["This file is empty."])
+        notes.append(tr("{name}: shown here, never given to Claude.", name=document.sensitivity.name))
+    return notes or ([] if document.page.text.strip() else [tr("This file is empty.")])

@@ -6,9 +6,9 @@ from lamina.core.checks.finding import Finding, Severity
 from lamina.core.doctor.api import plan_fixes
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.core.workspace.records import DISMISSED_RECORD
 from lamina.tui.keys.doctor import DOCTOR
 from lamina.tui.widgets import paint
@@ -33,7 +33,9 @@ def finding_details(memory: Memory, finding: Finding) -> list[DiffLine]:
 
 def _headline(finding: Finding) -> DiffLine:
     if finding.check == "contradiction" and not finding.is_a_models:  # the lines below say the rest
-        return DiffLine(paint.text(("These cannot all hold", "heading"), f": {finding.message.rpartition(': ')[2]}."))
+        return DiffLine(
+            paint.text((tr("These cannot all hold"), "heading"), f": {finding.message.rpartition(': ')[2]}.")
+        )
     return DiffLine(paint.text((one_line(finding.path), "heading"), f"\n{one_line(finding.message)}."))
 
 
@@ -60,7 +62,11 @@ def _fix_lines(memory: Memory, finding: Finding) -> list[DiffLine]:
     if not finding.fixes:
         return []
     first, others = finding.fixes[0], len(finding.fixes) - 1
-    choice = f", or one of {counted(others, 'other way')}" if others > 1 else ", or the other way" * others
+    choice = (
+        tr_count(", or one of {count:,} other way", ", or one of {count:,} other ways", others)
+        if others > 1
+        else tr(", or the other way") * others
+    )
     title = DiffLine(
         paint.text((f"{DOCTOR.key('fix')} ", "key"), (one_line(first.title), "subheading"), (choice, "muted"))
     )

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from rich.console import Console
 from rich.text import Text
 
+from lamina.core.messages import tr
 from lamina.tui.keys import key_name
 from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
@@ -86,7 +87,11 @@ class RowList(LazyView[Row[T]]):
         """Redraw, and put the cursor's position on the border if the box has more rows than it shows."""
         super()._redraw(layout=layout)
         is_long = self.has_class("box") and len(self._choices) > 1 and self._height > self.size.height > 0
-        position = f"{bisect_right(self._choices, self.cursor):,} of {len(self._choices):,}" if is_long else ""
+        position = (
+            tr("{position:,} of {total:,}", position=bisect_right(self._choices, self.cursor), total=len(self._choices))
+            if is_long
+            else ""
+        )
         paint.set_border_titles(self, below=position)
 
     def update_rows(self, rows: Sequence[Row[T]], identity: Callable[[T], object]) -> None:

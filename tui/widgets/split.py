@@ -4,6 +4,7 @@ from typing import Any
 
 from textual.widget import Widget
 
+from lamina.core.messages import tr
 from lamina.tui.keys.shared import DETAILS
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.rows import RowList
@@ -17,7 +18,7 @@ class Split(Widget):
         self.rows, self.detail = rows, detail
         self._share = "major" if rows.has_class("major") else "minor"
         rows.filled = self._show_or_hide_detail
-        detail.how_to_scroll = f"{DETAILS[0].key} {DETAILS[1].key} scroll"
+        detail.how_to_scroll = tr("{keys} scroll", keys=f"{DETAILS[0].key} {DETAILS[1].key}")
 
     def action_detail(self, by: int) -> None:
         self.detail.action_page(by)
