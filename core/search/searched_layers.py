@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from lamina.core.errors import UserError
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr
 from lamina.core.workspace.layer import Layer
 
 SESSION_PREFIX, COMMIT_PREFIX = "session:", "commit:"
@@ -12,8 +12,8 @@ SESSION_PREFIX, COMMIT_PREFIX = "session:", "commit:"
 class Beside(StrEnum):
     """What is searched, though it is not memory."""
 
-    DOCS = "docs"
-    COMMITS = "commits"
+    DOCS = to_translate("docs")
+    COMMITS = to_translate("commits")
 
 
 SearchedLayer = Layer | Beside

@@ -36,7 +36,7 @@ class Decoded(NamedTuple):
 
 
 def _as_binary(data: bytes) -> Decoded:
-    return Decoded(data.decode("utf-8", "surrogateescape"), problem="holds binary data", binary=True)
+    return Decoded(data.decode("utf-8", "surrogateescape"), problem=tr("holds binary data"), binary=True)
 
 
 def decode(data: bytes) -> Decoded:

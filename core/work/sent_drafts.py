@@ -71,8 +71,9 @@ def unreviewed_drafts(memory: Memory, recent: Memory, branch: str, room: int) ->
     supported = sorted(_supported_lines(memory, own[-1]), key=lambda line: _MOST_NEEDED.index(line.topic))
     lines = [f"- {line.topic.capitalize()}: {' '.join(line.text.split())}" for line in supported]
     kept = [line for at, line in enumerate(lines, 1) if sum(len(each) + 1 for each in lines[:at]) < room]
+    age = in_english(elapsed, own[-1].proposal.time, clock.now())
     more = f" {counted(len(lines) - len(kept), 'more line')} did not fit." * (len(kept) < len(lines))
-    about = f"Claude sent it {in_english(elapsed, own[-1].proposal.time, clock.now())} ago. It is unreviewed, and may be wrong.{more}"
+    about = f"Claude sent it {age} ago. It is unreviewed, and may be wrong.{more}"
     return f"## A wrap-up draft that waits for approval\n\n{about}\n\n" + "\n".join(kept) + "\n\n" if kept else ""
 
 

@@ -6,21 +6,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.messages import to_translate
 
 
 class Layer(StrEnum):
-    STATUS = "status"
-    EXERCISE = "exercise"
-    JOURNAL = "journal"
-    LEARNINGS = "learnings"
-    FACTS = "facts"
-    SKILL = "skill"
-    RULES = "rules"
-    PERSONAL = "personal"
-    NOTES = "notes"
-    INSTINCTS = "instincts"
-    SESSIONS = "sessions"
-    ARCHIVE = "archive"
+    STATUS = to_translate("status")
+    EXERCISE = to_translate("exercise")
+    JOURNAL = to_translate("journal")
+    LEARNINGS = to_translate("learnings")
+    FACTS = to_translate("facts")
+    SKILL = to_translate("skill")
+    RULES = to_translate("rules")
+    PERSONAL = to_translate("personal")
+    NOTES = to_translate("notes")
+    INSTINCTS = to_translate("instincts")
+    SESSIONS = to_translate("sessions")
+    ARCHIVE = to_translate("archive")
 
     @classmethod
     def named(cls, name: str) -> "Layer":

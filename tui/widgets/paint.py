@@ -12,10 +12,11 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from lamina.core.checks.budget import Level, Meter
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.display import one_line, printable
 
 LEVEL_STYLES = {Level.FINE: "success", Level.NOTE: "success", Level.WARN: "warning", Level.OVER: "error"}
-LEVEL_WORDS = {Level.WARN: " ⚠", Level.OVER: ", over"}
+LEVEL_WORDS = {Level.WARN: " ⚠", Level.OVER: to_translate(", over")}
 """What follows a meter's figure, so that its colour is never the only sign."""
 
 
@@ -65,7 +66,7 @@ def gauge(meter: Meter, cells: int = 6, *, unit: bool = True) -> Text:
     """Return a meter as its figures and a bar."""
     label = f"{meter.used:,}/{meter.limit:,}" + (f" {meter.unit}" if unit else "")
     style = LEVEL_STYLES[meter.level]
-    label += f"{LEVEL_WORDS.get(meter.level, '')} "
+    label += f"{tr(LEVEL_WORDS.get(meter.level, ''))} "
     return text((label, style if meter.level >= Level.WARN else "muted"), bar(meter.share, style, cells))
 
 
