@@ -23,7 +23,7 @@ from lamina.core.layers.exercise import (
     stage_record,
     staged_record,
 )
-from lamina.core.layers.ignored_text import ignore_if_sources_are
+from lamina.core.layers.ignored_text import exposed, ignore_if_sources_are
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import inert, new_skill_file, skill_path, with_pointer
 from lamina.core.layers.skill_outline import Topic, language_of, with_date, with_lessons
@@ -154,7 +154,12 @@ def is_near_its_budget(memory: Memory) -> bool:
 
 
 def _topic_of_the_exercise(memory: Memory) -> Topic:
-    return Topic(inert(" ".join(loaded_exercise(memory).title.split())), clock.today())
+    """Return the topic, named after the exercise. A title from git-ignored files stays out of a skill that git sees."""
+    exercise = loaded_exercise(memory)
+    if exposed(memory.workspace, [document.path for document in exercise.documents], skill_path(memory)):
+        word = "Ejercicio" if language_of(memory, _skill_page(memory)) == "es" else "Exercise"
+        return Topic(f"{word} {len(exercise_record(memory).archived) + 1}", clock.today())
+    return Topic(inert(" ".join(exercise.title.split())), clock.today())
 
 
 def _with_absolute_dates(summary: Summary) -> Summary:
