@@ -35,7 +35,7 @@ _TABLE: tuple[tuple[Layer | None, str], ...] = (
     (Layer.JOURNAL, f"{_HOSTS}{{bitacora,journal,diario,devlog,worklog,session-log,session_log}}.md"),
     (Layer.JOURNAL, ".claude/memory/{journal,session-log,session_log}.md"),
     (Layer.LEARNINGS, f"{_HOSTS}{{learnings,corrections,aprendizajes,correcciones}}/**.md"),
-    (Layer.LEARNINGS, "{.claude,docs,doc,memory}/{lessons,lecciones}/**.md"),  # a top-level one is a course
+    (Layer.LEARNINGS, "{.claude,docs,doc,{,.claude/}memory}/{lessons,lecciones}/**.md"),  # at the top, it is a course
     (
         Layer.LEARNINGS,
         "{,.claude/,docs/,doc/,memory/,.claude/memory/,.memory/,tasks/,memory-bank/}"

@@ -88,3 +88,10 @@ def test_an_entry_with_a_list_of_titled_points_is_cut_into_those(project):
     entry = f"## 2025-03-01 First firing\n\n### Context\n\nWe fired the new kiln for the first time.\n\n### Rules\n\n{POINTS}"
     project.write("LESSONS.md", f"# Lessons\n\n{entry}")
     assert titles(project) == [f"Always check part {n} before a firing. It fails." for n in range(3)]
+
+
+def test_a_folder_of_lessons_inside_claudes_memory_holds_lessons(project):
+    project.write(
+        ".claude/memory/lessons/patterns.md", "# Patterns\n\n- **Dry the shelf**: a wet one warps in the kiln.\n"
+    )
+    assert [each["title"] for each in project.json("lessons")] == ["Dry the shelf"]
