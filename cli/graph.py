@@ -11,10 +11,10 @@ from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Edge, Graph, GraphStep, Node, as_tree
 from lamina.core.layers.held_back.changes import graph_for
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.notes.api import node_named
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 
 _DEEPEST_INDENT = 12
 
@@ -39,9 +39,9 @@ def command(name: str | None, only_dependents: bool, hops: int | None, typed: bo
     $ lamina graph call-stack --dependents
     """
     if name is None and (only_dependents or hops or typed):
-        raise click.UsageError("--dependents, --hops and --typed need a NAME.")
+        raise click.UsageError(tr("--dependents, --hops and --typed need a NAME."))
     memory = Memory(current_workspace())
-    with working("Following links"):
+    with working(tr("Following links")):
         graph = graph_for(held_back_from(memory))
     note_held_back((len(graph_of(memory).nodes) - len(graph.nodes), "node"))
     if name is None:
@@ -80,27 +80,39 @@ def _print_all_links(graph: Graph) -> None:
     say_table(
         [[_node_label(graph, edge.source), f"{edge.kind} →", _node_label(graph, edge.target)] for edge in graph.edges]
     )
-    dangling = f", {len(graph.dangling()):,} of them not written yet" if graph.dangling() else ""
-    note(f"{counted(len(graph.nodes), 'node')}{dangling}; {counted(len(graph.edges), 'link')}.")
+    nodes, links = (
+        tr_count("{count:,} node", "{count:,} nodes", len(graph.nodes)),
+        tr_count("{count:,} link", "{count:,} links", len(graph.edges)),
+    )
+    if dangling := len(graph.dangling()):
+        note(tr("{nodes}, {dangling:,} of them not written yet; {links}.", nodes=nodes, dangling=dangling, links=links))
+    else:
+        note(f"{nodes}; {links}.")
 
 
 def _print_node(graph: Graph, centre: Node, near: list[GraphStep], dependent_steps: list[GraphStep]) -> None:
     """Print a node with its links, its surroundings and what depends on it."""
-    say(f"{one_line(mask(centre.title))}  {one_line(centre.path or 'not written yet')}", bold=True)
+    place = centre.path or tr("not written yet")
+    say(f"{one_line(mask(centre.title))}  {one_line(place)}", bold=True)
     for observation in centre.observations:
         say(f"  {one_line(mask(observation))}")
-    for title, edges in (("Links to", graph.leaving(centre.id)), ("Linked from", graph.arriving(centre.id))):
+    for title, edges in ((tr("Links to"), graph.leaving(centre.id)), (tr("Linked from"), graph.arriving(centre.id))):
         if edges and near:
             say(f"\n{title}", bold=True)
             say_table([["", _node_label(graph, e.other_end(centre.id)), e.kind, f"{e.path}:{e.line}"] for e in edges])
     if further := [step for step in near if step.hops > 1]:
-        say("\nFurther", bold=True)
-        say_table([["", _node_label(graph, step.node), counted(step.hops, "hop")] for step in further])
-    say("\nDepends on it" if dependent_steps else "\nNothing depends on it.", bold=bool(dependent_steps))
+        say(tr("\nFurther"), bold=True)
+        say_table(
+            [
+                ["", _node_label(graph, step.node), tr_count("{count:,} hop", "{count:,} hops", step.hops)]
+                for step in further
+            ]
+        )
+    say(tr("\nDepends on it") if dependent_steps else tr("\nNothing depends on it."), bold=bool(dependent_steps))
     for step in as_tree(centre.id, dependent_steps):
         say("  " * min(step.hops, _DEEPEST_INDENT) + one_line(f"{_node_label(graph, step.node)} ({step.edge.kind})"))
 
 
 def _node_label(graph: Graph, name: str) -> str:
     """Return a node's name, marked "(to do)" if it has no file yet."""
-    return name if graph.nodes[name].file else f"{name} (to do)"
+    return name if graph.nodes[name].file else tr("{name} (to do)", name=name)

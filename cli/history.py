@@ -6,10 +6,10 @@ from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.core.changes.history import Entry
-from lamina.core.changes.pruning import RULE, UNASKED_RULE
+from lamina.core.changes.pruning import retention_rule
 from lamina.core.layers.held_back.changes import history_for
 from lamina.core.layers.memory import Memory
-from lamina.core.text.words import counted
+from lamina.core.messages import tr, tr_count
 
 
 @click.command("history", cls=CliCommand)
@@ -26,9 +26,9 @@ def command(as_json: bool) -> None:
         say_json([_as_json(entry) for entry in entries])
     elif entries:
         say_table([_table_row(entry) for entry in entries], right=(0,))
-        note(f"{RULE} {UNASKED_RULE}")
+        note(f"{retention_rule(unasked=False)} {retention_rule(unasked=True)}")
     else:
-        note("Lamina has changed nothing here yet.")
+        note(tr("Lamina has changed nothing here yet."))
 
 
 def _as_json(entry: Entry) -> dict[str, object]:
@@ -37,5 +37,10 @@ def _as_json(entry: Entry) -> dict[str, object]:
 
 
 def _table_row(entry: Entry) -> list[str]:
-    title = entry.title + (" (undone)" if entry.undone else "")
-    return [entry.id, f"{entry.time:%Y-%m-%d %H:%M}", counted(len(entry.paths), "file"), title]
+    title = tr("{title} (undone)", title=entry.title) if entry.undone else entry.title
+    return [
+        entry.id,
+        f"{entry.time:%Y-%m-%d %H:%M}",
+        tr_count("{count:,} file", "{count:,} files", len(entry.paths)),
+        title,
+    ]

@@ -22,6 +22,7 @@ from lamina.core.layers.notes.cards import card_of
 from lamina.core.layers.notes.link_targets import stated_id
 from lamina.core.layers.notes.places import SHELVES, notes, shelf_of
 from lamina.core.layers.registry import registry
+from lamina.core.messages import tr
 from lamina.core.notes.api import (
     Edit,
     clashes_of_edit,
@@ -61,7 +62,7 @@ def command(as_json: bool) -> None:
     if click.get_current_context().invoked_subcommand:
         return
     memory = Memory(current_workspace())
-    with working("Reading notes"):
+    with working(tr("Reading notes")):
         every, held = notes(memory), held_back_from(memory)
     rows = [
         {
@@ -75,7 +76,7 @@ def command(as_json: bool) -> None:
         for each in every
         if not held.document(each)
     ]
-    _print_rows(as_json, rows, ("shelf", "sensitivity", "id", "title"), "There are no notes yet.", len(every))
+    _print_rows(as_json, rows, ("shelf", "sensitivity", "id", "title"), tr("There are no notes yet."), len(every))
 
 
 @command.command("todo")
@@ -86,14 +87,14 @@ def todo(as_json: bool) -> None:
 
     $ lamina note todo
     """
-    with working("Reading notes"):
+    with working(tr("Reading notes")):
         waiting, held = to_dos(memory := Memory(current_workspace())), held_back_from(memory)
     rows = [
         {"name": each.name, "reason": each.reason, "path": path, "line": line}
         for each in waiting
         for path, line in [place for place in each.places if not held.text_of(place[0])][:1]
     ]
-    _print_rows(as_json, rows, ("name", "reason", "path", "line"), "Every link has its note.", len(waiting))
+    _print_rows(as_json, rows, ("name", "reason", "path", "line"), tr("Every link has its note."), len(waiting))
 
 
 @command.command("ids")
@@ -104,14 +105,14 @@ def ids(as_json: bool) -> None:
 
     $ lamina note ids
     """
-    with working("Reading notes"):
+    with working(tr("Reading notes")):
         entries, held = registry(memory := Memory(current_workspace())).entries, held_back_from(memory)
     rows = [
         {"kind": each.kind, "id": each.id, "path": each.path, "line": each.line}
         for each in entries
         if not held.text_of(each.path)
     ]
-    _print_rows(as_json, rows, ("kind", "id", "path"), "Nothing has an ID yet.", len(entries))
+    _print_rows(as_json, rows, ("kind", "id", "path"), tr("Nothing has an ID yet."), len(entries))
 
 
 @command.command("update")
@@ -135,7 +136,7 @@ def update(
     $ lamina note update call-stack --type reference
     """
     if not (text or shelf or kind):
-        raise click.UsageError("Give the new text, --shelf or --type.")
+        raise click.UsageError(tr("Give the new text, --shelf or --type."))
     edit = Edit(read_input("-") if text == ("-",) else " ".join(text) if text else None, shelf=shelf, type=kind)
     if approval.asks and resolution is None:
         memory = Memory(current_workspace())
@@ -181,7 +182,7 @@ def retag(approval: Approval, name: str, tag: str, purge: bool) -> None:
     $ lamina note retag how-i-learn SECRET --purge
     """
     if purge and tag != Sensitivity.SECRET.name:
-        raise click.UsageError("--purge goes only with SECRET.")
+        raise click.UsageError(tr("--purge goes only with SECRET."))
     _forget_or_retag(
         approval, name, purge, lambda memory, found: plan_edit(memory, found, Edit(sensitivity=Sensitivity[tag]))
     )
@@ -241,9 +242,9 @@ def purge_one(approval: Approval, name: str) -> None:
     if not chosen:
         held = held_back_from(memory, sys.stdout, sys.stderr)
         stems = [each.path.stem for each in known if not held.path(each.path)]
-        hint = f"It has: {', '.join(stems[:10])}." if stems else ""
-        raise UserError(f"The history has no forgotten or SECRET note called {name!r}.", hint=hint)
-    with approves(approval, f"Erase {shown(chosen[0])} from the undo history, for good?") as approved:
+        hint = tr("It has: {names}.", names=", ".join(stems[:10])) if stems else ""
+        raise UserError(tr("The history has no forgotten or SECRET note called {name!r}.", name=name), hint=hint)
+    with approves(approval, tr("Erase {chosen} from the undo history, for good?", chosen=shown(chosen[0]))) as approved:
         if approved:
             _erase_history_of(chosen[0])
         if approval.as_json:
@@ -284,7 +285,7 @@ def _forget_or_retag(approval: Approval, name: str, purge: bool, plan: Callable[
 
 def _erase_history_of(path: Path) -> None:
     erase_from_history(current_workspace(), path)
-    note("Its text is erased from the undo history.")
+    note(tr("Its text is erased from the undo history."))
 
 
 def _print_rows(

@@ -3,22 +3,36 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
-from typing import Any, TextIO
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any, Literal, TextIO
 
 import click
 
 from lamina.cli.audience import held_back_in_workspace, workspace_here
 from lamina.cli.progress import out_of_the_way
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.policy import Exit, exit_of_output
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.regex import regex
-from lamina.core.text.words import counted
 
 _SAID_JSON = "lamina said JSON"
 _FILE_NAME = regex(r"\w\.[A-Za-z]\w{1,7}\b")
 _ID_OF_A_MATCH = regex(r"(?:--not-a-credential |\(|\[)[0-9a-f]{8,12}\b")
+
+HeldKind = Literal["commit", "diff", "exchange", "file", "instinct", "lesson", "node", "note", "title"]
+_HELD_COUNTS: dict[HeldKind, Callable[[int], str]] = {
+    "commit": lambda count: tr_count("{count:,} commit", "{count:,} commits", count),
+    "diff": lambda count: tr_count("{count:,} diff", "{count:,} diffs", count),
+    "exchange": lambda count: tr_count("{count:,} exchange", "{count:,} exchanges", count),
+    "file": lambda count: tr_count("{count:,} file", "{count:,} files", count),
+    "instinct": lambda count: tr_count("{count:,} instinct", "{count:,} instincts", count),
+    "lesson": lambda count: tr_count("{count:,} lesson", "{count:,} lessons", count),
+    "node": lambda count: tr_count("{count:,} node", "{count:,} nodes", count),
+    "note": lambda count: tr_count("{count:,} note", "{count:,} notes", count),
+    "title": lambda count: tr_count("{count:,} title", "{count:,} titles", count),
+}
 
 
 def emit(text: str, *, err: bool = False, nl: bool = True) -> bool:
@@ -47,10 +61,11 @@ def note(text: str) -> None:
     emit(printable(safe_message(text, sys.stderr)), err=True)
 
 
-def note_held_back(*counts: tuple[int, str]) -> None:
+def note_held_back(*counts: tuple[int, HeldKind]) -> None:
     """Say how many of each kind of thing were held back, if any were. It names no way to see them."""
-    if parts := [counted(number, noun) for number, noun in counts if number]:
-        note(f"Private, and held back: {' and '.join(parts)}.")
+    if parts := [_HELD_COUNTS[kind](number) for number, kind in counts if number]:
+        what = reduce(lambda first, last: tr("{first} and {last}", first=first, last=last), parts)
+        note(tr("Private, and held back: {what}.", what=what))
 
 
 def safe_message(message: str, stream: TextIO) -> str:

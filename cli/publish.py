@@ -11,6 +11,7 @@ from lamina.cli.output import note, say_json
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, NotApproved, change_set_as_json, credential_refusal_message, show, writes
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.publish.api import check_push, plan_publication, publish, remembered_destination
 from lamina.core.workspace.workspace import Workspace
 
@@ -33,15 +34,16 @@ def command(approval: Approval, folder: str | None, pushing_to: str | None, proj
         return
     workspace = current_workspace()
     if (destination := given_path(folder) if folder else remembered_destination(workspace)) is None:
-        raise click.UsageError("Name the folder of the public repository.")
-    with working("Planning"):
+        raise click.UsageError(tr("Name the folder of the public repository."))
+    with working(tr("Planning")):
         publication = plan_publication(Memory(workspace), destination)
     show(publication.change_set, approval, asking=approval.asks)
     if publication.needs_hook and not approval.as_json:
-        note(f"A pre-push check goes into {publication.folder / '.git' / 'hooks'}.")
+        note(tr("A pre-push check goes into {folder}.", folder=publication.folder / ".git" / "hooks"))
     applied = publication.has_effect and not approval.dry_run
     applied = applied and (
-        approval.yes or (approval.asks and click.confirm(f"Publish to {publication.folder}?", err=True))
+        approval.yes
+        or (approval.asks and click.confirm(tr("Publish to {folder}?", folder=publication.folder), err=True))
     )
     if applied:
         publish(workspace, publication)
@@ -52,7 +54,7 @@ def command(approval: Approval, folder: str | None, pushing_to: str | None, proj
     if applied:
         note(publication.outcome)
     elif not publication.has_effect:
-        note("Nothing to change.")
+        note(tr("Nothing to change."))
     if refusal:
         note(f"lamina: {refusal}")
     if publication.has_effect and not applied and not approval.dry_run:
@@ -71,8 +73,10 @@ def _run_pre_push_check(folder: Path, remote: str, project: Path | None, approva
         note(f"{leak.commit[:8]}  {leak.notice}")
     if leaks:
         note(
-            "lamina: Nothing was pushed. A later commit does not take these back, so rewrite the commits that have "
-            "them: `git rebase -i`, or `git reset --soft @{upstream}` and commit again. If nothing was ever pushed, "
-            "delete this folder and publish again."
+            tr(
+                "lamina: Nothing was pushed. A later commit does not take these back, so rewrite the commits "
+                "that have them: `git rebase -i`, or `git reset --soft @{upstream}` and commit again. If "
+                "nothing was ever pushed, delete this folder and publish again."
+            )
         )
         raise SystemExit(1)

@@ -15,6 +15,7 @@ from lamina.cli.progress import is_shown, working
 from lamina.cli.writing import Approval, NotApproved, change_set_as_json, credential_refusal_message, show, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.sync.api import (
     HERE,
     THERE,
@@ -79,7 +80,7 @@ def command(
     done: list[ChangeSet] = []
     for attempt in range(_ATTEMPTS):
         fetched = _fetch_remote(workspace, address, approval)
-        with working("Comparing"):
+        with working(tr("Comparing")):
             plan = plan_sync(Memory(workspace), fetched, decisions)
         if plan.waiting and approval.asks:
             decisions = _ask_about_conflicts(plan, decisions)
@@ -87,12 +88,12 @@ def command(
         _print_both_diffs(plan, approval)
         approved = not approval.dry_run and (approval.yes or not plan.has_effect or _confirm_sync(approval))
         if approved and plan.has_effect:
-            _announce("Syncing")
+            _announce(tr("Syncing"))
         outcome = apply_sync(workspace, plan) if approved else SyncOutcome()
         done += [plan.incoming] if outcome.change_id or not approved else []
         if not outcome.overtaken:
             break
-        note(f"{outcome.problem} Looking again.")
+        note(tr("{problem} Looking again.", problem=outcome.problem))
         time.sleep(random.uniform(0, 0.05 * attempt))  # or machines that collide keep colliding
     if not approved:
         discard_previewed_sync(workspace)
@@ -106,7 +107,7 @@ def _base_folder_for(remote: str) -> Path:
 
 def _fetch_remote(workspace: Workspace, address: str, approval: Approval) -> Fetched:
     """Fetch the remote. A new address is saved even if it cannot be reached now."""
-    _announce("Fetching")
+    _announce(tr("Fetching"))
     try:
         return fetch(workspace, address, may_ask=sys.stdin.isatty())
     except Unreachable:
@@ -122,7 +123,7 @@ def _announce(work: str) -> None:
 
 
 def _confirm_sync(approval: Approval) -> bool:
-    return approval.asks and click.confirm("Sync?", err=True)
+    return approval.asks and click.confirm(tr("Sync?"), err=True)
 
 
 def _ask_about_conflicts(plan: SyncPlan, decisions: Decisions) -> Decisions:
@@ -131,13 +132,14 @@ def _ask_about_conflicts(plan: SyncPlan, decisions: Decisions) -> Decisions:
     for question in (each for each in plan.conflicts if each.name in plan.waiting):
         choices: list[Choice] = []
         for dispute in question.disputes:
-            note(f"\n{question.name} was changed on both sides.")
+            note(tr("\n{name} was changed on both sides.", name=question.name))
             for side, lines, missing in zip(
                 ("local", "remote"), (dispute.theirs, dispute.ours), question.missing, strict=True
             ):
                 body = "".join(f"\n  | {line.rstrip()}" for line in lines)
-                note(f"{side}:{body or (' deleted' if missing else ' nothing to show')}")
-            answer = click.prompt("Keep", type=click.Choice([*_KEEP, "later"]), default="both", err=True)
+                instead = tr("deleted") if missing else tr("nothing to show")
+                note(f"{side}:{body or ' ' + instead}")
+            answer = click.prompt(tr("Keep"), type=click.Choice([*_KEEP, "later"]), default="both", err=True)
             if answer == "later":
                 break
             choices.append(_KEEP[answer])
@@ -147,7 +149,7 @@ def _ask_about_conflicts(plan: SyncPlan, decisions: Decisions) -> Decisions:
 
 
 def _print_both_diffs(plan: SyncPlan, approval: Approval) -> None:
-    for title, change_set in (("To send", plan.outgoing), ("To change here", plan.incoming)):
+    for title, change_set in ((tr("To send"), plan.outgoing), (tr("To change here"), plan.incoming)):
         if change_set.changes and not approval.as_json:
             say(f"{title}:", bold=True)
         show(change_set, approval, asking=approval.asks)
@@ -169,8 +171,9 @@ def _report_outcome(
     problems = [str(outcome.problem)] if outcome.problem else []
     waiting = [_name_unless_held_back(name) for name in plan.waiting]
     if plan.waiting:
-        how = "Open Sync in the app to merge, or pass --keep both, local or remote."
-        problems.append(f"Changed on both sides, and not synced: {', '.join(waiting)}. {how}")
+        names = ", ".join(waiting)
+        how = tr("Open Sync in the app to merge, or pass --keep both, local or remote.")
+        problems.append(tr("Changed on both sides, and not synced: {names}. {how}", names=names, how=how))
     if plan.credentials:
         problems.append(credential_refusal_message(plan.credentials))
     if approval.as_json:
@@ -183,9 +186,9 @@ def _report_outcome(
         }
         say_json(record | ({"error": safe_message(" ".join(problems), sys.stdout)} if problems else {}))
     if plan.behind:
-        note("To have the shared versions here too, pass --bring-back.")
+        note(tr("To have the shared versions here too, pass --bring-back."))
     if plan.missing:
-        note("If you deleted those files on purpose, --delete-missing deletes them everywhere.")
+        note(tr("If you deleted those files on purpose, --delete-missing deletes them everywhere."))
     if (approved and (changes or outcome.sent)) or not (problems or plan.has_effect):
         note(sync_summary(len(incoming.diffs), len(outgoing.diffs)))
     for problem in problems:

@@ -7,6 +7,7 @@ from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
+from lamina.core.messages import tr
 from lamina.core.projects.api import (
     Project,
     attach,
@@ -33,10 +34,10 @@ def command(ctx: click.Context, as_json: bool) -> None:
     if as_json:
         say_json([_project_as_json(each) for each in projects])
         return
-    states = ["this one" if each.id == workspace.id else "gone" if each.missing else "" for each in projects]
+    states = [tr("this one") if each.id == workspace.id else tr("gone") if each.missing else "" for each in projects]
     say_table([[each.id, state, str(each.root), each.contents] for each, state in zip(projects, states, strict=True)])
     if attachable(workspace):
-        note("`lamina workspaces attach ID` gives stored data to this project.")
+        note(tr("`lamina workspaces attach ID` gives stored data to this project."))
 
 
 @command.command("attach")
@@ -51,12 +52,16 @@ def attach_command(approval: Approval, name: str) -> None:
     """
     workspace = current_workspace()
     project = project_named(workspace, name)
-    note(f"Stored for {project.root}: {project.contents or 'settings only'}.")
-    question = f"{'Move' if project.missing else 'Copy'} it to {workspace.root}? There is no undo."
+    note(tr("Stored for {root}: {contents}.", root=project.root, contents=project.contents or tr("settings only")))
+    question = (
+        tr("Move it to {root}? There is no undo.", root=workspace.root)
+        if project.missing
+        else tr("Copy it to {root}? There is no undo.", root=workspace.root)
+    )
     with approves(approval, question) as approved:
         if approved:
             attach(workspace, project.id)
-            note(f"Attached to {workspace.root}.")
+            note(tr("Attached to {root}.", root=workspace.root))
         if approval.as_json:
             say_json({"applied": approved, "changes": [], "warnings": [], "workspace": _project_as_json(project)})
 
@@ -70,10 +75,10 @@ def pick_command(approval: Approval) -> None:
     """
     workspace = current_workspace()
     worktree = require_pickable_worktree(workspace)
-    with approves(approval, f"Keep the memory of every worktree in {worktree}?") as approved:
+    with approves(approval, tr("Keep the memory of every worktree in {worktree}?", worktree=worktree)) as approved:
         if approved:
             pick_memory_worktree(workspace, worktree)
-            note(f"The memory is in {worktree}.")
+            note(tr("The memory is in {worktree}.", worktree=worktree))
         if approval.as_json:
             say_json({"applied": approved, "changes": [], "warnings": []})
 

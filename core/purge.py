@@ -18,6 +18,7 @@ from lamina.core.layers.notes.index import INDEX_NAMES
 from lamina.core.layers.notes.places import in_the_project
 from lamina.core.layers.saved_typing import discard_unsent
 from lamina.core.layers.shareable import PRIVATE
+from lamina.core.messages import tr
 from lamina.core.notes.forget import draft_name
 from lamina.core.notes.global_copies import GlobalCopies
 from lamina.core.notes.traces import identifying_lines
@@ -96,7 +97,7 @@ def _erase_copies(workspace: Workspace, earlier: EarlierVersions, copies: Global
     earlier.remove(staging := Staging(workspace))
     copies.remove(staging)
     with locked(workspace):
-        if number := apply(workspace, staging.change_set("Erase a note's earlier versions")):
+        if number := apply(workspace, staging.change_set(tr("Erase a note's earlier versions"))):
             History(workspace).remove([number])
 
     def without_copies(content: bytes | None) -> bytes | None:

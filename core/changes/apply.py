@@ -10,6 +10,7 @@ from lamina.core.changes.pending import has_unfinished_write
 from lamina.core.changes.pruning import prune_if_due
 from lamina.core.changes.transaction import Transaction
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.allowed_files import note_written
 from lamina.core.workspace.past_tags import note_tags
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
@@ -18,7 +19,9 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 def apply(workspace: Workspace, change_set: ChangeSet) -> str | None:
     """Write the change set and return its ID in the history, or None if it changes nothing."""
     if change_set.root != workspace.root:
-        raise UserError(f"This change was planned for {change_set.root}, not for {workspace.root}.")
+        raise UserError(
+            tr("This change was planned for {root}, not for {root2}.", root=change_set.root, root2=workspace.root)
+        )
     if not change_set.changes and change_set.reverses is None:
         return None
     with locked(workspace):

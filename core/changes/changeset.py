@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from lamina.core.errors import Notice
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import MASK, find_credentials
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
@@ -115,9 +116,9 @@ def _diff_lines(change: Change) -> tuple[str, ...]:
     """Return a change's diff lines, hiding SECRET text and masking credentials that the file already had."""
     before, after = decode(change.before or b""), decode(change.after or b"")
     if before.binary or after.binary:
-        return (f"(binary, {len(change.after or change.before or b''):,} bytes)",)
+        return (tr("(binary, {number:,} bytes)", number=len(change.after or change.before or b"")),)
     if Sensitivity.SECRET in map(_sensitivity_of_text, (before.text, after.text)):
-        return ("(tagged SECRET, so its text is not shown)",)
+        return (tr("(tagged SECRET, so its text is not shown)"),)
     lines = tuple(unified(before.text, after.text))
     # Diffs end up in logs. A credential that is being added is shown, since nothing is stored unseen.
     for found in find_credentials(before.text):

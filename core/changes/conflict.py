@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
@@ -70,7 +71,7 @@ class FileConflict:
         """The disputes, as the question to put to the user."""
         missing = (self.current is None, self.change.after is None)
         by_line = self.merged is not None and not is_hidden(self.change.before, self.current, self.change.after)
-        return MergeQuestion(self.name, self.disputes, ("the file's", "Lamina's"), missing, by_line)
+        return MergeQuestion(self.name, self.disputes, (tr("the file's"), tr("Lamina's")), missing, by_line)
 
     def resolved(self, choices: Sequence[Choice] = ()) -> Change:
         """Return the change merged with the file's current text. Without choices, both sides' text is kept."""
@@ -89,9 +90,9 @@ class Conflict(UserError):
     def __init__(self, change_set: ChangeSet, clashes: list[FileConflict]) -> None:
         names = ", ".join(clash.name for clash in clashes)
         if change_set.reverses is None:
-            message = f"{names} changed while you were reviewing. Nothing was written."
+            message = tr("{names} changed while you were reviewing. Nothing was written.", names=names)
         else:
-            message = f"{names} was edited later, in the same place. Nothing was written."
+            message = tr("{names} was edited later, in the same place. Nothing was written.", names=names)
         super().__init__(message)
         self.change_set = change_set
         self.clashes = clashes

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lamina.core import limits
 from lamina.core.errors import UserError, explain
+from lamina.core.messages import tr
 from lamina.core.workspace.storage import store
 
 _WORTH_THREADS = 16
@@ -46,8 +47,10 @@ class StoredVersions:
                 if unpacker.eof:
                     return content
         except OSError as error:
-            raise UserError(f"The undo history cannot be read, so nothing was written. {explain(error)}") from None
-        raise Damaged(f"The undo history is damaged: {path} cannot be read. Nothing was written.")
+            raise UserError(
+                tr("The undo history cannot be read, so nothing was written. {cause}", cause=explain(error))
+            ) from None
+        raise Damaged(tr("The undo history is damaged: {path} cannot be read. Nothing was written.", path=path))
 
     def sizes(self) -> dict[str, int]:
         """Return the size on disk of each stored version, by digest."""

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from lamina.core import limits
 from lamina.core.errors import UserError, cause
+from lamina.core.messages import to_translate, tr
 from lamina.core.workspace.replacing import replace_file
 from lamina.core.workspace.storage import sync_folder
 
@@ -19,15 +20,17 @@ def read(path: Path, name: str) -> bytes | None:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise UserError(f"{name} is not an ordinary file.", hint="Move it out of the way, then try again.")
+            raise UserError(
+                tr("{name} is not an ordinary file.", name=name), hint=tr("Move it out of the way, then try again.")
+            )
         if status.st_size > limits.CHANGED_FILE_BYTES:
             most = limits.in_megabytes(limits.CHANGED_FILE_BYTES)
-            raise UserError(f"{name} is over {most}, too large to change and undo.")
+            raise UserError(tr("{name} is over {most}, too large to change and undo.", name=name, most=most))
         return path.read_bytes()
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise UserError(f"{name} cannot be read: {cause(error)}.") from None
+        raise UserError(tr("{name} cannot be read: {cause}.", name=name, cause=cause(error))) from None
 
 
 def mode_of(path: Path) -> int | None:
@@ -54,10 +57,10 @@ def prepare(path: Path, content: bytes | None, mode: int | None) -> None:
     existing = path.stat() if path.exists() else None
     if content is None:
         if existing and not os.access(path.parent, os.W_OK):
-            raise PermissionError(errno.EACCES, "its folder is read-only", str(path))
+            raise PermissionError(errno.EACCES, to_translate("its folder is read-only"), str(path))
         return
     if existing and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, "the file is read-only", str(path))
+        raise PermissionError(errno.EACCES, to_translate("the file is read-only"), str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     discard_leftover(path)
     with (temporary := _temporary(path)).open("xb") as file:  # exclusive, so that a planted link is not followed

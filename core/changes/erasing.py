@@ -11,6 +11,7 @@ from lamina.core.changes.lock import locked
 from lamina.core.changes.pending import pending_file
 from lamina.core.changes.pruning import sweep_contents
 from lamina.core.changes.removals import Removals
+from lamina.core.messages import tr
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
 
@@ -50,7 +51,9 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
                 record["changes"] = history.pack(
                     tuple(c if c.partner in moved else replace(c, partner=None) for c in left)
                 )
-                history.save(number, record | ({"title": "A change, less a note that was erased"} if names_it else {}))
+                history.save(
+                    number, record | ({"title": tr("A change, less a note that was erased")} if names_it else {})
+                )
         history.drop_tag_values(lambda value: any(_refers_to(value, name) for name in names))
         sweep_contents(workspace)
 

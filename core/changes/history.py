@@ -10,6 +10,7 @@ from pathlib import Path
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.contents import StoredVersions
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.replacing import replace_file
 from lamina.core.workspace.storage import FORMAT_VERSION, Record, load_record, save_record, sync_folder
 from lamina.core.workspace.workspace import Workspace
@@ -75,7 +76,9 @@ class History:
         """Return the stored record of the entry with this ID, or raise UserError."""
         for _, record in self._load_records([number] if number.isdecimal() else []):
             return record
-        raise UserError(f"There is no change {number} in the history.", hint="`lamina history` lists them.")
+        raise UserError(
+            tr("There is no change {number} in the history.", number=number), hint=tr("`lamina history` lists them.")
+        )
 
     def holds(self, number: str, record: Record) -> bool:
         """True if exactly this record is stored under this ID."""

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from lamina.core.errors import UserError, explain
+from lamina.core.messages import tr
 from lamina.core.workspace.storage import make_private_folder
 from lamina.core.workspace.workspace import Workspace
 
@@ -27,9 +28,13 @@ def locked(workspace: Workspace, patience: float = _PATIENCE_SECONDS) -> Iterato
         make_private_folder(workspace.data)
         lock.acquire(poll_interval=0.02)
     except Timeout:
-        raise UserError(f"Another Lamina has been writing here for {patience:g} s. Nothing was written.") from None
+        raise UserError(
+            tr("Another Lamina has been writing here for {patience:g} s. Nothing was written.", patience=patience)
+        ) from None
     except OSError as error:
-        raise UserError(f"Lamina cannot use its data folder, so nothing was written. {explain(error)}") from None
+        raise UserError(
+            tr("Lamina cannot use its data folder, so nothing was written. {cause}", cause=explain(error))
+        ) from None
     token = _held.set(_held.get() | {path})
     try:
         yield

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lamina.core.changes.pending import news_files
+from lamina.core.messages import tr
 from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -34,7 +35,9 @@ def take(workspace: Workspace) -> list[str]:
         with suppress(OSError):
             path.unlink()
     earlier = len(messages) - _MOST_SHOWN
-    return messages[-_MOST_SHOWN:] + ([f"Earlier interruptions, all repaired: {earlier}."] if earlier > 0 else [])
+    return messages[-_MOST_SHOWN:] + (
+        [tr("Earlier interruptions, all repaired: {earlier}.", earlier=earlier)] if earlier > 0 else []
+    )
 
 
 def _is_lock_held(workspace: Workspace, lock: str | None) -> bool:

@@ -14,6 +14,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import UNASKED_TAG, History, digests_in
 from lamina.core.changes.removals import Removals
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.connection import CONNECTION_FILE
 from lamina.core.workspace.storage import Record, load_record, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -38,8 +39,15 @@ OWN = Quota(days=730, changes=5_000, size=1_000_000_000, always=20)
 
 UNASKED = Quota(days=180, changes=1_000, size=100_000_000, always=1)
 """A quota of its own, so that what Claude writes never pushes out what the person did."""
-RULE = f"Your changes are kept {OWN.days // 365} years, up to {OWN.changes:,} or {OWN.size // 10**9} GB."
-UNASKED_RULE = f"Claude's are kept {UNASKED.days} days, up to {UNASKED.changes:,} or {UNASKED.size // 10**6} MB."
+
+
+def retention_rule(*, unasked: bool) -> str:
+    """Say how long the history keeps the person's changes, or with `unasked` Claude's."""
+    if unasked:
+        rule = tr("Claude's are kept {days} days, up to {changes:,} or {size} MB.")
+        return rule.format(days=UNASKED.days, changes=UNASKED.changes, size=UNASKED.size // 10**6)
+    rule = tr("Your changes are kept {years} years, up to {changes:,} or {size} GB.")
+    return rule.format(years=OWN.days // 365, changes=OWN.changes, size=OWN.size // 10**9)
 
 
 def prune_if_due(workspace: Workspace, number: str, written: ChangeSet) -> None:

@@ -13,11 +13,12 @@ from lamina.core.changes.history import History
 from lamina.core.changes.pending import intent_file, pending_file
 from lamina.core.changes.transaction import Transaction, WriteFailed
 from lamina.core.errors import UserError, explain
+from lamina.core.messages import to_translate, tr
 from lamina.core.workspace.storage import Record, load_record
 from lamina.core.workspace.workspace import Workspace
 
 _LOST = b"\0Stands for a version that is missing from the undo history."
-_FINISHED = "has now been finished."
+_FINISHED = to_translate("has now been finished.")
 
 
 def recover_abandoned_write(workspace: Workspace) -> None:
@@ -25,22 +26,25 @@ def recover_abandoned_write(workspace: Workspace) -> None:
     history = History(workspace)
     if (record := _load_or_raise(pending_file(workspace))) and "entry" in record:
         write = Transaction(workspace, record, tuple(_salvage_changes(workspace, record["changes"])))
-        outcome = _FINISHED if write.is_committed else _finish_or_roll_back(write)
+        outcome = tr(_FINISHED) if write.is_committed else _finish_or_roll_back(write)
     elif (record := _load_or_raise(intent_file(workspace))) and "paths" in record:
         write = Transaction(workspace, record, tuple(Change(history.locate(p), None, None) for p in record["paths"]))
-        outcome = "nothing was changed."
+        outcome = tr("nothing was changed.")
         if pending_file(workspace).exists():
-            outcome = f"its record is damaged. Check these files: {', '.join(map(write.name_of, write.changes))}."
+            names = ", ".join(map(write.name_of, write.changes))
+            outcome = tr("its record is damaged. Check these files: {names}.", names=names)
     else:
         with suppress(OSError):
             pending_file(workspace).unlink(missing_ok=True)
             intent_file(workspace).unlink(missing_ok=True)
         return
-    message = f"“{record['title']}” was interrupted, and {outcome}"
+    message = tr("“{title}” was interrupted, and {outcome}", title=record["title"], outcome=outcome)
     try:  # before the records go, so that being killed here loses neither
         news.leave(workspace, record.get("key", "write"), message)
     except OSError as error:
-        raise UserError(message, hint=f"Lamina cannot write in its data folder. {explain(error)}") from None
+        raise UserError(
+            message, hint=tr("Lamina cannot write in its data folder. {cause}", cause=explain(error))
+        ) from None
     if "entry" in record and write.is_committed:
         write.close()
     else:
@@ -53,7 +57,7 @@ def _load_or_raise(path: Path) -> Record | None:
         if path.exists():
             path.read_bytes()
     except OSError as error:
-        raise UserError(f"An interrupted write cannot be repaired. {explain(error)}") from None
+        raise UserError(tr("An interrupted write cannot be repaired. {cause}", cause=explain(error))) from None
     return load_record(path)
 
 
@@ -72,23 +76,26 @@ def _finish_or_roll_back(write: Transaction) -> str:
             _finish(write, [change for change, state in states.items() if state != "after" and change not in built_on])
         except (WriteFailed, Damaged) as error:
             if built_on and isinstance(error, WriteFailed):
-                message = f"“{write.record['title']}” is half written. {error.message}"
-                raise UserError(message, hint="Lamina tries again at its next start.") from None
+                message = tr("“{title}” is half written. {cause}", title=write.record["title"], cause=error.message)
+                raise UserError(message, hint=tr("Lamina tries again at its next start.")) from None
             failure = f" {error.message}"
         else:
-            return _FINISHED + (f" Your edits since are kept: {names}." if edited else "")
+            return tr(_FINISHED) + (tr(" Your edits since are kept: {names}.", names=names) if edited else "")
     if (failure and built_on) or any(change.before is _LOST for change in written):
         changed = ", ".join(map(write.name_of, (*written, *built_on)))
-        return f"cannot be repaired, since the undo history is damaged. Only these were changed: {changed}."
+        return tr(
+            "cannot be repaired, since the undo history is damaged. Only these were changed: {changed}.",
+            changed=changed,
+        )
     write.roll_back()
-    kept = f" Left as you edited it since: {names}." if edited else ""
-    return f"{'has been rolled back' if written else 'nothing was changed'}.{failure}{kept}"
+    kept = tr(" Left as you edited it since: {names}.", names=names) if edited else ""
+    return (tr("has been rolled back.") if written else tr("nothing was changed.")) + failure + kept
 
 
 def _finish(write: Transaction, left: list[Change]) -> None:
     """Write the changes that an interrupted write had not reached, and commit it."""
     if any(change.after is _LOST for change in left):
-        raise Damaged("Its new text is missing from the undo history.")
+        raise Damaged(tr("Its new text is missing from the undo history."))
     changes = tuple(each for change in left for each in _merged_with_edits(write, change))
     write.prepare(changes)
     write.put_in_place(changes)
@@ -122,7 +129,9 @@ def _fix_if_torn_and_edited(write: Transaction, change: Change) -> None:
     try:
         disk.put(real, fixed, change.mode)
     except OSError as error:
-        raise UserError(f"“{write.record['title']}” is half written. {explain(error)}") from None
+        raise UserError(
+            tr("“{title}” is half written. {cause}", title=write.record["title"], cause=explain(error))
+        ) from None
 
 
 def _origin_of_edit(write: Transaction, change: Change) -> bytes | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.errors import Check, Notice, UserError
+from lamina.core.messages import tr
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.oversize import excess
@@ -44,10 +45,16 @@ class Staging:
         decoded = decode(content)
         if beyond := excess(len(content), decoded.text):
             name = self.workspace.name_of(path)
-            raise UserError(f"{name} {beyond}, too large to edit.", hint="Move part of it to another file first.")
+            raise UserError(
+                tr("{name} {beyond}, too large to edit.", name=name, beyond=beyond),
+                hint=tr("Move part of it to another file first."),
+            )
         if decoded.binary or decoded.encoding.encode(decoded.text) != content:
             name = self.workspace.name_of(path)
-            raise UserError(f"{name} {decoded.problem}, so it cannot be edited safely.", hint="Repair it first.")
+            raise UserError(
+                tr("{name} {problem}, so it cannot be edited safely.", name=name, problem=decoded.problem),
+                hint=tr("Repair it first."),
+            )
         return decoded.text
 
     def page(self, path: Path) -> Markdown:
@@ -58,14 +65,18 @@ class Staging:
         """Plan to replace the file's text, keeping its encoding where possible."""
         encoding = decode(self._change(path).after or b"").encoding
         if not encoding.can_hold(text):
-            message = f"is saved as {encoding.codec}, which lacks some of the new characters, so it becomes UTF-8"
+            message = tr(
+                "is saved as {codec}, which lacks some of the new characters, so it becomes UTF-8", codec=encoding.codec
+            )
             self.warn("unreadable", path, message)
         change = self._change(path)  # a file that is being moved stays a move
         self._stage(path, after=encoding.encode(text), mode=change.mode, partner=change.partner)
 
     def create(self, path: Path, content: bytes, mode: int | None = None) -> None:
         if self.exists(path):
-            raise UserError(f"{self.workspace.name_of(path)} already exists, and Lamina will not overwrite it.")
+            raise UserError(
+                tr("{name} already exists, and Lamina will not overwrite it.", name=self.workspace.name_of(path))
+            )
         self._stage(path, after=content, mode=mode)
 
     def put(self, path: Path, content: bytes, mode: int | None = None) -> None:
@@ -109,7 +120,7 @@ class Staging:
         """Return the planned change to a file, reading the file on first use. Refuses a path outside the workspace."""
         real = self.workspace.writable(path)
         if self.workspace.is_beyond(path) and not any(map(path.is_relative_to, self._reached)):
-            raise UserError(f"{path} is outside the workspace, so Lamina will not touch it.")
+            raise UserError(tr("{path} is outside the workspace, so Lamina will not touch it.", path=path))
         if real not in self._changes:
             content = disk.read(real, self.workspace.name_of(path))
             self._changes[real] = Change(path, content, content)

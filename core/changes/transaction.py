@@ -24,11 +24,12 @@ from lamina.core.changes.history import History
 from lamina.core.changes.pending import intent_file, pending_file
 from lamina.core.changes.pruning import sweep_contents
 from lamina.core.errors import UserError, cause
+from lamina.core.messages import to_translate, tr
 from lamina.core.workspace.storage import Record, make_private_folder, save_record, sync_folder
 from lamina.core.workspace.workspace import Workspace
 
 State = Literal["before", "after", "torn", "edited"]
-_HISTORY = "the undo history"
+_HISTORY = to_translate("the undo history")
 
 
 class WriteFailed(UserError):
@@ -59,8 +60,9 @@ class Transaction:
         else:
             entry = history.record(number)
             if (entry.get("undone_at") is not None) == change_set.undoing:
-                done = "undone" if change_set.undoing else "redone"
-                raise UserError(f"“{entry['title']}” was {done} in the meantime.")
+                if change_set.undoing:
+                    raise UserError(tr("“{title}” was undone in the meantime.", title=entry["title"]))
+                raise UserError(tr("“{title}” was redone in the meantime.", title=entry["title"]))
             entry |= {"used": now, "undone_at": history.next_undo() if change_set.undoing else None}
             entry["reversal_tags"] = dict(change_set.tags)
         old_folders = (
@@ -96,7 +98,7 @@ class Transaction:
         for change in changes:
             with _writing(self.name_of(change)):
                 disk.prepare(self.workspace.writable(change.path), change.after, change.mode)
-        with _writing(_HISTORY):
+        with _writing(tr(_HISTORY)):
             self.history.prepare(self.record["entry"])
 
     def put_in_place(self, changes: tuple[Change, ...]) -> None:
@@ -105,12 +107,14 @@ class Transaction:
         # What cannot be renamed may still fail, so it goes first. Deletions come last: a moved file is never nowhere.
         for change in sorted(changes, key=lambda each: (each.after is None, not disk.is_hard_linked(real[each.path]))):
             if self.state_of(change) == "edited":
-                raise WriteFailed(f"{self.name_of(change)} changed while it was being written.", hint="Try again.")
+                raise WriteFailed(
+                    tr("{name} changed while it was being written.", name=self.name_of(change)), hint=tr("Try again.")
+                )
             with _writing(self.name_of(change)):
                 disk.commit(real[change.path], change.after)
         for folder in {path.parent for path in real.values()}:
             sync_folder(folder)
-        with _writing(_HISTORY):
+        with _writing(tr(_HISTORY)):
             self.history.commit(self.number)
 
     def close(self) -> None:
@@ -138,9 +142,13 @@ class Transaction:
                     if self.state_of(change) == "before":  # only the flush failed
                         continue
                     raise UserError(
-                        f"“{self.record['title']}” is half written: {self.name_of(change)} cannot be restored "
-                        f"({cause(error)}).",
-                        hint="Both versions are safe, and Lamina tries again at its next start.",
+                        tr(
+                            "“{record}” is half written: {name} cannot be restored ({cause}).",
+                            record=self.record["title"],
+                            name=self.name_of(change),
+                            cause=cause(error),
+                        ),
+                        hint=tr("Both versions are safe, and Lamina tries again at its next start."),
                     ) from None
 
     def abandon(self) -> None:
@@ -183,7 +191,7 @@ class Transaction:
     def _write_ahead(self) -> None:
         """Do steps 1 to 3: save the intent, the versions and the pending record, touching no file of the user's."""
         workspace, paths = self.workspace, [change.path for change in self.changes]
-        with _writing(_HISTORY):
+        with _writing(tr(_HISTORY)):
             intent = {key: self.record[key] for key in ("key", "title", "new_folders")}
             workspace.register()
             save_record(intent_file(workspace), intent | {"paths": [*map(self.history.portable, paths)]}, durable=False)
@@ -192,7 +200,7 @@ class Transaction:
             self.record["changes"] = self.history.pack(self.changes)
             self.record["entry"].setdefault("changes", self.record["changes"])
         self.prepare(self.changes)
-        with _writing(_HISTORY):
+        with _writing(tr(_HISTORY)):
             save_record(pending_file(workspace), self.record)
 
     def _roll_back_and_raise(self, error: BaseException) -> None:
@@ -200,7 +208,7 @@ class Transaction:
             self.roll_back()
         self.abandon()
         if isinstance(error, WriteFailed):
-            raise UserError(f"{error.message} Nothing was changed.", hint=error.hint) from None
+            raise UserError(tr("{message} Nothing was changed.", message=error.message), hint=error.hint) from None
         raise error
 
     def _discard_leftovers(self) -> bool:
@@ -217,7 +225,7 @@ def _writing(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise WriteFailed(f"Could not write {name}: {cause(error)}.") from None
+        raise WriteFailed(tr("Could not write {name}: {cause}.", name=name, cause=cause(error))) from None
 
 
 def _folders_moved_from(change_set: ChangeSet) -> set[Path]:

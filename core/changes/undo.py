@@ -5,6 +5,7 @@ from lamina.core.changes.conflict import Conflict, stale_changes
 from lamina.core.changes.history import History
 from lamina.core.changes.shared_wiring import spare_shared_wiring
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -15,15 +16,16 @@ def plan_undo(workspace: Workspace, number: str | None = None) -> ChangeSet:
         number = next((entry.id for entry in history.entries() if not entry.undone and not entry.unasked), None)
     if number is None and any(not entry.undone for entry in history.entries()):
         raise UserError(
-            "There is nothing of yours to undo.", hint="What Claude wrote is undone from the history, by its ID."
+            tr("There is nothing of yours to undo."),
+            hint=tr("What Claude wrote is undone from the history, by its ID."),
         )
     if number is None:
-        raise UserError("There is nothing to undo.")
+        raise UserError(tr("There is nothing to undo."))
     original = history.change_set(number)
     if history.record(number).get("undone_at") is not None:
-        raise UserError(f"“{original.title}” is already undone.", hint="Redo brings it back.")
+        raise UserError(tr("“{title}” is already undone.", title=original.title), hint=tr("Redo brings it back."))
     changes = tuple(change.reversed() for change in original.changes if not _ignores_later_files(change, original))
-    undo = ChangeSet(f"Undo “{original.title}”", workspace.root, changes, reverses=number, undoing=True)
+    undo = ChangeSet(tr("Undo “{title}”", title=original.title), workspace.root, changes, reverses=number, undoing=True)
     return _merge_with_later_edits(workspace, spare_shared_wiring(workspace, undo, original))
 
 
@@ -39,10 +41,10 @@ def plan_redo(workspace: Workspace, number: str | None = None) -> ChangeSet:
     history = History(workspace)
     undone = [entry for entry in history.entries() if entry.undone and number in (None, entry.id)]
     if not undone:
-        raise UserError("There is nothing to redo.")
+        raise UserError(tr("There is nothing to redo."))
     entry = max(undone, key=lambda entry: entry.undone_at or 0)
     original = history.change_set(entry.id)
-    redo = ChangeSet(f"Redo “{entry.title}”", workspace.root, original.changes, reverses=entry.id)
+    redo = ChangeSet(tr("Redo “{title}”", title=entry.title), workspace.root, original.changes, reverses=entry.id)
     return _merge_with_later_edits(workspace, spare_shared_wiring(workspace, redo, original))
 
 

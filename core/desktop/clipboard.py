@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from lamina.core.messages import tr
+
 _TIMEOUT = 5
 _WORKER = (sys.executable, "-P", "-m", "lamina.core.desktop.clipboard_worker")
 
@@ -29,17 +31,19 @@ def copy(text: str, send_to_terminal: Callable[[str], None] | None = None) -> Co
     if send_to_terminal:
         send_to_terminal(data.decode())
     if system and not remote:
-        return Copied(True, True, "Copied to the clipboard" + (" and the tmux buffer." if tmux else "."))
+        return Copied(
+            True, True, tr("Copied to the clipboard and the tmux buffer.") if tmux else tr("Copied to the clipboard.")
+        )
     if tmux == "forwarded":
-        message = "Copied to the tmux buffer. tmux passed it on to your terminal's clipboard, which is unconfirmed."
+        message = tr("Copied to the tmux buffer. tmux passed it on to your terminal's clipboard, which is unconfirmed.")
     elif tmux:
-        message = "Copied to the tmux buffer only: this tmux is too old to reach your clipboard."
+        message = tr("Copied to the tmux buffer only: this tmux is too old to reach your clipboard.")
     elif send_to_terminal:
-        message = "Sent to your terminal's clipboard by OSC 52. That is unconfirmed: some terminals ignore it."
+        message = tr("Sent to your terminal's clipboard by OSC 52. That is unconfirmed: some terminals ignore it.")
     elif system:
-        message = "Copied to the clipboard of this SSH session's display. Whether that is yours is unconfirmed."
+        message = tr("Copied to the clipboard of this SSH session's display. Whether that is yours is unconfirmed.")
     else:
-        return Copied(False, False, "Not copied: there is no clipboard program, tmux or terminal to take it.")
+        return Copied(False, False, tr("Not copied: there is no clipboard program, tmux or terminal to take it."))
     return Copied(False, True, message)
 
 

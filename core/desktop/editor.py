@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.programs import installed, split_command
 
 _COLON_LINE = {"hx", "helix", "subl", "zed"}
@@ -18,14 +19,21 @@ def editor_command(path: Path, line: int) -> list[str]:
     try:
         command = split_command(setting)
     except ValueError as error:
-        raise UserError(f"The editor setting {setting!r} cannot be read: {error}.") from None
+        raise UserError(
+            tr("The editor setting {setting!r} cannot be read: {error}.", setting=setting, error=error)
+        ) from None
     if not command:
-        raise UserError("No editor was found.", hint="Set $EDITOR, for example to `nano` or `code -w`.")
+        raise UserError(tr("No editor was found."), hint=tr("Set $EDITOR, for example to `nano` or `code -w`."))
     if not (found := installed(command[0])):
-        raise UserError(f"The editor {command[0]!r} was not found.", hint="Check $VISUAL and $EDITOR.")
+        raise UserError(
+            tr("The editor {command!r} was not found.", command=command[0]), hint=tr("Check $VISUAL and $EDITOR.")
+        )
     program, file = Path(command[0]).stem.lower(), str(path.absolute())
     if found.lower().endswith((".cmd", ".bat")) and not _READ_BY_CMD.isdisjoint(file):
-        raise UserError(f"{file} cannot be given to {found}: Windows would run part of that name.", hint="Rename it.")
+        raise UserError(
+            tr("{file} cannot be given to {found}: Windows would run part of that name.", file=file, found=found),
+            hint=tr("Rename it."),
+        )
     command[0] = found
     if program in _COLON_LINE:
         return [*command, f"{file}:{line}"]

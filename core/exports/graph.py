@@ -17,10 +17,11 @@ from lamina.core.layers.graph.exported import exported_graph
 from lamina.core.layers.graph.memory_file import Entity, GraphFile, GraphRelation, dumped, graph_files, parse
 from lamina.core.layers.ignored_text import exposed
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import Encoding, decode
 from lamina.core.text.splice import line_end, splice, split_lines
-from lamina.core.text.words import counted, slug
+from lamina.core.text.words import slug
 from lamina.core.workspace import patterns
 from lamina.core.workspace.layer import Layer
 
@@ -37,26 +38,31 @@ def graph_path(memory: Memory) -> Path:
 def plan_export_graph(memory: Memory, path: Path | None = None) -> ChangeSet:
     staging, path = Staging(memory.workspace), path or graph_path(memory)
     if path.suffix.lower() not in (".jsonl", ".json"):
-        raise UserError(f"{memory.workspace.name_of(path)} is not a .jsonl file.")
+        raise UserError(tr("{name} is not a .jsonl file.", name=memory.workspace.name_of(path)))
     stage_export(staging, memory, path)
     if not memory.has(name := memory.workspace.name_of(path)) and not patterns.may_be_a_graph(name.lower()):
-        message = "is followed by the doctor, and by forgetting, only if .mcp.json names it in MEMORY_FILE_PATH"
+        message = tr("is followed by the doctor, and by forgetting, only if .mcp.json names it in MEMORY_FILE_PATH")
         staging.warn("setup", path, message)
-    return checked_change_set(staging, memory, f"Export the graph to {name}")
+    return checked_change_set(staging, memory, tr("Export the graph to {name}", name=name))
 
 
 def stage_export(staging: Staging, memory: Memory, path: Path) -> None:
     """Stage the notes' entities and relations into the graph file, keeping what others added."""
     if why := memory.why_passed_over(path):
-        raise UserError(f"{memory.workspace.name_of(path)} is left as it is. {why}")
+        raise UserError(tr("{name} is left as it is. {why}", name=memory.workspace.name_of(path), why=why))
     old, name = _read_graph_file(staging, path), memory.workspace.name_of(path)
     if (old.others or old.broken) and not (old.entities or old.relations):
         raise UserError(
-            f"{name} holds something other than a graph, so it is left as it is.", hint="Name another file with --out."
+            tr("{name} holds something other than a graph, so it is left as it is.", name=name),
+            hint=tr("Name another file with --out."),
         )
     ignored = set(exposed(memory.workspace, [file.path for file in memory.files()], path))
     if left_out := [file for file in memory.files(Layer.NOTES) if file.path in ignored and file.path != path]:
-        message = f"is not ignored by git, so it leaves out {counted(len(left_out), 'note')} that git ignores"
+        message = tr_count(
+            "is not ignored by git, so it leaves out {count:,} note that git ignores",
+            "is not ignored by git, so it leaves out {count:,} notes that git ignores",
+            len(left_out),
+        )
         staging.warn("sensitivity", path, message)
     entities, relations = exported_graph(memory, old, ignored)
     kept = [each for each in old.entities if each.source is None and each.name not in entities]
@@ -70,12 +76,16 @@ def stage_export(staging: Staging, memory: Memory, path: Path) -> None:
     relations = [known.get(each[:3], each) for each in relations]
     if old.broken:
         _archive_lines(staging, path, [line for _, line in old.broken], Sensitivity.INTERNAL)
-        message = f"has {counted(len(old.broken), 'line')} that the server could not load, which the archive gets"
+        message = tr_count(
+            "has {count:,} line that the server could not load, which the archive gets",
+            "has {count:,} lines that the server could not load, which the archive gets",
+            len(old.broken),
+        )
         staging.warn("unreadable", path, message, old.broken[0][0])
     if entities or staging.exists(path):
         _write_graph_file(staging, path, [*kept, *entities.values()], [*added, *relations], old.others)
     else:
-        staging.warn("setup", path, "is not written: there are no notes that may go to Claude")
+        staging.warn("setup", path, tr("is not written: there are no notes that may go to Claude"))
 
 
 def withdraw_entity(staging: Staging, memory: Memory, note: Document, level: Sensitivity | None) -> None:

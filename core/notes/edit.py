@@ -28,6 +28,7 @@ from lamina.core.layers.notes.places import (
     stem_for,
 )
 from lamina.core.layers.notes.writer import secret_title
+from lamina.core.messages import tr
 from lamina.core.notes.relink import relink, retarget_proposals
 from lamina.core.notes.traces import remove_traces
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
@@ -68,11 +69,13 @@ def clashes_of_edit(memory: Memory, note: Document, edit: Edit) -> list[Clash]:
 def plan_edit(memory: Memory, note: Document, edit: Edit, resolution: Resolution | None = None) -> ChangeSet:
     staging, clashes = Staging(memory.workspace), clashes_of_edit(memory, note, edit)
     if is_own_index(note):
-        raise UserError(f"{note.name} is the index, which follows the notes.", hint="Change one of those instead.")
+        raise UserError(
+            tr("{name} is the index, which follows the notes.", name=note.name), hint=tr("Change one of those instead.")
+        )
     if edit.text is not None and not edit.text.strip():
-        raise UserError("The note would be empty.", hint="Forget it instead.")
+        raise UserError(tr("The note would be empty."), hint=tr("Forget it instead."))
     if edit.title is not None and not edit.title.strip():
-        raise UserError("The title is empty.")
+        raise UserError(tr("The title is empty."))
     resolve_clashes(staging, edit.text or "", clashes, resolution or _default_resolution(clashes), lambda _: False)
     path = stage_edit(staging, memory, note, edit)
     is_private = max(note.sensitivity, edit.sensitivity or note.sensitivity).is_restricted
@@ -82,12 +85,18 @@ def plan_edit(memory: Memory, note: Document, edit: Edit, resolution: Resolution
         and (target := link_targets_of(memory).resolve(edit.relation[1]))
         and memory.read(target).sensitivity.is_restricted
     ):
-        staging.warn("sensitivity", path, "will have the name of a private note, which Claude can read there")
-    what = "a private note" if is_private else f"“{shorten(note.title, 50)}”"
-    verb = "Update" if edit.text or edit.type or edit.relation else "Rename" if edit.title else "Move"
-    if verb == "Move" and edit.sensitivity is not None:
-        return checked_change_set(staging, memory, f"Tag {'a note' if is_private else what} {edit.sensitivity.name}")
-    return checked_change_set(staging, memory, f"{verb} {what}")
+        staging.warn("sensitivity", path, tr("will have the name of a private note, which Claude can read there"))
+    what = tr("a private note") if is_private else tr("“{title}”", title=shorten(note.title, 50))
+    if edit.text or edit.type or edit.relation:
+        title = tr("Update {what}", what=what)
+    elif edit.title:
+        title = tr("Rename {what}", what=what)
+    elif edit.sensitivity is None:
+        title = tr("Move {what}", what=what)
+    else:
+        tag = edit.sensitivity.name
+        title = tr("Tag a note {tag}", tag=tag) if is_private else tr("Tag {what} {tag}", what=what, tag=tag)
+    return checked_change_set(staging, memory, title)
 
 
 def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, renames: bool = False) -> Path:
@@ -116,7 +125,9 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
 
     is_renamed = title != note.title and (edit.title is not None or conceals or renames)
     if title != note.title and not is_renamed:
-        staging.warn("link", note.path, "keeps its file name, which was made from the old text; renaming changes it")
+        staging.warn(
+            "link", note.path, tr("keeps its file name, which was made from the old text; renaming changes it")
+        )
     path = _new_path(staging, memory, note, title if is_renamed else None, edit, level)
     shape = in_the_project(memory.workspace, path)
     if shape != in_the_project(memory.workspace, note.path) or title != note.title:
@@ -157,8 +168,13 @@ def _require_the_tag(note: Document, text: str, wanted: Sensitivity) -> None:
     """Raise unless the edited text counts as having the wanted sensitivity."""
     if (found := sensitivity_of(Markdown(text))) is not wanted:
         raise UserError(
-            f"{note.name} would count as {found.name}, not {wanted.name}: it has a tag outside its header.",
-            hint="Fix that in your editor first.",
+            tr(
+                "{name} would count as {found}, not {wanted}: it has a tag outside its header.",
+                name=note.name,
+                found=found.name,
+                wanted=wanted.name,
+            ),
+            hint=tr("Fix that in your editor first."),
         )
 
 
@@ -177,7 +193,7 @@ def _new_path(
     if is_same_name and path == note.path:
         return path
     if note.path.is_symlink():
-        raise UserError(f"{note.name} is a link to another file, so Lamina will not move it.")
+        raise UserError(tr("{name} is a link to another file, so Lamina will not move it.", name=note.name))
     if is_same_name and staging.free_path(path) == path:
         return path
     own = {name_key(name) for name in (shape.stem, *other_names(note))}

@@ -10,6 +10,7 @@ from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.link_targets import link_targets_of, other_names, steps_of
 from lamina.core.layers.notes.places import is_a_page
+from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit
 from lamina.core.text.wikilinks import name_key
 
@@ -33,11 +34,14 @@ def note_named(memory: Memory, name: str, way: Exit = Exit.SCREEN) -> Document:
     )
     if len(matches) > 1:
         listed = ", ".join(held.shown(page.name) for page in matches[:5])
-        raise UserError(f"More than one note is called {name!r}: {listed}.", hint="Give its path.")
+        raise UserError(
+            tr("More than one note is called {name!r}: {listed}.", name=name, listed=listed), hint=tr("Give its path.")
+        )
     if not matches:
         near = nearest(name, (page.path.stem for page in pages if not held.document(page)))
         raise UserError(
-            f"No note is called {name!r}.", hint=f"Did you mean {near}?" if near else "`lamina note` lists them."
+            tr("No note is called {name!r}.", name=name),
+            hint=tr("Did you mean {near}?", near=near) if near else tr("`lamina note` lists them."),
         )
     return matches[0]
 
@@ -53,7 +57,10 @@ def node_named(memory: Memory, name: str, way: Exit = Exit.SCREEN) -> Node:
     if file:  # a file of another layer, which has no links
         return Node(file.name, memory.read(file).title, str(file.layer), file)
     near = nearest(name, graph.nodes)
-    raise UserError(f"Nothing in the graph is called {name!r}.", hint=f"Did you mean {near}?" if near else "")
+    raise UserError(
+        tr("Nothing in the graph is called {name!r}.", name=name),
+        hint=tr("Did you mean {near}?", near=near) if near else "",
+    )
 
 
 def nearest(name: str, known: Iterable[str], at_least: int = 60) -> str | None:

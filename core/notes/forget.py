@@ -14,6 +14,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.index import update_indexes
 from lamina.core.layers.notes.places import notes
+from lamina.core.messages import tr
 from lamina.core.notes.traces import remove_traces
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
@@ -36,8 +37,8 @@ def plan_forget(memory: Memory, note: Document) -> ChangeSet:
     remove_traces(staging, memory, note, page, None)
     update_indexes(staging, memory)
     staging.tags["forgets"] = [History(memory.workspace).portable(note.path)]
-    what = "a private note" if note.sensitivity.is_restricted else f"“{shorten(note.title, 50)}”"
-    return checked_change_set(staging, memory, f"Forget {what}")
+    what = tr("a private note") if note.sensitivity.is_restricted else tr("“{title}”", title=shorten(note.title, 50))
+    return checked_change_set(staging, memory, tr("Forget {what}", what=what))
 
 
 def draft_name(about: str) -> str:
@@ -52,7 +53,10 @@ def last_path(change_set: ChangeSet, note: Document) -> Path:
 
 def with_a_warning_of_erasure(change_set: ChangeSet) -> ChangeSet:
     warning = Notice(
-        "sensitivity", "", 1, "The note is erased from the undo history and the archive too, so this cannot be undone."
+        "sensitivity",
+        "",
+        1,
+        tr("The note is erased from the undo history and the archive too, so this cannot be undone."),
     )
     return replace(change_set, warnings=(warning, *change_set.warnings))
 
@@ -72,7 +76,7 @@ def erasable(memory: Memory) -> list[Erasable]:
     for entry in history.entries():
         for path in (history.locate(name) for name in entry.tags.get("forgets", ()) if not entry.undone):
             if not path.exists():
-                found.setdefault(path, Erasable(path, f"forgotten on {entry.time:%Y-%m-%d}"))
+                found.setdefault(path, Erasable(path, tr("forgotten on {time:%Y-%m-%d}", time=entry.time)))
         for path in map(memory.workspace.locate, secret.intersection(entry.paths)):
-            found.setdefault(path, Erasable(path, "tagged SECRET"))
+            found.setdefault(path, Erasable(path, tr("tagged SECRET")))
     return list(found.values())

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from lamina.core.changes.staging import Staging
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import splice
@@ -39,7 +40,9 @@ class GlobalCopies:
     def report(self, staging: Staging) -> None:
         if self._rest(staging) is not None:
             path = staging.workspace.homes.global_lessons
-            staging.warn("duplicate", path, "has a copy of the note, which is still recalled unless the note is purged")
+            staging.warn(
+                "duplicate", path, tr("has a copy of the note, which is still recalled unless the note is purged")
+            )
 
     def _rest(self, staging: Staging) -> str | None:
         """Return the global lessons without the copies, or None if they have none."""

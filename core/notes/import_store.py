@@ -19,13 +19,14 @@ from lamina.core.layers.notes.index import update_indexes
 from lamina.core.layers.notes.places import notes
 from lamina.core.layers.notes.writer import TYPES, Filing, NoteWriter
 from lamina.core.layers.superseded import RECORD_NAME, is_marked_superseded, without_superseded_mark
+from lamina.core.messages import tr, tr_count
 from lamina.core.notes.store_formats import Memo
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity, level_named, with_its_own_tag
 from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.display import one_line
 from lamina.core.text.splice import split_lines
-from lamina.core.text.words import counted, fingerprint
+from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 
 _ONE_STATEMENT = 300
@@ -44,7 +45,9 @@ def plan_import(
         importer.take(memo)
     importer.warn_of_disputes()
     update_indexes(importer.staging, memory)
-    return checked_change_set(importer.staging, memory, f"Import {counted(len(importer.written), 'note')}")
+    return checked_change_set(
+        importer.staging, memory, tr_count("Import {count:,} note", "Import {count:,} notes", len(importer.written))
+    )
 
 
 class _Importer:
@@ -67,14 +70,23 @@ class _Importer:
         key = (fingerprint(text), level.is_restricted)
         found = find_credentials("\n".join([text, memo.title, *memo.tags]), self._memory.harmless)
         if not text:
-            self.staging.warn("unreadable", None, f"Record {memo.number} has no text, so it is left out.")
+            self.staging.warn(
+                "unreadable", None, tr("Record {number} has no text, so it is left out.", number=memo.number)
+            )
         elif found:
-            what = f"a credential ({found[0].kind}, {found[0].fingerprint})"
-            self.staging.warn("secret", None, f"Record {memo.number} holds what looks like {what}, so it is left out.")
+            message = tr(
+                "Record {number} holds what looks like a credential ({kind}, {fingerprint}), so it is left out.",
+                number=memo.number,
+                kind=tr(found[0].kind),
+                fingerprint=found[0].fingerprint,
+            )
+            self.staging.warn("secret", None, message)
         elif is_marked_superseded(text) or "superseded" in map(str.lower, memo.tags):
             self._archive_superseded_record(memo, text, level, day)
         elif key in self._stored:
-            self.staging.warn("duplicate", self._stored[key], f"has record {memo.number}, so it is not added again")
+            self.staging.warn(
+                "duplicate", self._stored[key], tr("has record {number}, so it is not added again", number=memo.number)
+            )
         elif self._try_to_admit(memo, text, level):
             kind = self._filing.type or (memo.type.lower() if memo.type.lower() in TYPES else None)
             filing = self._filing._replace(title=memo.title or None, type=kind, tags=memo.tags)
@@ -89,7 +101,11 @@ class _Importer:
         disputes = {b: (a, why) for a, b in pairs if (why := contradiction(said[b][0], said[a][0]))}
         for later, (earlier, why) in disputes.items():
             other = self._memory.workspace.name_of(said[earlier][1])
-            message = f"contradicts {other} with {why}; both are kept, and the doctor offers to resolve it"
+            message = tr(
+                "contradicts {other} with {why}; both are kept, and the doctor offers to resolve it",
+                other=other,
+                why=why,
+            )
             self.staging.warn("contradiction", said[later][1], message)
 
     def _sensitivity_of_record(self, memo: Memo) -> Sensitivity:
@@ -109,7 +125,7 @@ class _Importer:
             return resolve_clashes(self.staging, text, clashes, resolution, lambda _: False)
         except UnresolvedClash as refusal:
             notice = refusal.clashes[0].notice
-            message = f"{notice.message}, so record {memo.number} is left out"
+            message = tr("{message}, so record {number} is left out", message=notice.message, number=memo.number)
             self.staging.warn("contradiction", refusal.clashes[0].stored.document.path, message, notice.line)
             return False
 
@@ -118,4 +134,8 @@ class _Importer:
         if not any(line in document.page.text for document in self._memory.documents(Layer.ARCHIVE)):
             lines = [f"## {clock.today()}: imported", "", line, "  - Reason: marked as superseded in the store"]
             add_to_archive(self.staging, f"{RECORD_NAME}-imports", "Superseded", level, lines, self._memory.root)
-        self.staging.warn("superseded", None, f"Record {memo.number} is marked as superseded, so the archive has it.")
+        self.staging.warn(
+            "superseded",
+            None,
+            tr("Record {number} is marked as superseded, so the archive has it.", number=memo.number),
+        )

@@ -13,6 +13,7 @@ from lamina.core.layers.inbox import inbox, version_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.link_targets import link_targets_of, steps_of, without_suffix
 from lamina.core.layers.notes.places import in_the_project, is_own_index
+from lamina.core.messages import tr
 from lamina.core.text.header_edits import set_key
 from lamina.core.text.links import links_in, moved, relinked
 from lamina.core.text.markdown import Markdown
@@ -57,7 +58,7 @@ def relink(staging: Staging, memory: Memory, note: Document, path: Path, title: 
             try:
                 page = staging.page(source.path)
             except UserError as error:
-                staging.warn("link", None, f"{error.message} Its links are left as they are.")
+                staging.warn("link", None, tr("{message} Its links are left as they are.", message=error.message))
                 continue
             if (lines := _lines_with_links_updated(memory, page, source, note, path, title)) != page.lines:
                 staging.write(source.path, carry_over(page.text, join_lines(lines)))

@@ -14,6 +14,7 @@ from typing import Any
 
 from lamina.core import limits
 from lamina.core.errors import UserError, cause
+from lamina.core.messages import tr
 
 _COLUMNS = ("content", "tags", "memory_type", "metadata", "created_at", "created_at_iso", "deleted_at", "superseded_by")
 _TRIES = 3
@@ -32,9 +33,9 @@ def records_in_database(source: Path | bytes, name: str) -> list[dict[str, Any]]
                 database.text_factory = lambda text: text.decode("utf-8", "replace")
                 return list(_records(database, name))
     except sqlite3.Error as error:
-        raise UserError(f"{name} cannot be read as a SQLite database: {error}.") from None
+        raise UserError(tr("{name} cannot be read as a SQLite database: {error}.", name=name, error=error)) from None
     except OSError as error:
-        raise UserError(f"{name} cannot be copied to be read: {cause(error)}.") from None
+        raise UserError(tr("{name} cannot be copied to be read: {cause}.", name=name, cause=cause(error))) from None
 
 
 def _copy_with_its_logs(path: Path, copy: Path, name: str) -> None:
@@ -52,7 +53,9 @@ def _copy_with_its_logs(path: Path, copy: Path, name: str) -> None:
             shutil.copyfile(f"{path}{end}", f"{copy}{end}")
         if states() == before:
             return
-    raise UserError(f"{name} keeps changing while it is read.", hint="Stop the memory service, and try again.")
+    raise UserError(
+        tr("{name} keeps changing while it is read.", name=name), hint=tr("Stop the memory service, and try again.")
+    )
 
 
 def _records(database: sqlite3.Connection, name: str) -> Iterator[dict[str, Any]]:
@@ -60,13 +63,23 @@ def _records(database: sqlite3.Connection, name: str) -> Iterator[dict[str, Any]
     query = "SELECT c.name FROM sqlite_master t, pragma_table_info('memories') c WHERE t.name = ? AND t.type = 'table'"
     present = {column for (column,) in database.execute(query, ["memories"])}
     if not {"content", "content_hash"} <= present:
-        lacks = "its `memories` table lacks `content` or `content_hash`" if present else "it has no `memories` table"
-        raise UserError(f"{name} is not a store of the MCP memory service: {lacks}.")
+        lacks = (
+            tr("its `memories` table lacks `content` or `content_hash`")
+            if present
+            else tr("it has no `memories` table")
+        )
+        raise UserError(tr("{name} is not a store of the MCP memory service: {lacks}.", name=name, lacks=lacks))
     columns, size = [column for column in _COLUMNS if column in present], 0  # an older store lacks the last two
     for row in database.execute(f"SELECT {', '.join(columns)} FROM memories ORDER BY rowid"):
         record = dict(zip(columns, row, strict=True))
         if record.get("deleted_at") is not None:
             continue
         if (size := size + sum(len(str(value)) for value in row)) > limits.STORE_EXPORT_BYTES:
-            raise UserError(f"{name} holds over {limits.in_megabytes(limits.STORE_EXPORT_BYTES)} of text.")
+            raise UserError(
+                tr(
+                    "{name} holds over {store_export_bytes} of text.",
+                    name=name,
+                    store_export_bytes=limits.in_megabytes(limits.STORE_EXPORT_BYTES),
+                )
+            )
         yield record | ({"tag": "superseded"} if record.get("superseded_by") else {})

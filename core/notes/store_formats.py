@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from lamina.core import limits
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.notes.store_database import records_in_database
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.decoding import decode
@@ -46,7 +47,13 @@ def read_export_file(path: Path) -> list[Memo]:
         if head == _SQLITE or (path.suffix.lower() in _DATABASE_SUFFIXES and head.lstrip()[:1] not in (b"[", b"{")):
             return _read_database(path, path.name)
     if not path.is_file() or path.stat().st_size > limits.STORE_EXPORT_BYTES:
-        raise UserError(f"{path.name} is not a file of up to {limits.in_megabytes(limits.STORE_EXPORT_BYTES)}.")
+        raise UserError(
+            tr(
+                "{name} is not a file of up to {store_export_bytes}.",
+                name=path.name,
+                store_export_bytes=limits.in_megabytes(limits.STORE_EXPORT_BYTES),
+            )
+        )
     return read_export(path.read_bytes(), path.name)
 
 
@@ -61,7 +68,7 @@ def read_export(content: bytes, name: str) -> list[Memo]:
 
 def _read_database(source: Path | bytes, name: str) -> list[Memo]:
     if not (records := records_in_database(source, name)):
-        raise UserError(f"{name} holds no memories, or only deleted ones.")
+        raise UserError(tr("{name} holds no memories, or only deleted ones.", name=name))
     return [_memo_from_record(number, record) for number, record in enumerate(records, 1)]
 
 
@@ -73,11 +80,11 @@ def _read_json(text: str, name: str) -> list[Memo]:
         try:
             records = [json.loads(line) for line in text.split("\n") if line.strip()]
         except (ValueError, RecursionError):
-            raise UserError(f"{name} is not valid JSON ({whole}).") from None
+            raise UserError(tr("{name} is not valid JSON ({whole}).", name=name, whole=whole)) from None
     memos = [_memo_from_record(number, record) for number, record in enumerate(records, 1)]
     if not any(memo.text for memo in memos):
-        hint = f"Each record needs its text under one of: {', '.join(_TEXT[:5])}."
-        raise UserError(f"{name} holds no memories that Lamina can read.", hint=hint)
+        hint = tr("Each record needs its text under one of: {text}.", text=", ".join(_TEXT[:5]))
+        raise UserError(tr("{name} holds no memories that Lamina can read.", name=name), hint=hint)
     return memos
 
 

@@ -9,6 +9,7 @@ from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.index import current_indexes, update_indexes
 from lamina.core.layers.registry import registry
+from lamina.core.messages import tr
 from lamina.core.text.wikilinks import name_key
 
 
@@ -40,4 +41,4 @@ def plan_index(memory: Memory) -> ChangeSet:
     """Plan to bring every index of notes up to date."""
     staging = Staging(memory.workspace)
     update_indexes(staging, memory, also=current_indexes(memory))
-    return checked_change_set(staging, memory, "Update the index of notes")
+    return checked_change_set(staging, memory, tr("Update the index of notes"))

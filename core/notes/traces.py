@@ -9,13 +9,13 @@ from lamina.core.layers.notes.earlier_versions import EarlierVersions
 from lamina.core.layers.notes.index_text import entry_stop
 from lamina.core.layers.notes.places import is_a_page, is_an_entry, is_an_index
 from lamina.core.layers.shareable import sync_home
+from lamina.core.messages import tr, tr_count
 from lamina.core.notes.global_copies import GlobalCopies
 from lamina.core.notes.relink import linking_to
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import splice
-from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.cache_names import QUOTING_CACHES
 from lamina.core.workspace.layer import Layer
@@ -55,9 +55,9 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
         earlier.remove(staging)
         GlobalCopies([page]).report(staging)
     if not note.file.outside and git.last_commit_time(memory.root, note.name):
-        staging.warn("sensitivity", note.path, "was committed, so git's history still has its text")
+        staging.warn("sensitivity", note.path, tr("was committed, so git's history still has its text"))
     if level in (None, Sensitivity.SECRET) and not note.is_secret and sync_home(memory.workspace).is_dir():
-        message = "may have been synced; then the remote's history has its text"
+        message = tr("may have been synced; then the remote's history has its text")
         staging.warn("sensitivity", note.path, message)
 
 
@@ -78,10 +78,16 @@ def _warn_of_links(staging: Staging, memory: Memory, note: Document, level: Sens
     """Warn of the links to the note that will break. A `[[link]]` still finds a note that has gone private."""
     broken = [each for each in linking_to(memory, note) if not is_an_entry(*each[:2]) and not (level and each[2])]
     for source, line, target in broken[:_NAMED]:
-        outcome = "that link becomes a to-do" if target else "that link will lead nowhere"
-        staging.warn("link", source.path, f"links to the note; {outcome}", line)
+        message = (
+            tr("links to the note; that link becomes a to-do")
+            if target
+            else tr("links to the note; that link will lead nowhere")
+        )
+        staging.warn("link", source.path, message, line)
     if broken[_NAMED:]:
-        staging.warn("link", None, f"So do {counted(len(broken) - _NAMED, 'more line')}.")
+        staging.warn(
+            "link", None, tr_count("So do {count:,} more line.", "So do {count:,} more lines.", len(broken) - _NAMED)
+        )
 
 
 def _remove_or_report_copies(staging: Staging, other: Document, said: list[str]) -> None:
@@ -94,7 +100,7 @@ def _remove_or_report_copies(staging: Staging, other: Document, said: list[str])
         _remove_lines(staging, other, quotes)
     copies = (n for n, line in enumerate(other.page.lines, 1) if not is_a_quote(line) and any(s in line for s in said))
     if number := next(copies, None):
-        staging.warn("duplicate", other.path, "also has some of the note's text, and is left as it is", number)
+        staging.warn("duplicate", other.path, tr("also has some of the note's text, and is left as it is"), number)
 
 
 def _remove_lines(staging: Staging, document: Document, unwanted: set[str]) -> None:

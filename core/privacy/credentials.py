@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from lamina.core.messages import to_translate
 from lamina.core.privacy.secret_keys import unnamed_secrets
 from lamina.core.privacy.secret_names import named_secrets
 from lamina.core.privacy.secret_places import placed_secrets
@@ -51,7 +52,7 @@ def _candidate_spans(text: str) -> Iterator[tuple[int, int, str]]:
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     yield from placed_secrets(text, lowered)
     yield from unnamed_secrets(text, lowered)
-    yield from ((*span, "password or key") for span in named_secrets(text, lowered))
+    yield from ((*span, to_translate("password or key")) for span in named_secrets(text, lowered))
 
 
 def _merge_overlaps(matches: Iterator[tuple[int, int, str]]) -> list[tuple[int, int, str]]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from lamina.core.messages import to_translate
 from lamina.core.text.regex import regex
 from lamina.core.text.words import CJK, fold
 
@@ -27,18 +28,18 @@ _PHONE = regex(
 )
 _NEARBY = r"\b[^\n\d]{0,20}?"
 _LABELLED = {
-    "phone number": regex(
+    to_translate("phone number"): regex(
         rf"(?i)\b(?:(?:tele)?phone|tel[eé]fono|tel|tlf|tfno|mobile|m[oó]vil|cell|celular|whatsapp"
         rf"|(?:call|reach|text|ring|contact) (?:me|us|him|her|them)|call(?= [\d+(])|ll[aá]m[ae](?:me|nos"
         rf"|r?\ al)){_NEARBY}"
         rf"(?P<value>\+?\(?\d(?:[ .()-]{{0,2}}\d){{6,13}}){_END}"
     ),
-    "ID number": regex(
+    to_translate("ID number"): regex(
         r"(?i)\b(?:dni|nie|nif|ssn|curp|rfc:|rut|cpf|nino|passport|pasaporte|c[eé]dula|social security|seguridad social"
         rf"|(?:national|student|tax) (?:id|insurance|number)|id (?:number|card)){_NEARBY}"
         rf"(?P<value>(?-i:\b[A-Z]{{1,4}}[ -]?)?\d(?:[ .-]?\d){{5,12}}(?-i:-?[A-Z][A-Z\d]{{0,7}})?){_END}"
     ),
-    "bank number": regex(
+    to_translate("bank number"): regex(
         rf"(?i)\b(?:iban|account|acct|routing|sort code|cuenta|card|tarjeta|clabe)\b"
         r"(?:\W{1,4}(?:number|no|n[uú]mero|bancaria|corriente|de cr[eé]dito|is|es)\b){0,3}\W{1,4}"
         rf"(?P<value>(?-i:\b[A-Z]{{2}})?\d(?:[ -]?\d){{7,25}}){_END}"
@@ -81,13 +82,17 @@ def _personal_data_spans(text: str, names: Sequence[str]) -> Iterator[tuple[int,
     from stdnum import iban, luhn
 
     shapes: list[tuple[str, re.Pattern[str], Callable[[str], bool]]] = [
-        ("e-mail address", _EMAIL, bool),
-        ("home path", _HOME, bool),
-        ("bank number", _IBAN, lambda value: iban.is_valid(value, check_country=False) or value.count(" ") > 3),
-        ("bank number", _CARD, lambda value: not value.isdigit() or luhn.is_valid(value)),
-        ("ID number", _NATIONAL_ID, bool),
+        (to_translate("e-mail address"), _EMAIL, bool),
+        (to_translate("home path"), _HOME, bool),
+        (
+            to_translate("bank number"),
+            _IBAN,
+            lambda value: iban.is_valid(value, check_country=False) or value.count(" ") > 3,
+        ),
+        (to_translate("bank number"), _CARD, lambda value: not value.isdigit() or luhn.is_valid(value)),
+        (to_translate("ID number"), _NATIONAL_ID, bool),
         *((kind, pattern, lambda value: not _A_DATE.match(value)) for kind, pattern in _LABELLED.items()),
-        ("phone number", _PHONE, lambda value: sum(map(str.isdigit, value)) > 7),
+        (to_translate("phone number"), _PHONE, lambda value: sum(map(str.isdigit, value)) > 7),
         *(("name", _name_pattern(name), bool) for name in names),
     ]
     numbered, whole = _around_long_numbers(text), [(0, len(text))]

@@ -1,5 +1,6 @@
 """Recognises text that holds for one person or one machine, and so does not belong in a shared file."""
 
+from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 
 _NOT_A_PERSON = r"(?!(?:runner|ubuntu|node|app|user|username|you|me|vagrant|deploy|pi|ec2-user|shared|public)\b)"
@@ -31,5 +32,5 @@ def names_one_persons_folder(text: str) -> bool:
 def why_personal(text: str) -> str:
     """Return why a text does not belong in a file that the team shares, or an empty string if it does."""
     if names_one_persons_folder(text) or _OF_ONE_MACHINE.search(text):
-        return "names a path or address of one machine"
-    return "is a personal preference" if _A_PREFERENCE.search(text) else ""
+        return tr("names a path or address of one machine")
+    return tr("is a personal preference") if _A_PREFERENCE.search(text) else ""

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import TextIO
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.privacy import terminal
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -45,7 +46,7 @@ def exit_of_output(*streams: TextIO, private: bool = False) -> Exit:
     """Return the exit that these streams are: the screen, or an agent. `private` asks for a person's view in a pipe."""
     if terminal.is_started_by_an_agent():
         if private:
-            raise UserError("--private is refused in a shell that an agent started.")
+            raise UserError(tr("--private is refused in a shell that an agent started."))
         return Exit.CLAUDE
     return Exit.SCREEN if private or all(map(terminal.is_a_terminal, streams)) else Exit.CLAUDE
 

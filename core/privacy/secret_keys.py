@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lamina.core.messages import to_translate
 from lamina.core.privacy.secret_values import ValueShape, is_random, shape_of
 from lamina.core.text.regex import regex
 
@@ -18,27 +19,45 @@ _EDGE = r"(?<![A-Za-z0-9])"
 # These give a match its name, and are believed even in a URL or a path. Other keys are found by their shape.
 _FORMATS = (
     _Format(
-        "private key",
+        to_translate("private key"),
         ("private key",),
         r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]|\\[rn])*(?:[\w-]+: .*\s+)*"
         r"[A-Za-z0-9+/=]{16,}+(?:(?:[\s>]|\\[rn])++[A-Za-z0-9+/=]{16,}+)*+"
         r"(?:[\sA-Za-z0-9+/=>\\]{0,80}-----END [A-Z ]*-----)?)",
     ),
-    _Format("Anthropic key", ("sk-ant-",), rf"{_EDGE}(sk-ant-[\w-]{{16,}})"),
-    _Format("API key", ("sk-",), rf"{_EDGE}(sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{{20,}}|[A-Za-z0-9]{{20,}}))"),
-    _Format("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), rf"{_EDGE}(gh[pousr]_[A-Za-z0-9]{{20,}})"),
-    _Format("GitHub token", ("github_pat_",), r"(github_pat_\w{20,})"),
-    _Format("GitLab token", ("glpat-",), r"(glpat-[\w-]{16,})"),
-    _Format("AWS key", ("akia", "asia"), rf"{_EDGE}((?:AKIA|ASIA)[A-Z0-9]{{16}})(?![A-Za-z0-9])"),
-    _Format("Google key", ("aiza", "gocspx-", "ya29."), r"(AIza[\w-]{30,}|GOCSPX-[\w-]{20,}|ya29\.[\w-]{30,})"),
-    _Format("Slack token", ("xox", "xapp-"), r"((?:xox[abeprs]|xapp)-\d[\w-]{10,})"),
+    _Format(to_translate("Anthropic key"), ("sk-ant-",), rf"{_EDGE}(sk-ant-[\w-]{{16,}})"),
+    _Format(
+        to_translate("API key"),
+        ("sk-",),
+        rf"{_EDGE}(sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{{20,}}|[A-Za-z0-9]{{20,}}))",
+    ),
+    _Format(
+        to_translate("GitHub token"),
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"),
+        rf"{_EDGE}(gh[pousr]_[A-Za-z0-9]{{20,}})",
+    ),
+    _Format(to_translate("GitHub token"), ("github_pat_",), r"(github_pat_\w{20,})"),
+    _Format(to_translate("GitLab token"), ("glpat-",), r"(glpat-[\w-]{16,})"),
+    _Format(to_translate("AWS key"), ("akia", "asia"), rf"{_EDGE}((?:AKIA|ASIA)[A-Z0-9]{{16}})(?![A-Za-z0-9])"),
+    _Format(
+        to_translate("Google key"), ("aiza", "gocspx-", "ya29."), r"(AIza[\w-]{30,}|GOCSPX-[\w-]{20,}|ya29\.[\w-]{30,})"
+    ),
+    _Format(to_translate("Slack token"), ("xox", "xapp-"), r"((?:xox[abeprs]|xapp)-\d[\w-]{10,})"),
     _Format("webhook", ("hooks.slack.com", "/api/webhooks/"), r"(?:slack\.com/services|/api/webhooks)/([\w/-]{24,})"),
-    _Format("Stripe key", ("k_live_", "k_test_", "whsec_"), r"((?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,})"),
-    _Format("access token", ("npm_", "hf_", "gsk_", "xai-"), rf"{_EDGE}((?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{{30,}})"),
-    _Format("PyPI token", ("pypi-age",), r"(pypi-AgE[\w-]{30,})"),
-    _Format("SendGrid key", ("sg.",), rf"{_EDGE}(SG\.[\w-]{{16,}}\.[\w-]{{16,}})"),
-    _Format("bot token", ("aa",), r"(?<!\d)(\d{8,10}:AA[\w-]{30,})"),
-    _Format("JSON web token", ("eyj",), rf"{_EDGE}(eyJ[\w-]{{8,}}+\.eyJ[\w-]{{8,}}+\.[\w-]{{8,}})"),
+    _Format(
+        to_translate("Stripe key"),
+        ("k_live_", "k_test_", "whsec_"),
+        r"((?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,})",
+    ),
+    _Format(
+        to_translate("access token"),
+        ("npm_", "hf_", "gsk_", "xai-"),
+        rf"{_EDGE}((?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{{30,}})",
+    ),
+    _Format(to_translate("PyPI token"), ("pypi-age",), r"(pypi-AgE[\w-]{30,})"),
+    _Format(to_translate("SendGrid key"), ("sg.",), rf"{_EDGE}(SG\.[\w-]{{16,}}\.[\w-]{{16,}})"),
+    _Format(to_translate("bot token"), ("aa",), r"(?<!\d)(\d{8,10}:AA[\w-]{30,})"),
+    _Format(to_translate("JSON web token"), ("eyj",), rf"{_EDGE}(eyJ[\w-]{{8,}}+\.eyJ[\w-]{{8,}}+\.[\w-]{{8,}})"),
 )
 _CLUES = tuple(clue for each in _FORMATS for clue in each.clues)
 _KEY_CHARACTERS = bytes(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lamina.core.messages import to_translate
 from lamina.core.privacy.secret_values import ValueShape, end_of, shape_of, value_at
 from lamina.core.text.regex import regex
 
@@ -44,13 +45,17 @@ _SCHEME_OF_A_HEADER = regex(r"(?:[Bb]earer|: ?Basic) (?=[\w.~+/=-]{16})")
 def placed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """Yield (start, stop, kind) for each secret in a URL, an HTTP header or a command. `lowered` is `text.lower()`."""
     if "@" in text:
-        yield from ((*span, "password in a URL") for span in _passwords_in_urls(text))
+        yield from ((*span, to_translate("password in a URL")) for span in _passwords_in_urls(text))
     if "bearer " in lowered or "basic " in lowered:
-        yield from ((*span, "bearer token") for span in _values_after(_SCHEME_OF_A_HEADER, text, ValueShape.MIXED))
+        yield from (
+            (*span, to_translate("bearer token")) for span in _values_after(_SCHEME_OF_A_HEADER, text, ValueShape.MIXED)
+        )
     found = {clue for clue in _CLUES if clue in lowered}
     for clues, least, before in _COMMANDS if found else ():
         if not found.isdisjoint(clues):
-            yield from ((*span, "secret in a command") for span in _values_after(re.compile(before), text, least))
+            yield from (
+                (*span, to_translate("secret in a command")) for span in _values_after(re.compile(before), text, least)
+            )
 
 
 def _values_after(before: re.Pattern[str], text: str, least: ValueShape) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
-from lamina.core.text.words import counted
+from lamina.core.messages import tr, tr_count
 from lamina.core.workspace.records import parse_record, record_text
 from lamina.core.workspace.storage import names_in
 from lamina.core.workspace.user_places import MovedAutoMemory
@@ -21,25 +21,30 @@ def plan_allow(memory: Memory, paths: Collection[Path], *, take_back: bool = Fal
     folder that the project's settings name for the auto memory is allowed as that.
     """
     workspace, staging, names = memory.workspace, Staging(memory.workspace), []
-    moved, what = workspace.moved_auto_memory(), counted(len(paths), "git-ignored path")
+    moved = workspace.moved_auto_memory()
+    what = tr_count("{count:,} git-ignored path", "{count:,} git-ignored paths", len(paths))
     for path in paths:
         name = workspace.name_of(real := Path(os.path.realpath(path)))
         if take_back:  # whatever the settings say by now
             names.append(MovedAutoMemory("", real).entry)
         if moved and real == moved.folder:
             stage_auto_memory(staging, moved, take_back=take_back)
-            what = counted(len(paths), "path") if len(paths) > 1 else "the auto memory's folder"
+            what = (
+                tr_count("{count:,} path", "{count:,} paths", len(paths))
+                if len(paths) > 1
+                else tr("the auto memory's folder")
+            )
             continue
         if not take_back and not path.exists():
-            raise UserError(f"{workspace.name_of(path)} does not exist.")
+            raise UserError(tr("{name} does not exist.", name=workspace.name_of(path)))
         if name == ".":
-            raise UserError("That is the whole workspace.", hint="Name a file or a folder in it.")
+            raise UserError(tr("That is the whole workspace."), hint=tr("Name a file or a folder in it."))
         if take_back or not path.is_dir():
             names.append(name)
         else:
             names += [f"{name}/", *(each for each in memory.discovery.passed_over if each.startswith(f"{name}/"))]
     stage_allowed(staging, names, take_back=take_back)
-    return staging.change_set(f"{'Stop allowing' if take_back else 'Allow'} {what}")
+    return staging.change_set(tr("Stop allowing {what}", what=what) if take_back else tr("Allow {what}", what=what))
 
 
 def stage_auto_memory(staging: Staging, moved: MovedAutoMemory, *, take_back: bool = False) -> None:
@@ -47,7 +52,8 @@ def stage_auto_memory(staging: Staging, moved: MovedAutoMemory, *, take_back: bo
     workspace = staging.workspace
     if not take_back and workspace.root.is_relative_to(moved.folder):
         raise UserError(
-            f"{moved.folder} holds the whole project.", hint=f"Name a folder of its own in {moved.settings}."
+            tr("{folder} holds the whole project.", folder=moved.folder),
+            hint=tr("Name a folder of its own in {settings}.", settings=moved.settings),
         )
     # In the project, git may well ignore it.
     inside = [f"{workspace.name_of(moved.folder)}/"] if moved.folder.is_relative_to(workspace.root) else []

@@ -31,7 +31,7 @@ def project_named(workspace: Workspace, name: str) -> Project:
     cards = identity.cards(workspace.data.parent)
     name = by_id(name, ((each, each) for each in cards), tr("workspace"), "workspaces")
     if name == workspace.id:
-        raise UserError(f"{name} is this project's own data.")
+        raise UserError(tr("{name} is this project's own data.", name=name))
     return stored_project(workspace, name, cards[name])
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from lamina.core.layers.lessons.reading import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import is_laminas, status_in_use
-from lamina.core.text.words import counted
+from lamina.core.messages import tr, tr_count
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.recent import is_new_to_show
 from lamina.core.workspace.status_choice import is_in_doubt
@@ -29,9 +29,9 @@ def _summary(memory: Memory) -> str:
     """Sum up what was found, as in "the status docs/NOW.md, 12 lessons and 3 journal files"."""
     status, count = status_in_use(memory), len({lesson.key for lesson in lessons(memory)})
     parts = [
-        f"the status {status.document.name}" if status else "no status",
-        *([counted(count, "lesson")] * bool(count)),
+        tr("the status {name}", name=status.document.name) if status else tr("no status"),
+        *([tr_count("{count:,} lesson", "{count:,} lessons", count)] * bool(count)),
     ]
     if journal := memory.files(Layer.JOURNAL):
-        parts.append(counted(len(journal), "journal file"))
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        parts.append(tr_count("{count:,} journal file", "{count:,} journal files", len(journal)))
+    return tr("{first} and {last}", first=", ".join(parts[:-1]), last=parts[-1]) if parts[1:] else parts[0]

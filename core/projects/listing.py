@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr, tr_count
 from lamina.core.sessions.sources import COPY_SUFFIX
-from lamina.core.text.words import counted
 from lamina.core.workspace import identity
 from lamina.core.workspace.homes import claude_slug
 from lamina.core.workspace.locations import stored_locations
@@ -31,8 +31,15 @@ class Project(NamedTuple):
     @property
     def contents(self) -> str:
         """What is stored, in words. Empty if there is nothing that a user would miss."""
-        counts = ((self.private_notes, "private note"), (self.sessions, "session"), (self.changes, "change"))
-        return ", ".join([*(counted(*each) for each in counts if each[0]), *["a sync remote"] * self.syncs])
+        parts = (
+            tr_count("{count:,} private note", "{count:,} private notes", self.private_notes)
+            if self.private_notes
+            else "",
+            tr_count("{count:,} session", "{count:,} sessions", self.sessions) if self.sessions else "",
+            tr_count("{count:,} change", "{count:,} changes", self.changes) if self.changes else "",
+            tr("a sync remote") if self.syncs else "",
+        )
+        return ", ".join(filter(None, parts))
 
 
 def known_projects(workspace: Workspace) -> list[Project]:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace import identity
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.connection import ID_IN_GIT, is_a_root
@@ -65,9 +66,12 @@ def worktrees_to_pick_from(workspace: Workspace) -> list[Path]:
 def require_pickable_worktree(workspace: Workspace) -> Path:
     """Return the worktree that the user is in, if it can be picked."""
     if not (worktrees := worktrees_to_pick_from(workspace)):
-        raise UserError(f"The memory is in {workspace.root}. Only a bare repository has a choice.")
+        raise UserError(tr("The memory is in {root}. Only a bare repository has a choice.", root=workspace.root))
     if (top := checkout_top(workspace.checkout)) is None or top not in worktrees:
-        raise UserError(f"{workspace.checkout} is not a worktree.", hint="Run this in the one that will stay.")
+        raise UserError(
+            tr("{checkout} is not a worktree.", checkout=workspace.checkout),
+            hint=tr("Run this in the one that will stay."),
+        )
     return top
 
 

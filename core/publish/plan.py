@@ -11,6 +11,7 @@ from lamina.core.errors import Notice, UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import PRIVATE, shareable_files
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
@@ -21,7 +22,6 @@ from lamina.core.publish.redact import redact_public_text
 from lamina.core.publish.repository import PublicRepository
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 
@@ -49,7 +49,12 @@ class Publication:
     @property
     def outcome(self) -> str:
         """The message to show after publishing."""
-        return f"{self.folder} has {counted(self.public, 'PUBLIC file')}. `git push` there makes that public."
+        return tr_count(
+            "{folder} has {count:,} PUBLIC file. `git push` there makes that public.",
+            "{folder} has {count:,} PUBLIC files. `git push` there makes that public.",
+            self.public,
+            folder=self.folder,
+        )
 
 
 def public_documents(memory: Memory) -> list[Document]:
@@ -74,7 +79,10 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
 
     def read_published(name: str) -> bytes | None:
         if os.path.realpath(folder / name) != str(folder / name):
-            raise UserError(f"{folder / name} is reached through a link, so nothing is published.", hint="Remove it.")
+            raise UserError(
+                tr("{folder} is reached through a link, so nothing is published.", folder=folder / name),
+                hint=tr("Remove it."),
+            )
         return disk.read(target.writable(folder / name), str(folder / name))
 
     for document in public:
@@ -89,7 +97,11 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
         if not _may_be_published(text, Sensitivity.PUBLIC, memory):
             found = find_credentials(decoded.text, memory.harmless) or find_credentials(text, memory.harmless)
             credentials += [(name, each) for each in found]
-            message = f"is not published: line {found[0].line} looks like a credential ({found[0].kind})"
+            message = tr(
+                "is not published: line {line} looks like a credential ({kind})",
+                line=found[0].line,
+                kind=tr(found[0].kind),
+            )
             notices.append(Notice("secret", name, found[0].line, message))
             continue
         change = Change(folder / name, read_published(name), decoded.encoding.encode(text) if lines else content)
@@ -102,12 +114,16 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
         before = read_published(name) if os.path.isfile(folder / name) else None
         if before is not None and (name in owned or _sensitivity_of_bytes(before) is Sensitivity.PUBLIC):
             changes.append(Change(folder / name, before, None))
-            why = "is no longer PUBLIC" if name in known else "is gone"
-            message = f"{why}, so it is removed; the public repository's git history still has it"
+            if name in known:
+                message = tr("is no longer PUBLIC, so it is removed; the public repository's git history still has it")
+            else:
+                message = tr("is gone, so it is removed; the public repository's git history still has it")
             notices.append(Notice("sensitivity", name, 1, message))
     if not public:
-        notices.append(Notice("sensitivity", "", 1, "No file is tagged `sensitivity: PUBLIC`, so none is published."))
-    change_set = ChangeSet("Publish", folder, tuple(changes), tuple(notices))
+        notices.append(
+            Notice("sensitivity", "", 1, tr("No file is tagged `sensitivity: PUBLIC`, so none is published."))
+        )
+    change_set = ChangeSet(tr("Publish"), folder, tuple(changes), tuple(notices))
     held = {name for name, _ in credentials}
     unfinished = repository.uncommitted() & (owned | staying) - held
     to_commit = tuple(sorted(unfinished | {change_set.name_of(change.path) for change in changes}))
@@ -143,8 +159,13 @@ def _sensitivity_of_bytes(content: bytes) -> Sensitivity:
 
 def _warnings_for_file(name: str, lines: list[int], *, replaces_another: bool) -> list[Notice]:
     listed = ", ".join(map(str, lines[:_LINES_NAMED])) + ("…" if len(lines) > _LINES_NAMED else "")
-    scrubbed = f"what names an unpublished file is left out of line{'s' if len(lines) > 1 else ''} {listed}"
+    scrubbed = tr_count(
+        "what names an unpublished file is left out of line {listed}",
+        "what names an unpublished file is left out of lines {listed}",
+        len(lines),
+        listed=listed,
+    )
     return [
         *([Notice("link", name, lines[0], scrubbed)] if lines else []),
-        *([Notice("setup", name, 1, "replaces a file that Lamina did not publish")] if replaces_another else []),
+        *([Notice("setup", name, 1, tr("replaces a file that Lamina did not publish"))] if replaces_another else []),
     ]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import PRIVATE
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.publish.no_longer_public import PublicVersions
@@ -51,7 +52,15 @@ def check_push(folder: Path, remote: str, refs: str, project: Memory | None) -> 
     for name, content in git.objects([*commits, *(row[1] for row in rows)]).items():  # annotated tags too
         for found in find_credentials(decode(content).text.partition("\n\n")[2], harmless)[:1]:
             leaks.append(
-                Leak(name, Notice("secret", "", 1, f"its message has what looks like a credential ({found.kind})"))
+                Leak(
+                    name,
+                    Notice(
+                        "secret",
+                        "",
+                        1,
+                        tr("its message has what looks like a credential ({kind})", kind=tr(found.kind)),
+                    ),
+                )
             )
     files = list(_files_in_commits(git, commits).items())
     public = PublicVersions(project, PublicRepository(folder))
@@ -62,7 +71,7 @@ def check_push(folder: Path, remote: str, refs: str, project: Memory | None) -> 
             leaks += (Leak(commit, each) for each in _leaks_in_file(name, page, public.withheld, harmless))
             if sensitivity_of(page) is Sensitivity.PUBLIC:
                 public.add(commit, name, page)
-    lapsed = "was PUBLIC then, but is not any more"
+    lapsed = tr("was PUBLIC then, but is not any more")
     return leaks + [Leak(commit, Notice("sensitivity", name, 1, lapsed)) for commit, name in public.lapsed()]
 
 
@@ -84,14 +93,21 @@ def _files_in_commits(git: Git, commits: list[str]) -> dict[tuple[str, str], str
 
 def _leaks_in_file(name: str, page: Markdown, withheld: set[str], harmless: frozenset[str]) -> Iterator[Notice]:
     for found in find_credentials(page.text, harmless):
-        yield Notice("secret", name, found.line, f"line {found.line} looks like a credential ({found.kind})")
+        yield Notice(
+            "secret",
+            name,
+            found.line,
+            tr("line {line} looks like a credential ({kind})", line=found.line, kind=tr(found.kind)),
+        )
     layer = patterns.layer_of(fold(name))
     level, is_markdown = sensitivity_of(page), name.lower().endswith(MARKDOWN_SUFFIXES)
     is_tagged = level is not Sensitivity.INTERNAL or bool(re.match(r"(?i)internal", page.meta.get("sensitivity", "")))
     is_a_note = layer is not None or name in withheld or (is_markdown and not _BOILERPLATE.fullmatch(name.lower()))
     if layer is Layer.PERSONAL or name.startswith(PRIVATE):
-        yield Notice("sensitivity", name, 1, "is a personal file")
+        yield Notice("sensitivity", name, 1, tr("is a personal file"))
     elif level is Sensitivity.UNREADABLE and (is_a_note or is_markdown):
-        yield Notice("sensitivity", name, 1, "has a sensitivity tag that cannot be read")
+        yield Notice("sensitivity", name, 1, tr("has a sensitivity tag that cannot be read"))
     elif level not in (Sensitivity.PUBLIC, Sensitivity.UNREADABLE) and (is_tagged or is_a_note):
-        yield Notice("sensitivity", name, 1, f"is tagged {level.name}" if is_tagged else "is not tagged PUBLIC")
+        yield Notice(
+            "sensitivity", name, 1, tr("is tagged {name}", name=level.name) if is_tagged else tr("is not tagged PUBLIC")
+        )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.layers.shareable import is_safe
+from lamina.core.messages import tr
 from lamina.core.workspace.git_process import FALLBACK_IDENTITY, Git, GitFailed, checkout_at
 
 # It says nothing of the files, and it is how any clone knows which of them Lamina published.
@@ -69,5 +70,9 @@ class PublicRepository:
                 options = ("--quiet", "--only", "--pathspec-from-file=-", "--pathspec-file-nul")
                 git.run("commit", *options, "--message", f"Publish the memory\n\n{_TRAILER}", given=listed)
         except GitFailed as failure:
-            message = f"The files are in {self.folder}, but git could not commit them: {failure}"
-            raise UserError(message, hint="Publish again once that is fixed.") from None
+            message = tr(
+                "The files are in {folder}, but git could not commit them: {failure}",
+                folder=self.folder,
+                failure=failure,
+            )
+            raise UserError(message, hint=tr("Publish again once that is fixed.")) from None

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.git_process import checkout_at
 
 
@@ -12,7 +13,10 @@ def checked_address(given: str, start: Path) -> str:
     """Validate a remote's address and return it. A path is made absolute, from `start`."""
     address = given.strip()
     if not address or address.startswith("-") or not address.isprintable():
-        raise UserError(f"{redact_url(given)!r} is not the address of a git repository.", hint="Give a URL or a path.")
+        raise UserError(
+            tr("{given!r} is not the address of a git repository.", given=redact_url(given)),
+            hint=tr("Give a URL or a path."),
+        )
     return os.path.realpath(start / os.path.expanduser(address)) if _is_path(address) else address
 
 

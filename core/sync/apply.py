@@ -10,12 +10,12 @@ from lamina.core.changes.lock import locked
 from lamina.core.changes.removals import Removals
 from lamina.core.errors import UserError
 from lamina.core.layers.shareable import path_of
+from lamina.core.messages import tr, tr_count
 from lamina.core.sync.address import redact_url
 from lamina.core.sync.mirror import Unreachable
 from lamina.core.sync.plan_builder import SyncPlan
 from lamina.core.sync.pulled_entries import SYNC_TAG
 from lamina.core.sync.state import State, load_state, message_if_killed, save_state, sync_lock
-from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.git_process import GitFailed
 from lamina.core.workspace.workspace import Workspace
@@ -37,8 +37,8 @@ def apply_sync(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
     fetched = plan.fetched
     with sync_lock(workspace), message_if_killed(workspace) as if_killed:
         if load_state(workspace) != fetched.stored:
-            return SyncOutcome(problem=UserError("Another sync ran here in the meantime."), overtaken=True)
-        if_killed("A sync was interrupted before it sent anything. Nothing is lost: sync again to finish it.")
+            return SyncOutcome(problem=UserError(tr("Another sync ran here in the meantime.")), overtaken=True)
+        if_killed(tr("A sync was interrupted before it sent anything. Nothing is lost: sync again to finish it."))
         state = State(fetched.mirror.address, fetched.branch, fetched.ledger)
         state = replace(
             state, synced=fetched.stored.synced, has_erased=fetched.stored.has_erased, personal=plan.personal
@@ -58,7 +58,7 @@ def apply_sync(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
             commit = fetched.mirror.commit(fetched.commit, plan.files, git.head(workspace.root))
             sending = replace(plan.after_push, commit=commit)
             save_state(workspace, replace(state, sending=sending))
-            if_killed("A sync was interrupted while sending, so the remote has all of it or none. Sync again.")
+            if_killed(tr("A sync was interrupted while sending, so the remote has all of it or none. Sync again."))
             try:
                 fetched.mirror.push(commit, fetched.branch)
             except GitFailed as failure:
@@ -79,9 +79,12 @@ def set_remote(workspace: Workspace, address: str) -> None:
 
 def sync_summary(received: int, sent: int) -> str:
     """Return the line that says how many files a sync received and sent."""
-    counts = ((received, "received"), (sent, "sent"))
-    told = ", ".join(f"{counted(count, 'file')} {verb}" for count, verb in counts if count)
-    return f"Synced: {told}." if told else "Already in sync."
+    parts = (
+        tr_count("{count:,} file received", "{count:,} files received", received) if received else "",
+        tr_count("{count:,} file sent", "{count:,} files sent", sent) if sent else "",
+    )
+    told = ", ".join(filter(None, parts))
+    return tr("Synced: {told}.", told=told) if told else tr("Already in sync.")
 
 
 def _outcome_of_failed_push(plan: SyncPlan, failure: GitFailed) -> SyncOutcome:
@@ -91,6 +94,10 @@ def _outcome_of_failed_push(plan: SyncPlan, failure: GitFailed) -> SyncOutcome:
     except Unreachable as unreachable:
         return SyncOutcome(problem=unreachable)
     if has_moved or "cannot lock ref" in failure.message:
-        return SyncOutcome(problem=UserError("Another machine synced in the meantime."), overtaken=True)
-    message = f"{redact_url(mirror.address)} did not take the changes: {redact_url(failure.message)}"
-    return SyncOutcome(problem=UserError(message, hint="They are safe here, and the next sync sends them."))
+        return SyncOutcome(problem=UserError(tr("Another machine synced in the meantime.")), overtaken=True)
+    message = tr(
+        "{address} did not take the changes: {message}",
+        address=redact_url(mirror.address),
+        message=redact_url(failure.message),
+    )
+    return SyncOutcome(problem=UserError(message, hint=tr("They are safe here, and the next sync sends them.")))

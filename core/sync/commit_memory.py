@@ -13,6 +13,7 @@ from lamina.core.layers.ignored_text import literal_ignore_pattern
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import agents_file, restricted_in_the_export
 from lamina.core.layers.shareable import is_safe, shareable_files, would_be_memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.sync.quoted_notes import Sources
@@ -20,7 +21,6 @@ from lamina.core.text.conflict_marks import read_marks
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import split_lines
-from lamina.core.text.words import counted
 from lamina.core.workspace import git as reading
 from lamina.core.workspace.git_process import Git, GitFailed, checkout_at
 from lamina.core.workspace.ignoring import RULES_FILE
@@ -40,7 +40,12 @@ class MemoryCommit(NamedTuple):
     """Why nothing can be committed now."""
 
     def __str__(self) -> str:
-        return f"{counted(len(self.names), 'memory file')} on {self.branch}"
+        return tr_count(
+            "{count:,} memory file on {branch}",
+            "{count:,} memory files on {branch}",
+            len(self.names),
+            branch=self.branch,
+        )
 
 
 def commits_its_memory(memory: Memory) -> bool:
@@ -62,7 +67,7 @@ def set_commits_after_wrap_up(workspace: Workspace, commits: bool) -> None:
 def plan_commit(memory: Memory, change_set: ChangeSet) -> MemoryCommit:
     """Plan a commit of the memory files that will differ from the last commit once this change set is applied."""
     if (git := checkout_at(memory.root)) is None:
-        return MemoryCommit(obstacle=f"{memory.root.name} is not in a git repository.")
+        return MemoryCommit(obstacle=tr("{name} is not in a git repository.", name=memory.root.name))
     try:
         return _plan_commit(git, memory, change_set)
     except GitFailed as failure:
@@ -86,16 +91,16 @@ def commit_memory(workspace: Workspace, planned: MemoryCommit) -> str | None:
     except GitFailed as failure:
         with suppress(GitFailed):
             git.names("update-index", "--force-remove", "-z", "--stdin", given=new)
-        raise UserError(f"The wrap-up is written, but git did not commit it: {failure}") from None
+        raise UserError(tr("The wrap-up is written, but git did not commit it: {failure}", failure=failure)) from None
     return reading.head(workspace.root)
 
 
 def _plan_commit(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
     """Sort the changed memory files into those to commit and those to leave out, with the reason."""
     if busy := git.operation_under_way():
-        return MemoryCommit(obstacle=f"A git {busy} is under way.")
+        return MemoryCommit(obstacle=tr("A git {busy} is under way.", busy=busy))
     if (branch := git.answer("symbolic-ref", "--short", "HEAD")) is None:
-        return MemoryCommit(obstacle="No branch is checked out.")
+        return MemoryCommit(obstacle=tr("No branch is checked out."))
     real = {change_set.name_of(memory.workspace.writable(change.path)): change.after for change in change_set.changes}
     written = {name: content for name, content in real.items() if not os.path.isabs(name) and is_safe(name)}
     status = _git_status_codes(git)
@@ -105,16 +110,16 @@ def _plan_commit(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommi
     for name in changed:
         content = written[name] if name in written else disk.read(memory.root / name, name)
         if status.get(name, " ")[0] not in " ?":
-            reasons[name] = "it has staged changes"
+            reasons[name] = tr("it has staged changes")
         elif name in filtered:
-            reasons[name] = "git filters it, and Lamina runs no filter"
+            reasons[name] = tr("git filters it, and Lamina runs no filter")
         elif reason := _reason_not_to_commit(decode(content or b"").text, memory):
             reasons[name] = reason
         elif content and sources.quotes_restricted_text(name, content):
-            reasons[name] = "it quotes a restricted note, which `lamina doctor --fix` takes out"
+            reasons[name] = tr("it quotes a restricted note, which `lamina doctor --fix` takes out")
         elif name == agents_file(memory) and restricted_in_the_export(memory):
-            reasons[name] = "it quotes restricted rules, which `lamina doctor --fix` takes out"
-    left_out = tuple(Notice("setup", name, 1, f"is not committed: {why}") for name, why in reasons.items())
+            reasons[name] = tr("it quotes restricted rules, which `lamina doctor --fix` takes out")
+    left_out = tuple(Notice("setup", name, 1, tr("is not committed: {why}", why=why)) for name, why in reasons.items())
     return MemoryCommit(tuple(name for name in changed if name not in reasons), branch, left_out)
 
 
@@ -149,10 +154,10 @@ def _names_with_git_filter(git: Git, names: list[str]) -> set[str]:
 
 def _reason_not_to_commit(text: str, memory: Memory) -> str:
     if sensitivity_of(Markdown(text)).is_restricted:
-        return "its tag restricts it"
+        return tr("its tag restricts it")
     if find_credentials(text, memory.harmless):
-        return "it holds what looks like a credential"
-    return "it has conflict marks" if read_marks(text) else ""
+        return tr("it holds what looks like a credential")
+    return tr("it has conflict marks") if read_marks(text) else ""
 
 
 def _git_status_codes(git: Git) -> dict[str, str]:

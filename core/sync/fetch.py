@@ -9,6 +9,7 @@ from lamina.core import limits
 from lamina.core.changes.history import History
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.shareable import MANIFEST, MAX_SIZE
+from lamina.core.messages import tr
 from lamina.core.publish.destination import remembered_destination
 from lamina.core.sync.address import is_remote_of, redact_url
 from lamina.core.sync.manifest import hashed, read_manifest
@@ -23,7 +24,9 @@ BASES_TAG = "sync-bases"
 
 class NoRemote(UserError):
     def __init__(self) -> None:
-        super().__init__("No remote is set for this workspace.", hint="Name one once: `lamina sync --remote URL`.")
+        super().__init__(
+            tr("No remote is set for this workspace."), hint=tr("Name one once: `lamina sync --remote URL`.")
+        )
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,11 @@ def fetch(
     files = mirror.tree(commit)
     if sum(min(blob.size, MAX_SIZE) for blob in files.values()) > limits.REMOTE_BYTES:
         raise UserError(
-            f"{redact_url(mirror.address)} holds over {limits.REMOTE_BYTES // 10**9} GB, which is not a memory."
+            tr(
+                "{address} holds over {remote_bytes} GB, which is not a memory.",
+                address=redact_url(mirror.address),
+                remote_bytes=limits.REMOTE_BYTES // 10**9,
+            )
         )
     manifest = [blob.id for blob in [files.pop(MANIFEST, None)] if blob and blob.is_file and blob.size <= MAX_SIZE]
     withdrawn, tags = read_manifest(next(iter(mirror.git.objects(manifest).values()), None))
@@ -82,7 +89,9 @@ def fetch(
         earlier = {name: blob.id for name, blob in mirror.tree(common).items() if name in ledger.base}
         ledger = replace(ledger, commit=common, base=earlier, behind={})
         if is_known:
-            notices.append(Notice("setup", "", 1, "The remote's history was replaced. What it lacks is sent again."))
+            notices.append(
+                Notice("setup", "", 1, tr("The remote's history was replaced. What it lacks is sent again."))
+            )
     return Fetched(mirror, stored, branch, commit, files, withdrawn, tags, ledger, is_the_projects, tuple(notices))
 
 
@@ -90,10 +99,16 @@ def _refuse_wrong_places(workspace: Workspace, address: str) -> None:
     """Raise if the address is this workspace itself, or the public repository."""
     if Path(address.removeprefix("file://")) in (workspace.root, workspace.root / ".git"):
         raise UserError(
-            f"{address} is this workspace.", hint="Sync needs another repository, such as an empty bare one."
+            tr("{address} is this workspace.", address=address),
+            hint=tr("Sync needs another repository, such as an empty bare one."),
         )
     if (public := remembered_destination(workspace)) and public.is_dir() and is_remote_of(public, address):
-        raise UserError(f"{redact_url(address)} is the public repository, and a sync carries more than PUBLIC files.")
+        raise UserError(
+            tr(
+                "{address} is the public repository, and a sync carries more than PUBLIC files.",
+                address=redact_url(address),
+            )
+        )
 
 
 def _ledger_after_interruption(workspace: Workspace, state: State, mirror: Mirror, commit: str | None) -> Ledger:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Mapping
 
 from lamina.core.layers.shareable import MANIFEST
+from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import decode
 from lamina.core.workspace.records import parse_record, record_text
@@ -12,7 +13,7 @@ from lamina.core.workspace.records import parse_record, record_text
 
 def read_manifest(content: bytes | None) -> tuple[set[str], dict[str, str]]:
     """Return the withdrawn files, each `hashed`, and the tag of those that were withdrawn for their tag."""
-    record = parse_record(decode(content or b"").text, f"The remote's {MANIFEST}")
+    record = parse_record(decode(content or b"").text, tr("The remote's {manifest}", manifest=MANIFEST))
     listed, tags = record.get("withdrawn"), record.get("tags")
     restricted = [level.name for level in Sensitivity if level.is_restricted]
     return (

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from lamina.core import clock
 from lamina.core.errors import UserError
 from lamina.core.layers.shareable import MANIFEST, sync_home
+from lamina.core.messages import tr
 from lamina.core.sync.address import redact_url
 from lamina.core.sync.manifest import hashed
 from lamina.core.workspace.git_process import DiskFull, Git, GitFailed
@@ -33,8 +34,8 @@ class Unreachable(UserError):
 
     def __init__(self, address: str, failure: GitFailed) -> None:
         super().__init__(
-            f"{redact_url(address)} cannot be reached: {redact_url(str(failure))}",
-            hint="Nothing is lost. Check the address and the connection, and sync again.",
+            tr("{address} cannot be reached: {failure}", address=redact_url(address), failure=redact_url(str(failure))),
+            hint=tr("Nothing is lost. Check the address and the connection, and sync again."),
         )
 
 

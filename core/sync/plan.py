@@ -12,6 +12,7 @@ from lamina.core.layers.journal.naming import holds_several_entries, twin_names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.identity import are_unrelated, page_of
 from lamina.core.layers.shareable import PRIVATE, path_of
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.sync.fetch import Fetched, before_undone_syncs
 from lamina.core.sync.indexes import QuotingFiles, is_derived
 from lamina.core.sync.merging.merge_file import HERE, THERE, Merging, Style, merge_versions
@@ -21,11 +22,11 @@ from lamina.core.sync.versions import FileVersions
 from lamina.core.sync.withdrawals import Withdrawals
 from lamina.core.text.decoding import decode
 from lamina.core.text.merge import Choice, Keep
-from lamina.core.text.words import counted
 from lamina.core.workspace.git_process import blob_id
 from lamina.core.workspace.layer import Layer
 
-_SIDES = ("this machine's", "the remote's")
+_NOTE_MOVES = to_translate("was written on two machines; this one's note moves to {name}")
+_ENTRY_MOVES = to_translate("was written on two machines; this one's entry moves to {name}")
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ def _carries_personal(fetched: Fetched, chosen: bool | None) -> bool:
     """True if the user's own memory takes part. The choice holds for one remote, and never for the project's own."""
     if fetched.is_the_projects and chosen:
         raise UserError(
-            "Your own memory is not sent to this remote, because the project's code goes there too.",
-            hint="Sync through a private repository of your own.",
+            tr("Your own memory is not sent to this remote, because the project's code goes there too."),
+            hint=tr("Sync through a private repository of your own."),
         )
     as_before = fetched.stored.personal and fetched.stored.remote == fetched.mirror.address
     return not fetched.is_the_projects and (as_before if chosen is None else chosen)
@@ -172,10 +173,12 @@ class _Planner:
 
     def _report_restored(self, restored: set[str]) -> None:
         if restored:
-            files = counted(len(restored), "synced file")
-            self._builder.add_notice(
-                "setup", "", f"{files} vanished from this machine, perhaps by accident. They are brought back."
+            message = tr_count(
+                "{count:,} synced file vanished from this machine, perhaps by accident. They are brought back.",
+                "{count:,} synced files vanished from this machine, perhaps by accident. They are brought back.",
+                len(restored),
             )
+            self._builder.add_notice("setup", "", message)
 
     def _merge_file(self, trail: FileNames, restored: set[str]) -> Contents:
         """Merge one file, and return what both sides should have. A change on one side wins, even a deletion."""
@@ -198,15 +201,16 @@ class _Planner:
             if is_note and are_unrelated(page_of(here), page_of(there)):
                 path = PurePosixPath(name)
                 numbered = (str(path.with_stem(f"{path.stem}-{number}")) for number in count(2))
-                return self._keep_both_files(name, here, there, "note", numbered)
+                return self._keep_both_files(name, here, there, _NOTE_MOVES, numbered)
             here = _with_remote_title(here, there, self._memory.root.name)
             if layer is Layer.JOURNAL and not holds_several_entries(path_of(self._memory.workspace, name)):
                 ours, theirs = (set(decode(side).text.splitlines()) for side in (here, there))
                 if ours <= theirs or theirs <= ours:  # one entry, which one side has added to
                     return {name: there if ours <= theirs else here}
-                return self._keep_both_files(name, here, there, "entry", twin_names(name))
+                return self._keep_both_files(name, here, there, _ENTRY_MOVES, twin_names(name))
         style = Style.SESSIONS if layer is Layer.STATUS and self._both_wrapped_up else Style.of(layer)
-        merging = merge_versions(self._builder.display_name(name), base, here, there, style, _SIDES)
+        sides = (tr("this machine's"), tr("the remote's"))
+        merging = merge_versions(self._builder.display_name(name), base, here, there, style, sides)
         return self._finish_merge(trail, merging, here, there)
 
     def _finish_merge(self, trail: FileNames, merging: Merging, here: bytes | None, there: bytes | None) -> Contents:
@@ -221,17 +225,20 @@ class _Planner:
             return self._place(trail, there) | {self._free_name(here, twin_names(name)): here}
         if merging.kept_tag:
             self._builder.add_notice(
-                "sensitivity", name, f"keeps the stricter tag, {merging.kept_tag.name}: both sides changed it"
+                "sensitivity",
+                name,
+                tr("keeps the stricter tag, {name}: both sides changed it", name=merging.kept_tag.name),
             )
         return self._place(trail, merging.result(choices))
 
     def _postpone_conflict(self, trail: FileNames, question: MergeQuestion) -> None:
         """Report an unanswered conflict, and keep the file's base so that the next sync asks again."""
-        what = "deleted on one side and changed on the other" if any(question.missing) else "changed on both sides"
+        if any(question.missing):
+            message = tr("was deleted on one side and changed on the other; both stay as they are until it is merged")
+        else:
+            message = tr("was changed on both sides; both stay as they are until it is merged")
         self._builder.waiting.append(question.name)
-        self._builder.notices.append(
-            Notice("conflict", question.name, 1, f"was {what}; both stay as they are until it is merged")
-        )
+        self._builder.notices.append(Notice("conflict", question.name, 1, message))
         self._disputed |= {*trail}
         if trail.base in self._versions.base and trail.base not in self._versions.behind:
             self._builder.base[trail.base] = self._versions.base[trail.base]
@@ -244,12 +251,12 @@ class _Planner:
                 self._builder.moved |= {name: former, former: name}
         return {**dict.fromkeys(trail), name: content}
 
-    def _keep_both_files(self, name: str, here: bytes, there: bytes, kind: str, other_names: Iterable[str]) -> Contents:
+    def _keep_both_files(
+        self, name: str, here: bytes, there: bytes, notice: str, other_names: Iterable[str]
+    ) -> Contents:
         """Rename this machine's file, where two machines took one name. The file that was shared first keeps it."""
         twin = self._free_name(here, other_names)
-        self._builder.add_notice(
-            "duplicate", name, f"was written on two machines; this one's {kind} moves to {PurePosixPath(twin).name}"
-        )
+        self._builder.add_notice("duplicate", name, tr(notice, name=PurePosixPath(twin).name))
         return {name: there} if twin in self._versions.there else {name: there, twin: here}
 
     def _plan_derived_file(self, trail: FileNames, restored: set[str], quoting: QuotingFiles) -> None:
@@ -271,4 +278,4 @@ class _Planner:
                     name, *(each and quoting.scrubbed(name, each) for each in self._versions.contents_of(name)[1:])
                 )
         except UserError as error:
-            self._builder.add_notice("unreadable", trail.here, f"is not synced: {error.message}")
+            self._builder.add_notice("unreadable", trail.here, tr("is not synced: {message}", message=error.message))

@@ -12,6 +12,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.errors import Check, Notice
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import MANIFEST, path_of
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.sync.deletions import synced_file_sensitivity
@@ -21,12 +22,9 @@ from lamina.core.sync.pulled_entries import SYNC_TAG
 from lamina.core.sync.state import Ledger
 from lamina.core.sync.versions import FileVersions
 from lamina.core.text.decoding import decode
-from lamina.core.text.words import counted
 from lamina.core.workspace.cache_names import QUOTING_CACHES
 from lamina.core.workspace.git_process import blob_id
 from lamina.core.workspace.workspace import Workspace
-
-STILL_THERE = "the remote's history still has it"
 
 Contents = dict[str, bytes | None]
 """Files by name. None stands for a file that is deleted."""
@@ -134,7 +132,11 @@ class PlanBuilder:
         self._starts_once_sent |= starts
         for name, content in files.items():
             if content is None and name not in self.moved:
-                self.add_notice("sensitivity", name, f"is deleted on your other machines too, but {STILL_THERE}")
+                self.add_notice(
+                    "sensitivity",
+                    name,
+                    tr("is deleted on your other machines too, but the remote's history still has it"),
+                )
 
     def _report(self, refusal: _Refusal) -> None:
         """Add a refusal's warnings to the plan."""
@@ -185,7 +187,9 @@ class PlanBuilder:
                 before = self._versions.content(here.get(name) or here.get(self.moved.get(name, ""))) or b""
                 known = {each.fingerprint for each in find_credentials(decode(before).text)}
                 if found := find_credentials(decode(content).text, known | self._memory.harmless):
-                    return self._refusal_for_credentials(name, found, "taken from the remote")
+                    return self._refusal_for_credentials(
+                        name, found, tr("is not taken from the remote: line {line} looks like a credential ({kind})")
+                    )
         return None
 
     def _refusal_to_send(self, files: Contents) -> _Refusal | None:
@@ -195,18 +199,21 @@ class PlanBuilder:
             if content is not None:
                 level, text = synced_file_sensitivity(name, content), decode(content).text
                 if level.is_restricted and self._fetched.is_the_projects:
-                    message = "is not sent: it is restricted, and this remote is the project's own"
+                    message = tr("is not sent: it is restricted, and this remote is the project's own")
                     return _Refusal([Notice("sensitivity", self.display_name(name), 1, message)])
                 if release(text, Exit.PRIVATE_SYNC, level, harmless=harmless) is None:
-                    return self._refusal_for_credentials(name, find_credentials(text, harmless), "sent")
+                    return self._refusal_for_credentials(
+                        name,
+                        find_credentials(text, harmless),
+                        tr("is not sent: line {line} looks like a credential ({kind})"),
+                    )
         return None
 
-    def _refusal_for_credentials(self, name: str, found: Sequence[Credential], verb: str) -> _Refusal:
-        """Return a refusal that lists a file's credentials, and warns of the first."""
+    def _refusal_for_credentials(self, name: str, found: Sequence[Credential], warning: str) -> _Refusal:
+        """Return a refusal that lists a file's credentials, and fills in `warning` for the first."""
         shown = self.display_name(name)
         notices = [
-            Notice("secret", shown, each.line, f"is not {verb}: line {each.line} looks like a credential ({each.kind})")
-            for each in found[:1]
+            Notice("secret", shown, each.line, warning.format(line=each.line, kind=tr(each.kind))) for each in found[:1]
         ]
         return _Refusal(notices, [(shown, each) for each in found])
 
@@ -232,7 +239,7 @@ class PlanBuilder:
         return SyncPlan(
             fetched=fetched,
             incoming=self._incoming_change_set(),
-            outgoing=ChangeSet("Sync", root, self._changes(sent, versions.there)),
+            outgoing=ChangeSet(tr("Sync"), root, self._changes(sent, versions.there)),
             files=files,
             conflicts=self.conflicts,
             waiting=self.waiting,
@@ -248,15 +255,19 @@ class PlanBuilder:
     def _incoming_change_set(self) -> ChangeSet:
         versions, notices = self._versions, list(self.notices)
         if self.unwritten:
-            files = counted(len(self.unwritten), "file")
-            notices.append(
-                Notice("setup", "", 1, f"Left as git checked them out: {files}. Other machines keep theirs.")
+            message = tr_count(
+                "Left as git checked them out: {count:,} file. Other machines keep theirs.",
+                "Left as git checked them out: {count:,} files. Other machines keep theirs.",
+                len(self.unwritten),
             )
+            notices.append(Notice("setup", "", 1, message))
         was = {**self._fetched.ledger.base, **versions.behind}
         tags = {SYNC_TAG: [secrets.token_hex(8)], BASES_TAG: [f"{was.get(name, '')} {name}" for name in self.arriving]}
         caches = ["index-*", "vectors-*", *QUOTING_CACHES]
         tags |= {"wipes": caches} if self.restricted else {}
-        return ChangeSet("Sync", self._memory.root, self._changes(self.arriving, versions.here), tuple(notices), tags)
+        return ChangeSet(
+            tr("Sync"), self._memory.root, self._changes(self.arriving, versions.here), tuple(notices), tags
+        )
 
     def _ledger_after_incoming(self) -> Ledger:
         fetched, checkouts = self._fetched, self._versions.checkouts

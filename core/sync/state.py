@@ -8,6 +8,7 @@ from pathlib import Path
 from lamina.core.changes import news
 from lamina.core.errors import UserError
 from lamina.core.layers.shareable import sync_home
+from lamina.core.messages import tr
 from lamina.core.workspace.storage import load_as, make_private_folder, save_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -84,7 +85,7 @@ def sync_lock(workspace: Workspace) -> Iterator[None]:
         with FileLock(_lock_file(workspace), timeout=_PATIENCE_SECONDS):
             yield
     except Timeout:
-        raise UserError("Another sync of this workspace has been running for five minutes.") from None
+        raise UserError(tr("Another sync of this workspace has been running for five minutes.")) from None
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from lamina.core.errors import Check, Notice, UserError
 from lamina.core.layers import shareable
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import MAX_SIZE, PERSONAL, PRIVATE, path_of
+from lamina.core.messages import tr
 from lamina.core.sync.checkouts import Checkouts
 from lamina.core.sync.fetch import Fetched
 from lamina.core.text.decoding import decode
@@ -48,7 +49,7 @@ class FileVersions:
         self.here, self.base = self.as_the_remote_spells(self.here), self.as_the_remote_spells(fetched.ledger.base)
         for name, blob in fetched.files.items():
             if not blob.is_file or blob.size > MAX_SIZE:
-                self._skip(name, "link", "is not taken from the remote: it is a link, or too large")
+                self._skip(name, "link", tr("is not taken from the remote: it is a link, or too large"))
         changed = (name for name in self.names if self.here.get(name, "") != self.there.get(name))
         wanted = {side[name] for name in changed for side in (self.there, self.base) if name in side}
         self._contents |= fetched.mirror.git.objects(wanted - self._contents.keys())
@@ -113,13 +114,13 @@ class FileVersions:
         workspace = self._memory.workspace
         try:
             if os.path.getsize(path) > MAX_SIZE:
-                raise UserError(f"it is over {MAX_SIZE // 10**6} MB")
-            if (content := disk.read(workspace.writable(path), "it")) is not None:
+                raise UserError(tr("it is over {max_size} MB", max_size=MAX_SIZE // 10**6))
+            if (content := disk.read(workspace.writable(path), tr("it"))) is not None:
                 self.here[name] = blob_id(content)
                 self._contents[self.here[name]] = content
         except (UserError, OSError) as error:
-            why = error.message if isinstance(error, UserError) else "it cannot be read"
-            self._skip(name, "unreadable", f"is not synced: {why.rstrip('.')}")
+            why = error.message if isinstance(error, UserError) else tr("it cannot be read")
+            self._skip(name, "unreadable", tr("is not synced: {why}", why=why.rstrip(".")))
 
     def _skip(self, name: str, check: Check, message: str) -> None:
         """Leave a file out of the sync, with a warning."""
@@ -136,12 +137,14 @@ class FileVersions:
         for name in unknown:
             path, was_synced = path_of(workspace, name), name in self.base
             if not shareable.is_safe(name) or (name not in would_be and not was_synced):
-                self._skip(name, "setup", "is not taken from the remote: it is not a memory file")
+                self._skip(name, "setup", tr("is not taken from the remote: it is not a memory file"))
             elif is_blind and (twin := spellings.setdefault(caseless_name(name), name)) != name:
-                self._skip(name, "conflict", f"is not taken from the remote: this disk takes it for {twin}")
+                self._skip(
+                    name, "conflict", tr("is not taken from the remote: this disk takes it for {twin}", twin=twin)
+                )
             elif not _is_absent(path):
                 if not was_synced:
-                    self._skip(name, "setup", "is not taken from the remote: what has its name here is not memory")
+                    self._skip(name, "setup", tr("is not taken from the remote: what has its name here is not memory"))
                 elif name in would_be and (shareable.is_plain(path) or not os.path.exists(path)):
                     self._read_local_file(
                         name, path
@@ -149,9 +152,9 @@ class FileVersions:
                 else:
                     self.no_longer_memory.add(name)
             elif name not in would_be and self.there[name] != self.base[name]:
-                self._skip(name, "setup", "is not taken from the remote: it is not a memory file")
+                self._skip(name, "setup", tr("is not taken from the remote: it is not a memory file"))
             elif not self._may_create(name, path) or os.path.realpath(path) in taken:
-                self._skip(name, "link", "is not taken from the remote: its folder is a link to somewhere else")
+                self._skip(name, "link", tr("is not taken from the remote: its folder is a link to somewhere else"))
             else:
                 taken.add(os.path.realpath(path))
 
@@ -175,8 +178,8 @@ class FileVersions:
                 here, there = self.content(self.here.get(name)), self.content(self.there.get(name))
                 arrives = there is not None and self.there[name] not in (self.base.get(name), self.here.get(name))
                 if arrives and (folder := takes_over_a_folder(self._memory, name, there or b"")):
-                    why = f"it makes {folder}/ the exercise's folder, and that has other files here"
-                    self._skip(name, "setup", f"is not taken from the remote: {why}")
+                    why = tr("it makes {folder}/ the exercise's folder, and that has other files here", folder=folder)
+                    self._skip(name, "setup", tr("is not taken from the remote: {why}", why=why))
                 elif shareable.is_safe(name) and (content := there if arrives else here) is not None:
                     setting[name] = content
                 if name in self.skipped and here is not None:

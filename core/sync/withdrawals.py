@@ -7,13 +7,14 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.earlier_versions import EarlierVersions
 from lamina.core.layers.shareable import PRIVATE, path_of
+from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sync.deletions import Deletions, synced_file_sensitivity
 from lamina.core.sync.fetch import Fetched
 from lamina.core.sync.manifest import hashed
 from lamina.core.sync.merging.headers import tagged
 from lamina.core.sync.moves import FileNames, is_a_note
-from lamina.core.sync.plan_builder import STILL_THERE, PlanBuilder, staging_for_sync
+from lamina.core.sync.plan_builder import PlanBuilder, staging_for_sync
 from lamina.core.sync.versions import FileVersions
 
 
@@ -58,7 +59,7 @@ class Withdrawals:
             elif name in self.withheld:
                 self._withhold(name)
             elif name in self.secret_there:
-                self._warn(name, "is not taken from the remote: it is tagged SECRET, and should not be there")
+                self._warn(name, tr("is not taken from the remote: it is tagged SECRET, and should not be there"))
             elif self._should_keep_local_copy(name):
                 self._keep_local_copy(name, name)
             else:
@@ -103,8 +104,14 @@ class Withdrawals:
         self._builder.withdrawing.add(name)
         if level:
             self._builder.tags[hashed(name)] = level.name
-        others = f"tag theirs {level.name} when they sync" if level else "keep theirs"
-        self._warn(name, f"is no longer synced. Other machines {others}, and {STILL_THERE}")
+            message = tr(
+                "is no longer synced. Other machines tag theirs {name} when they sync, and the remote's history"
+                " still has it",
+                name=level.name,
+            )
+        else:
+            message = tr("is no longer synced. Other machines keep theirs, and the remote's history still has it")
+        self._warn(name, message)
 
     def _withhold(self, name: str) -> None:
         """Leave a restricted file out of the sync, in both directions."""
@@ -113,9 +120,9 @@ class Withdrawals:
         for key in {hashed(name), hashed(name.removeprefix(PRIVATE))} & {*self._fetched.ledger.withdrew}:
             self._builder.tags.setdefault(key, level.name)  # release 0.1 withdrew it without saying why
         if level is not Sensitivity.SECRET:
-            self._warn(name, "is not sent: it is restricted, and this remote is the project's own")
+            self._warn(name, tr("is not sent: it is restricted, and this remote is the project's own"))
         elif name in self._versions.there:
-            self._warn(name, "is not taken from the remote: the file of that name here is SECRET")
+            self._warn(name, tr("is not taken from the remote: the file of that name here is SECRET"))
 
     def _keep_local_copy(self, name: str, here: str) -> None:
         """Keep the copy (`here`) of a file that another machine withdrew, and give it the tag that it got there."""
@@ -124,15 +131,30 @@ class Withdrawals:
             try:
                 self._restrict(here, Sensitivity[tag])
             except UserError as error:
-                self._warn(here, f"was tagged {tag} on another machine. Tag it here by hand: {error.message}")
+                self._warn(
+                    here,
+                    tr(
+                        "was tagged {tag} on another machine. Tag it here by hand: {message}",
+                        tag=tag,
+                        message=error.message,
+                    ),
+                )
             else:
                 self._builder.base.pop(name, None)
                 self._builder.restricted.add(name)
-                self._warn(here, f"was tagged {tag} on another machine, and so it is here; {STILL_THERE}")
+                self._warn(
+                    here,
+                    tr(
+                        "was tagged {tag} on another machine, and so it is here; the remote's history still has it",
+                        tag=tag,
+                    ),
+                )
                 return
         self._builder.kept.append(name)
         if name not in self._fetched.ledger.kept:
-            self._warn(here, f"was withdrawn on another machine. It stays here, and {STILL_THERE}")
+            self._warn(
+                here, tr("was withdrawn on another machine. It stays here, and the remote's history still has it")
+            )
 
     def _restrict(self, name: str, level: Sensitivity) -> None:
         """Tag this machine's copy, with all that was added to it here. A note moves to the private folder."""

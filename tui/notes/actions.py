@@ -10,6 +10,7 @@ from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import stated_tag
+from lamina.core.messages import to_translate, tr
 from lamina.core.notes.api import (
     Edit,
     Erasable,
@@ -33,13 +34,15 @@ from lamina.tui.keys.notes import NOTES
 from lamina.tui.services import Services
 
 _WHAT_A_TAG_DOES = {
-    "PUBLIC": "In the project. Claude reads it, and it may be published.",
-    "INTERNAL": "In the project. Claude reads it; never published.",
-    "SENSITIVE": "Outside the project. Never given to Claude.",
-    "PRIVATE": "Outside the project. Never given to Claude.",
-    "SECRET": "Outside the project. Only its title is shown; never synced.",
+    "PUBLIC": to_translate("In the project. Claude reads it, and it may be published."),
+    "INTERNAL": to_translate("In the project. Claude reads it; never published."),
 }
-_FOR_GOOD = "Its text leaves the undo history too, for good."
+_WHAT_A_RESTRICTED_TAG_DOES = {
+    "SENSITIVE": to_translate("Never given to Claude."),
+    "PRIVATE": to_translate("Never given to Claude."),
+    "SECRET": to_translate("Only its title is shown; never synced."),
+}
+_FOR_GOOD = to_translate("Its text leaves the undo history too, for good.")
 _USUAL_KINDS = (PLAIN, "depends_on", "part_of", "uses", "relates_to", "supersedes")
 _SOMETHING_ELSE = "\0"
 
@@ -48,12 +51,14 @@ Plan = Callable[[Memory, Document], ChangeSet]
 
 def what_a_tag_does(services: Services, tag: str) -> str:
     """Say where a note with this tag is kept, and who may have it."""
-    effect = _WHAT_A_TAG_DOES.get(tag, "The tag stays as it is.")
-    return effect.replace("Outside the project", "In this private store") if services.is_private_store else effect
+    if effect := _WHAT_A_RESTRICTED_TAG_DOES.get(tag):
+        place = tr("In this private store.") if services.is_private_store else tr("Outside the project.")
+        return f"{place} {tr(effect)}"
+    return tr(_WHAT_A_TAG_DOES[tag]) if tag in _WHAT_A_TAG_DOES else tr("The tag stays as it is.")
 
 
 def rename(services: Services, note: Document) -> None:
-    question = "The new title; the file and the links to it follow"
+    question = tr("The new title; the file and the links to it follow")
     _ask_for_text(services, question, note.title, lambda title: _propose_edit(services, note, Edit(title=title)))
 
 
@@ -65,10 +70,11 @@ def retag(services: Services, note: Document) -> None:
 
     options = [Option(tag, (Sensitivity[tag], False), what_a_tag_does(services, tag)) for tag in TAGS]
     if not note.is_secret:
-        options.append(Option("and erase", (Sensitivity.SECRET, True), f"SECRET. {_FOR_GOOD}"))
+        options.append(Option(tr("and erase"), (Sensitivity.SECRET, True), f"SECRET. {tr(_FOR_GOOD)}"))
     now = stated_tag(note).name
     services.push_screen(
-        Picker(f"Tag “{note.title}”", options, start=TAGS.index(now if now in TAGS else "PRIVATE")), propose_tag
+        Picker(tr("Tag “{title}”", title=note.title), options, start=TAGS.index(now if now in TAGS else "PRIVATE")),
+        propose_tag,
     )
 
 
@@ -78,10 +84,10 @@ def forget(services: Services, note: Document) -> None:
             _propose_and_clean_up(services, note, plan_forget, purge=purge)
 
     options = [
-        Option("Forget", False, f"{NOTES.key('undo')} can still bring it back."),
-        Option("Forget and erase", True, _FOR_GOOD),
+        Option(tr("Forget"), False, tr("{key} can still bring it back.", key=NOTES.key("undo"))),
+        Option(tr("Forget and erase"), True, tr(_FOR_GOOD)),
     ]
-    services.push_screen(Picker(f"Forget “{note.title}”", options), propose_forgetting)
+    services.push_screen(Picker(tr("Forget “{title}”", title=note.title), options), propose_forgetting)
 
 
 def erase(services: Services) -> None:
@@ -89,16 +95,16 @@ def erase(services: Services) -> None:
 
     def confirm_erasure(path: Path | None) -> None:
         if path:
-            options = [Option("Keep it", False), Option("Erase it", True, "This cannot be undone.")]
-            picker = Picker(f"Erase {path.name} from the history?", options)
+            options = [Option(tr("Keep it"), False), Option(tr("Erase it"), True, tr("This cannot be undone."))]
+            picker = Picker(tr("Erase {name} from the history?", name=path.name), options)
             services.push_screen(picker, lambda yes: _erase_note_history(services, path) if yes else None)
 
     def list_erasable(found: list[Erasable]) -> None:
         if found:
             options = [Option(each.path.name, each.path, each.why) for each in found]
-            services.push_screen(Picker("Erase from the undo history", options), confirm_erasure)
+            services.push_screen(Picker(tr("Erase from the undo history"), options), confirm_erasure)
         else:
-            services.tell("The undo history has no forgotten or SECRET note.")
+            services.tell(tr("The undo history has no forgotten or SECRET note."))
 
     in_background(services.app, lambda: erasable(services.fresh_memory()), list_erasable)
 
@@ -107,7 +113,9 @@ def relate(services: Services, note: Document) -> None:
     """Ask for a relation and a target, and add that link to the note."""
 
     def ask_for_target(kind: str) -> None:
-        title = f"{note.title} {'links to' if kind == PLAIN else kind.replace('_', ' ')}…"
+        title = (
+            tr("{title} links to…", title=note.title) if kind == PLAIN else f"{note.title} {kind.replace('_', ' ')}…"
+        )
         choose_target(
             services,
             title,
@@ -119,12 +127,12 @@ def relate(services: Services, note: Document) -> None:
         known = dict.fromkeys(
             [*_USUAL_KINDS, *sorted({edge.kind for edge in graph_of(services.current_memory()).edges} - {LISTS})]
         )
-        return [*(Option(kind, kind) for kind in known), Option("Another relation…", _SOMETHING_ELSE)]
+        return [*(Option(kind, kind) for kind in known), Option(tr("Another relation…"), _SOMETHING_ELSE)]
 
     in_background(
         services.app,
         relation_options,
-        lambda options: _pick_or_type(services, "How it is related", options, ask_for_target),
+        lambda options: _pick_or_type(services, tr("How it is related"), options, ask_for_target),
     )
 
 
@@ -134,15 +142,15 @@ def choose_target(services: Services, title: str, but_not: str, chosen: Callable
     def target_options() -> list[Option[str]]:
         nodes = [node for node in graph_of(services.current_memory()).nodes.values() if node.path != but_not]
         listed = (Option(node.title, node.id, _target_remark(services.current_memory(), node)) for node in nodes)
-        return [*listed, Option("A note that is not written yet…", _SOMETHING_ELSE)]
+        return [*listed, Option(tr("A note that is not written yet…"), _SOMETHING_ELSE)]
 
     in_background(services.app, target_options, lambda options: _pick_or_type(services, title, options, chosen))
 
 
 def _target_remark(memory: Memory, node: Node) -> str:
     if node.file is None:
-        return "to do"
-    return "private: a link gives its name away" if memory.read(node.file).sensitivity.is_restricted else node.type
+        return tr("to do")
+    return tr("private: a link gives its name away") if memory.read(node.file).sensitivity.is_restricted else node.type
 
 
 def _pick_or_type(services: Services, title: str, options: list[Option[str]], chosen: Callable[[str], object]) -> None:
@@ -180,7 +188,7 @@ def _propose_and_clean_up(services: Services, note: Document, plan: Plan, *, pur
 
 def _erase_note_history(services: Services, path: Path) -> None:
     services.just_applied = None
-    done = "Done, and its text is erased from the undo history."
+    done = tr("Done, and its text is erased from the undo history.")
     in_background(services.app, lambda: erase_from_history(services.workspace, path), lambda _: services.tell(done))
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Node
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.notes.form import write_wanted_note
@@ -30,9 +31,9 @@ def offer_links(services: Services, view: DocumentView) -> None:
 
     def show_picker(options: list[Option[Lead]]) -> None:
         if options:
-            services.push_screen(Picker("Links", options), lambda lead: follow(services, lead))
+            services.push_screen(Picker(tr("Links"), options), lambda lead: follow(services, lead))
         else:
-            services.tell("This text has no links, and nothing links to it.")
+            services.tell(tr("This text has no links, and nothing links to it."))
 
     in_background(
         view,
@@ -89,18 +90,18 @@ def _link_options(memory: Memory, reading: Reading, lines: range) -> list[Option
     others = {link.node: link for link in links if link.node not in here}
     groups = {
         title: [_link_option(Lead(node), link.kind) for node, link in found.items()]
-        for title, found in (("On this line", here), ("Links to", others))
+        for title, found in ((tr("On this line"), here), (tr("Links to"), others))
     }
-    groups["Linked from"] = [
+    groups[tr("Linked from")] = [
         _link_option(Lead(graph.nodes[edge.source], edge.line), edge.kind)
         for edge in (graph.arriving(own.id) if own else ())
     ]
-    groups["Further"] = (
-        [Option("Show it in the graph", Lead(own, in_the_graph=True))] if own and graph.touching(own.id) else []
+    groups[tr("Further")] = (
+        [Option(tr("Show it in the graph"), Lead(own, in_the_graph=True))] if own and graph.touching(own.id) else []
     )
     return [each for title, listed in groups.items() if listed for each in (Option(title, None), *listed)]
 
 
 def _link_option(lead: Lead, kind: str) -> Option[Lead]:
-    where = "to do: Enter writes it" if lead.node.file is None else "" if lead.node.file.private else lead.node.path
+    where = tr("to do: Enter writes it") if lead.node.file is None else "" if lead.node.file.private else lead.node.path
     return Option(lead.node.title, lead, " · ".join(filter(None, [kind_in_words(kind), where])))

@@ -12,6 +12,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import SHELVES
 from lamina.core.layers.notes.writer import TYPES, usual_type
+from lamina.core.messages import to_translate, tr
 from lamina.core.notes.api import draft_name
 from lamina.core.privacy.sensitivity import TAGS
 from lamina.core.review.api import NoteFields, clashes_of_form, form_for, plan_form, wanted_form
@@ -27,6 +28,33 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
 from lamina.tui.widgets.line import Choice, Line
 
+_LABELS = {
+    "knowledge": to_translate("knowledge"),
+    "project": to_translate("project"),
+    "user": to_translate("user"),
+    "agent": to_translate("agent"),
+    "session": to_translate("session"),
+    "reference": to_translate("reference"),
+    "feedback": to_translate("feedback"),
+}
+
+
+class _StoredChoice(Choice):
+    """A choice among the values that a note stores, shown by their labels. `current` is added if it is another."""
+
+    def __init__(self, values: Sequence[str], current: str) -> None:
+        self._values = [*values, *([current] if current not in values else [])]
+        super().__init__([tr(_LABELS[each]) if each in _LABELS else each for each in self._values])
+        self.select(current)
+
+    @property
+    def value(self) -> str:
+        return self._values[self.current]
+
+    def select(self, label: str) -> None:
+        if label in self._values:
+            self.set(self.labels, self._values.index(label))
+
 
 class NoteForm(FormDialog):
     GROUPS = (NOTE_FORM, keys.LEAVING)
@@ -35,12 +63,12 @@ class NoteForm(FormDialog):
     def __init__(self, start: NoteFields) -> None:
         super().__init__()
         self._start = self._shown = start
-        self._title = Field(start.title, "optional; otherwise its first sentence")
-        self._text = Writing(placeholder="One fact. [[Link]] to other notes, written or not.")
+        self._title = Field(start.title, tr("optional; otherwise its first sentence"))
+        self._text = Writing(placeholder=tr("One fact. [[Link]] to other notes, written or not."))
         self._choices = {
-            "Shelf": _choice_field(SHELVES, start.shelf),
-            "Type": _choice_field(TYPES, start.type),
-            "Tagged": _choice_field([tag.lower() for tag in TAGS], start.tag),
+            to_translate("Shelf"): _StoredChoice(SHELVES, start.shelf),
+            to_translate("Type"): _StoredChoice(TYPES, start.type),
+            to_translate("Tagged"): _StoredChoice([tag.lower() for tag in TAGS], start.tag),
         }
         self._effect = Line(id="effect")
         self._autosave = self.services.autosave(draft_name(start.note or start.wanted))
@@ -48,10 +76,10 @@ class NoteForm(FormDialog):
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
-            box.border_title = paint.title("Change the note" if self._start.note else "New note")
-            yield from labelled({"Title": self._title})
+            box.border_title = paint.title(tr("Change the note") if self._start.note else tr("New note"))
+            yield from labelled({tr("Title"): self._title})
             yield self._text
-            yield from labelled(self._choices)
+            yield from labelled({tr(name): choice for name, choice in self._choices.items()})
             yield from (self._effect, self.key_bar)
 
     def on_mount(self) -> None:
@@ -81,7 +109,7 @@ class NoteForm(FormDialog):
             self._text.insert(f"[[{target}]]")
             self._text.focus()
 
-        choose_target(self.services, "Link to", self._start.note, insert_link)
+        choose_target(self.services, tr("Link to"), self._start.note, insert_link)
 
     def action_go_on(self) -> None:
         """Check the note for clashes with the memory, then preview writing it."""
@@ -92,7 +120,7 @@ class NoteForm(FormDialog):
                 return plan_form(memory, start, form, resolution)
 
             if resolution is Resolution.MERGE and not form.note:
-                services.tell("The stored text stands for both, so nothing was written.")
+                services.tell(tr("The stored text stands for both, so nothing was written."))
                 self._discard_draft_and_leave()
             else:
                 services.propose(plan_note, self._discard_draft_and_leave)
@@ -105,7 +133,7 @@ class NoteForm(FormDialog):
                 replacing="clashes",
             )
         else:
-            services.tell("Write the note first.")
+            services.tell(tr("Write the note first."))
 
     @property
     def _current_fields(self) -> NoteFields:
@@ -145,7 +173,12 @@ def write_note(services: Services, note: Document | None = None) -> None:
     if note and (note.is_secret or note.binary):
         edit, retag, rename = keys.SELECTION.key("edit"), NOTES.key("retag"), NOTES.key("rename")
         services.tell(
-            f"Its text is not shown here. {edit} opens it in your editor, {retag} retags and {rename} renames it."
+            tr(
+                "Its text is not shown here. {edit} opens it in your editor, {retag} retags and {rename} renames it.",
+                edit=edit,
+                retag=retag,
+                rename=rename,
+            )
         )
     else:
         services.push_screen(NoteForm(form_for(services.workspace, note) if note else NoteFields()))
@@ -158,10 +191,3 @@ def write_wanted_note(services: Services, name: str) -> None:
         lambda: wanted_form(services.current_memory(), name),
         lambda form: services.push_screen(NoteForm(form)),
     )
-
-
-def _choice_field(labels: Sequence[str], current: str) -> Choice:
-    """Return a field with these labels and `current` selected, which is added if it is not among them."""
-    choice = Choice([*labels, *([current] if current not in labels else [])])
-    choice.select(current)
-    return choice

@@ -13,9 +13,10 @@ from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Node
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import is_a_page, shape_of
+from lamina.core.messages import tr, tr_count
 from lamina.core.notes.api import node_named
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.words import shorten
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
@@ -69,11 +70,11 @@ class GraphScreen(Previewing[Node]):
         return offered.get(action, node is not None or action == "back")
 
     def bar_commands(self) -> list[Command]:
-        title = "Neighbours" if self._shows_dependents else "What depends"
+        title = tr("Neighbours") if self._shows_dependents else tr("What depends")
         return keys.retitled(super().bar_commands(), {"dependents": title})
 
     def on_mount(self) -> None:
-        self.rows.show_waiting("Reading the links…")
+        self.rows.show_waiting(tr("Reading the links…"))
         self._load_view()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -119,14 +120,14 @@ class GraphScreen(Previewing[Node]):
         if node and (node.file is None or node.is_entity):
             write_wanted_note(self.services, node.id)
         else:
-            self.services.tell("Select a dangling link first: it has a ☐.")
+            self.services.tell(tr("Select a dangling link first: it has a ☐."))
 
     def action_relate(self) -> None:
         node, memory = self.rows.value, self.services.memory
         if node and node.file and memory and is_a_page(node.file):
             actions.relate(self.services, memory.read(node.file))
         else:
-            self.services.tell("Only a note can be given a link.")
+            self.services.tell(tr("Only a note can be given a link."))
 
     def action_export(self) -> None:
         self.services.propose(plan_export_graph)
@@ -136,10 +137,12 @@ class GraphScreen(Previewing[Node]):
 
         def node_options() -> list[Option[str]]:
             nodes = graph_of(services.current_memory()).nodes.values()
-            return [Option(node.title, node.id, node.type or "to do") for node in nodes]
+            return [Option(node.title, node.id, node.type or tr("to do")) for node in nodes]
 
         in_background(
-            self, node_options, lambda found: services.push_screen(Picker("Go to", found, filters=True), self._walk_to)
+            self,
+            node_options,
+            lambda found: services.push_screen(Picker(tr("Go to"), found, filters=True), self._walk_to),
         )
 
     def _walk_to(self, name: str | None) -> None:
@@ -170,7 +173,7 @@ class GraphScreen(Previewing[Node]):
         steps = [shorten(one_line(node.title), 28) for node in self._view.trail]
         while steps[1:] and sum(cell_len(step) + 3 for step in steps) > width - 12:
             steps = ["…", *steps[2:]] if steps[2:] else steps[1:]
-        trail = paint.text(("Graph", "heading"), *(paint.text((" › ", "muted"), step) for step in steps))
+        trail = paint.text((tr("Graph"), "heading"), *(paint.text((" › ", "muted"), step) for step in steps))
         return paint.spread(trail, paint.muted(self._view.size * (not steps or width > 100)), width)
 
 
@@ -180,11 +183,15 @@ def _build_graph_view(memory: Memory, names: list[str], shows_dependents: bool, 
     for name in names:
         with suppress(UserError):
             trail.append(node_named(memory, name))
-    size = f"{counted(len(graph.nodes), 'node')} · {counted(len(graph.edges), 'link')}"
+    nodes, links = (
+        tr_count("{count:,} node", "{count:,} nodes", len(graph.nodes)),
+        tr_count("{count:,} link", "{count:,} links", len(graph.edges)),
+    )
+    size = f"{nodes} · {links}"
     if not trail:
-        return _GraphView(trail, graph_rows.all_nodes(graph), "Every node", size)
+        return _GraphView(trail, graph_rows.all_nodes(graph), tr("Every node"), size)
     if not shows_dependents:
-        return _GraphView(trail, graph_rows.neighbours(graph, trail[-1]), "Neighbours", size)
+        return _GraphView(trail, graph_rows.neighbours(graph, trail[-1]), tr("Neighbours"), size)
     steps = graph.dependents(trail[-1].id, typed=typed)
     return _GraphView(
         trail, graph_rows.dependents(graph, trail[-1], steps), graph_rows.dependents_title(steps, typed=typed), size

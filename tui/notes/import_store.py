@@ -6,6 +6,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import Filing
+from lamina.core.messages import to_translate, tr
 from lamina.core.notes.api import plan_import, read_export_file
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.tui import keys
@@ -14,14 +15,20 @@ from lamina.tui.keys.dialogs import FILES
 from lamina.tui.keys.notes import NOTE_IMPORT
 
 _TAGS = (Sensitivity.INTERNAL, Sensitivity.SENSITIVE, Sensitivity.PRIVATE, Sensitivity.SECRET, Sensitivity.PUBLIC)
-_OUTCOMES = {None: "is left out", Resolution.SUPERSEDE: "replaces it", Resolution.KEEP_BOTH: "is kept beside it"}
+_OUTCOMES = {
+    None: to_translate("A record that contradicts the memory is left out ({key})."),
+    Resolution.SUPERSEDE: to_translate("A record that contradicts the memory replaces it ({key})."),
+    Resolution.KEEP_BOTH: to_translate("A record that contradicts the memory is kept beside it ({key})."),
+}
 
 
 class NoteImportScreen(FilePicker):
     GROUPS = (FILES, NOTE_IMPORT, keys.LEAVING)
 
     def __init__(self) -> None:
-        super().__init__("Import notes", "one for each memory", "A vector memory store: JSON, JSON Lines or SQLite")
+        super().__init__(
+            tr("Import notes"), tr("one for each memory"), tr("A vector memory store: JSON, JSON Lines or SQLite")
+        )
         self._tag = self._outcome = 0
 
     def on_mount(self) -> None:
@@ -48,6 +55,6 @@ class NoteImportScreen(FilePicker):
         self.services.propose(plan_notes_from_exports, self.leave)
 
     def _show_settings(self) -> None:
-        outcome = list(_OUTCOMES.values())[self._outcome]
-        tagged = f"Tagged {_TAGS[self._tag].name} ({NOTE_IMPORT.key('tag')})."
-        self.remark(f"{tagged} A record that contradicts the memory {outcome} ({NOTE_IMPORT.key('settle')}).")
+        outcome = tr(list(_OUTCOMES.values())[self._outcome], key=NOTE_IMPORT.key("settle"))
+        tagged = tr("Tagged {name} ({key}).", name=_TAGS[self._tag].name, key=NOTE_IMPORT.key("tag"))
+        self.remark(f"{tagged} {outcome}")

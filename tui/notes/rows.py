@@ -17,17 +17,23 @@ from lamina.core.layers.notes.places import is_a_page, is_an_index, is_untagged,
 from lamina.core.layers.registry import registry
 from lamina.core.layers.registry_sources import Registered
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.notes.api import ToDo, to_dos
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import size_of
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.tui.keys.notes import NOTES
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.rows import Row, hint
 
 Item = Document | ToDo | Registered
+_KIND_TITLES = {
+    "skill": to_translate("Skills"),
+    "tool": to_translate("Tools"),
+    "persona": to_translate("Personas"),
+    "note": to_translate("Notes"),
+}
 
 
 class Lists(NamedTuple):
@@ -40,12 +46,20 @@ def notes_screen_lists(memory: Memory) -> Lists:
     """Build the rows and tab labels of the notes, the to-dos and the registry, and the index's gauge."""
     wanted, entries = to_dos(memory), registry(memory).entries
     pages = [memory.read(file) for file in memory.discovery.files if is_a_page(file)]
-    counts = {"Notes": sum(not is_an_index(page) for page in pages), "To do": len(wanted), "Registry": len(entries)}
+    counts = {
+        tr("Notes"): sum(not is_an_index(page) for page in pages),
+        tr("To do"): len(wanted),
+        tr("Registry"): len(entries),
+    }
     rows = (
         _note_rows(memory, pages)
-        or [hint("No notes yet. {} writes one, and {} imports a vector store's.", *map(NOTES.key, ("new", "import")))],
-        [_to_do_row(each) for each in wanted] or [hint("A [[link]] to a note that is not written yet shows here.")],
-        _registry_rows(memory, entries) or [hint("Skills, tools, personas and notes show here, each with its ID.")],
+        or [
+            hint(
+                tr("No notes yet. {} writes one, and {} imports a vector store's."), *map(NOTES.key, ("new", "import"))
+            )
+        ],
+        [_to_do_row(each) for each in wanted] or [hint(tr("A [[link]] to a note that is not written yet shows here."))],
+        _registry_rows(memory, entries) or [hint(tr("Skills, tools, personas and notes show here, each with its ID."))],
     )
     return Lists(
         rows, [f"{name} {count or ''}".strip() for name, count in counts.items()], _index_gauge_or_hint(memory)
@@ -78,18 +92,20 @@ def _note_rows(memory: Memory, pages: list[Document]) -> list[Row[Item]]:
 
 def _tag_label(memory: Memory, page: Document) -> tuple[str, str]:
     if misplaced(memory.workspace, page):
-        return f"⚠ {stated_tag(page).name}: {NOTES.key('retag')} moves it", "warning"
+        return tr("⚠ {name}: {key} moves it", name=stated_tag(page).name, key=NOTES.key("retag")), "warning"
     if not page.is_current and not page.sensitivity.is_restricted:
         return one_line(page.page.meta["status"]).lower(), "muted"
     if is_untagged(page) and not page.file.private:
-        return "" if is_an_index(page) else "untagged", "muted"
+        return "" if is_an_index(page) else tr("untagged"), "muted"
     styles = {Sensitivity.INTERNAL: "", Sensitivity.PUBLIC: "success"}
     style = styles.get(page.sensitivity, "secondary")
     return page.sensitivity.name if style else "", style
 
 
 def _to_do_row(wanted: ToDo) -> Row[Item]:
-    why = counted(len(wanted.places), "link") if wanted.reason == "link" else wanted.reason
+    why = (
+        tr_count("{count:,} link", "{count:,} links", len(wanted.places)) if wanted.reason == "link" else wanted.reason
+    )
     return Row(paint.text(("☐ ", "warning"), one_line(wanted.name)), wanted, paint.muted(why))
 
 
@@ -98,14 +114,14 @@ def _registry_rows(memory: Memory, entries: list[Registered]) -> list[Row[Item]]
     unknown = [each for each in known.citations if not known.find(each.id)]
     cited = Counter(known.find(each.id) for each in known.citations)
     if unknown:
-        rows.append(Row(paint.text(("Cited, but no such ID; the doctor suggests the nearest", "error"))))
+        rows.append(Row(paint.text((tr("Cited, but no such ID; the doctor suggests the nearest"), "error"))))
     for each in unknown:
         entry = Registered(each.id, each.kind, each.document.name, each.line)
         rows.append(Row(paint.text((" ✗ ", "error"), one_line(each.id)), entry, paint.muted(each.key)))
     for kind, own in groupby(entries, key=lambda entry: entry.kind):
-        rows.append(Row(paint.text((f"{kind.capitalize()}s", "subheading"))))
+        rows.append(Row(paint.text((tr(_KIND_TITLES[kind]), "subheading"))))
         for entry in own:
-            citations = paint.muted(f"cited {cited[entry]}×" if cited[entry] else "")
+            citations = paint.muted(tr("cited {cited}×", cited=cited[entry]) if cited[entry] else "")
             rows.append(Row(paint.text(" ", one_line(entry.id)), entry, citations))
     return rows
 
@@ -116,9 +132,9 @@ def _index_gauge_or_hint(memory: Memory) -> Text:
         return Text()
     written = {path: memory.at(path) for path in indexes}
     if any(document is None or document.page.text != indexes[path][0] for path, document in written.items()):
-        effect = " updates the index" if any(written.values()) else " writes an index"
+        effect = tr(" updates the index") if any(written.values()) else tr(" writes an index")
         return paint.text((NOTES.key("index"), "key"), (effect, "muted"))
     text, left_out = max(indexes.values(), key=lambda each: len(each[0]))
     meters = (Meter(text.count("\n"), INDEX_LINES, "lines"), Meter(size_of(text), INDEX_BYTES, "bytes"))
-    more = f"{len(left_out):,} not listed · " if left_out else ""
-    return paint.text((f"{more}index ", "muted"), paint.gauge(max(meters, key=lambda meter: meter.share)))
+    label = tr("{number:,} not listed · index ", number=len(left_out)) if left_out else tr("index") + " "
+    return paint.text((label, "muted"), paint.gauge(max(meters, key=lambda meter: meter.share)))

@@ -10,6 +10,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of, first_line
 from lamina.core.layers.notes.places import is_a_page, is_an_index, shape_of
 from lamina.core.layers.registry_sources import Registered
+from lamina.core.messages import tr
 from lamina.core.notes.api import ToDo, plan_index, plan_private_store
 from lamina.core.text.markdown import Markdown
 from lamina.tui import keys
@@ -36,7 +37,7 @@ class NotesScreen(Previewing[Item]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._tabs = Tabs(["Notes", "To do", "Registry"])
+        self._tabs = Tabs([tr("Notes"), tr("To do"), tr("Registry")])
         self._lists: Lists | None = None
         self._listed: int | None = None
         self._heading = Line(self._draw_heading, id="heading")
@@ -68,11 +69,11 @@ class NotesScreen(Previewing[Item]):
     def bar_commands(self) -> list[Command]:
         shown = super().bar_commands()
         if isinstance(self.rows.value, ToDo):
-            return keys.retitled(shown, {"new": "Write it"})
+            return keys.retitled(shown, {"new": tr("Write it")})
         return [*([keys.on_enter("Read")] if self.rows.value is not None else []), *shown]
 
     def on_mount(self) -> None:
-        self.rows.show_waiting("Reading the notes…")
+        self.rows.show_waiting(tr("Reading the notes…"))
         self.memory_changed(self.services.memory)
 
     def memory_changed(self, memory: Memory | None) -> None:
@@ -95,11 +96,15 @@ class NotesScreen(Previewing[Item]):
             document = item and memory.find(item.path if isinstance(item, Registered) else item.name)
             if isinstance(item, Registered) and not document:
                 key = keys.SELECTION.key("edit")
-                return Reading(Markdown(f"`{item.id}` is defined in `{item.path}`. **{key}** opens it."))
+                return Reading(
+                    Markdown(
+                        tr("`{id}` is defined in `{path}`. **{key}** opens it.", id=item.id, path=item.path, key=key)
+                    )
+                )
             return preview_reading(memory, document) if document else None
 
         where = shape_of(services.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
-        self.preview.name_the_place(where + (" · outside the project" if note and note.file.private else ""))
+        self.preview.name_the_place(where + (tr(" · outside the project") if note and note.file.private else ""))
         self.preview.load_reading(read_preview, lambda _: item.line if isinstance(item, Registered) else None)
         self.key_bar.refresh()
 
@@ -158,7 +163,7 @@ class NotesScreen(Previewing[Item]):
         self.app.push_screen(GraphScreen(item.path if isinstance(item, Registered) else item.name if item else None))
 
     def _run_on_selected_note(self, act: Callable[[Services, Document], object]) -> None:
-        act(self.services, self.note) if self.note else self.services.tell("Select a note first.")
+        act(self.services, self.note) if self.note else self.services.tell(tr("Select a note first."))
 
     def _show_current_tab(self, lists: Lists) -> None:
         rows, before, self._lists = lists.rows[self._tabs.current], self._lists, lists
@@ -177,5 +182,7 @@ class NotesScreen(Previewing[Item]):
         self.on_lazy_view_moved()
 
     def _draw_heading(self, width: int) -> Text:
-        title = paint.text(("Notes", "heading"), ("  private store" if self.services.is_private_store else "", "muted"))
+        title = paint.text(
+            (tr("Notes"), "heading"), (tr("  private store") if self.services.is_private_store else "", "muted")
+        )
         return paint.spread(title, self._lists.meter if self._lists else Text(), width)

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from lamina.core import clock
 from lamina.core.errors import UserError
+from lamina.core.messages import to_translate, tr
 from lamina.core.projects.api import Project, Standing, attachable, standing_of
 from lamina.core.text.dates.parse import days_ago, elapsed
 from lamina.core.text.display import one_line
@@ -27,8 +28,12 @@ from lamina.tui.widgets.split import Split
 
 # More than one, so that a project on a slow disk does not hold up the others.
 _READERS = 3
-_ONLY_THIS = "Run Lamina once in another project, and that is listed here."
-_STATES = {"live": "running", "draft": "a draft waits", "unwrapped": "not wrapped up"}
+_ONLY_THIS = to_translate("Run Lamina once in another project, and that is listed here.")
+_STATES = {
+    "live": to_translate("running"),
+    "draft": to_translate("a draft waits"),
+    "unwrapped": to_translate("not wrapped up"),
+}
 
 
 class BoardScreen(ListScreen[Path | Project]):
@@ -38,7 +43,7 @@ class BoardScreen(ListScreen[Path | Project]):
 
     def __init__(self, *, is_outside: bool = False) -> None:
         """Set up the board. `is_outside` says that the open folder is no project."""
-        super().__init__("Projects", "the last opened first")
+        super().__init__(tr("Projects"), tr("the last opened first"))
         self._here, self._is_outside = self.services.workspace.root, is_outside
         self._roots: list[Path] = []
         self._stored: list[Project] = []
@@ -53,11 +58,14 @@ class BoardScreen(ListScreen[Path | Project]):
         return isinstance(standing, Standing) and ("review" not in action or standing.reviews > 0)
 
     def bar_commands(self) -> list[Command]:
-        return [keys.on_enter("Attach" if isinstance(self.rows.value, Project) else "Open"), *super().bar_commands()]
+        return [
+            keys.on_enter(tr("Attach") if isinstance(self.rows.value, Project) else tr("Open")),
+            *super().bar_commands(),
+        ]
 
     def on_mount(self) -> None:
         workspace = self.services.workspace
-        self.rows.show_waiting("Listing the projects…")
+        self.rows.show_waiting(tr("Listing the projects…"))
         in_background(self, lambda: [each.root for each in other_workspaces(workspace)], self._list_projects)
         in_background(self, lambda: attachable(workspace), self._list_stored_data)
 
@@ -83,12 +91,15 @@ class BoardScreen(ListScreen[Path | Project]):
             else:
                 run_command()
         elif isinstance(root, Path):
-            services.switch_workspace(root, run_command, f"Now in {root.name}." * self._is_outside)
+            services.switch_workspace(root, run_command, tr("Now in {name}.", name=root.name) * self._is_outside)
 
     def describe(self, value: Path | Project) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Project):
             said = f"{value.contents.capitalize()}. {describe_origin(value)}."
-            return "Stored data", [text_line(said), text_line(f"It can be attached to {self._here.name}.", "muted")]
+            return tr("Stored data"), [
+                text_line(said),
+                text_line(tr("It can be attached to {name}.", name=self._here.name), "muted"),
+            ]
         standing = self._standings.get(value)
         lines = list(_details(standing)) if isinstance(standing, Standing) else [DiffLine(self._summary(value))]
         return value.name, [*lines, text_line(_from_home(value), "muted")]
@@ -122,10 +133,12 @@ class BoardScreen(ListScreen[Path | Project]):
     def _draw_rows(self, *, start_afresh: bool = False) -> None:
         rows = [self._project_row(root) for root in self._roots]
         if self._stored and self._here in self._roots:
-            rows.append(Row(paint.text((f"Stored data to attach to {one_line(self._here.name)}", "subheading"))))
+            rows.append(
+                Row(paint.text((tr("Stored data to attach to {name}", name=one_line(self._here.name)), "subheading")))
+            )
             rows += map(_stored_row, self._stored)
         elif self._roots == [self._here]:
-            rows.append(hint(_ONLY_THIS))
+            rows.append(hint(tr(_ONLY_THIS)))
         if start_afresh:
             elsewhere = (at for at, row in enumerate(rows) if row.value not in (None, self._here))
             self.rows.set_items(rows, next(elsewhere, 0))
@@ -133,7 +146,7 @@ class BoardScreen(ListScreen[Path | Project]):
 
     def _project_row(self, root: Path) -> Row[Path | Project]:
         standing, has_a_namesake = self._standings.get(root), sum(each.name == root.name for each in self._roots) > 1
-        place = "this folder" if root == self._here else _from_home(root.parent) if has_a_namesake else ""
+        place = tr("this folder") if root == self._here else _from_home(root.parent) if has_a_namesake else ""
         name = paint.text((one_line(root.name or str(root)), "bold"), (f"  {one_line(place)}" * bool(place), "muted"))
         right = _what_waits(standing) if isinstance(standing, Standing) else Text()
         return Row(name, root, right, paint.text("  ", self._summary(root)))
@@ -142,9 +155,9 @@ class BoardScreen(ListScreen[Path | Project]):
         """Return a project's next step, or why there is none."""
         standing = self._standings.get(root)
         if root == self._here and self._is_outside:
-            return paint.muted("It is no project. Open it to set a memory up here.")
+            return paint.muted(tr("It is no project. Open it to set a memory up here."))
         if standing is None:
-            return paint.muted("Reading…")
+            return paint.muted(tr("Reading…"))
         if isinstance(standing, UserError):
             return paint.text((f"✗ {one_line(str(standing))}", "error"))
         return paint.text(one_line(standing.next_steps[0])) if standing.next_steps else _why_no_step(standing)
@@ -152,14 +165,14 @@ class BoardScreen(ListScreen[Path | Project]):
 
 def _why_no_step(standing: Standing) -> Text:
     if standing.is_withheld:
-        return paint.muted("Its status is SECRET.")
-    return paint.muted("Its status names no next step." if standing.status else "It has no status yet.")
+        return paint.muted(tr("Its status is SECRET."))
+    return paint.muted(tr("Its status names no next step.") if standing.status else tr("It has no status yet."))
 
 
 def _what_waits(standing: Standing) -> Text:
     parts = (
-        (f"{len(standing.unwrapped)} to wrap up" * bool(standing.unwrapped), "accent"),
-        (f"{standing.reviews:,} to review" * bool(standing.reviews), "warning"),
+        (tr("{number} to wrap up", number=len(standing.unwrapped)) * bool(standing.unwrapped), "accent"),
+        (tr("{reviews:,} to review", reviews=standing.reviews) * bool(standing.reviews), "warning"),
         (days_ago(standing.last_work, clock.today()) if standing.last_work else "", "muted"),
     )
     return paint.muted(" · ").join(paint.text(part) for part in parts if part[0])
@@ -167,14 +180,14 @@ def _what_waits(standing: Standing) -> Text:
 
 def _details(standing: Standing) -> Iterator[DiffLine]:
     if standing.unwrapped:
-        yield text_line("To wrap up", "subheading")
+        yield text_line(tr("To wrap up"), "subheading")
     for row in standing.unwrapped:
-        about = f"{_STATES[row.state]}, {elapsed(row.updated, clock.now())} ago"
-        name = (one_line(row.branch or "Sessions"), "bold")
+        about = tr("{state}, {time} ago", state=tr(_STATES[row.state]), time=elapsed(row.updated, clock.now()))
+        name = (one_line(row.branch or tr("Sessions")), "bold")
         yield DiffLine(paint.text(name, (f"  {about}  ", "muted"), one_line(row.ending.goal)), bullet=True)
     if standing.status_day:
         age = f"  {one_line(standing.status)}, {days_ago(standing.status_day, clock.today())}"
-        yield DiffLine(paint.text(("Next", "subheading"), (age, "muted")))
+        yield DiffLine(paint.text((tr("Next"), "subheading"), (age, "muted")))
     yield from (text_line(step, bullet=True) for step in standing.next_steps)
     if not standing.next_steps:
         yield DiffLine(_why_no_step(standing))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lamina.core.messages import tr
 from lamina.core.projects.api import (
     Project,
     attach,
@@ -22,20 +23,19 @@ def offer_to_attach(services: Services, name: str) -> None:
     def confirm_attaching(project: Project) -> None:
         def attach_if_wanted(is_wanted: bool | None) -> None:
             if is_wanted:
-                done = f"Attached {project.contents}."
+                done = tr("Attached {contents}.", contents=project.contents)
                 in_background(
                     services.app, lambda: attach(workspace, name), lambda _: _reopen_workspace(services, done)
                 )
 
-        intro = (
-            f"{project.contents.capitalize()}. {describe_origin(project)}. "
-            f"Nothing that {workspace.root.name} has is replaced, and there is no undo."
+        intro = f"{project.contents.capitalize()}. {describe_origin(project)}. " + tr(
+            "Nothing that {name} has is replaced, and there is no undo.", name=workspace.root.name
         )
         options = [
-            Option(f"{'Move' if project.missing else 'Copy'} it to this project", True),
-            Option("Leave it", False),
+            Option(tr("Move it to this project") if project.missing else tr("Copy it to this project"), True),
+            Option(tr("Leave it"), False),
         ]
-        services.push_screen(Picker("Attach stored data", options, intro=intro), attach_if_wanted)
+        services.push_screen(Picker(tr("Attach stored data"), options, intro=intro), attach_if_wanted)
 
     in_background(services.app, lambda: project_named(workspace, name), confirm_attaching)
 
@@ -46,7 +46,7 @@ def ask_for_the_worktree(services: Services) -> None:
 
     def use_worktree(worktree: Path | None) -> None:
         if worktree:
-            done = f"The memory is in {worktree}."
+            done = tr("The memory is in {worktree}.", worktree=worktree)
             in_background(
                 services.app,
                 lambda: pick_memory_worktree(workspace, worktree),
@@ -54,8 +54,10 @@ def ask_for_the_worktree(services: Services) -> None:
             )
 
     def show_picker(options: list[Option[Path]]) -> None:
-        intro = "This repository is bare. One worktree holds the memory for all of them, so pick one that will stay."
-        services.push_screen(Picker("Where the memory lives", options, intro=intro), use_worktree)
+        intro = tr(
+            "This repository is bare. One worktree holds the memory for all of them, so pick one that will stay."
+        )
+        services.push_screen(Picker(tr("Where the memory lives"), options, intro=intro), use_worktree)
 
     def worktree_options() -> list[Option[Path]]:
         return [
@@ -70,4 +72,8 @@ def _reopen_workspace(services: Services, message: str) -> None:
 
 
 def describe_origin(project: Project) -> str:
-    return f"Its project was at {project.root}" if project.missing else f"It belongs to the original, {project.root}"
+    return (
+        tr("Its project was at {root}", root=project.root)
+        if project.missing
+        else tr("It belongs to the original, {root}", root=project.root)
+    )

@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import Credential
 from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.core.workspace.storage import Record
@@ -33,7 +34,7 @@ class OutboundScreen(Base[None]):
         self._autosave = self.services.autosave(f"{self.TITLE}-place".lower())
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading(self.TITLE or ""), self._message, self._diff, self.key_bar)
+        yield from (self.heading(tr(self.TITLE or "")), self._message, self._diff, self.key_bar)
 
     def offers(self, action: str) -> bool:
         if action.startswith("file"):
@@ -62,7 +63,7 @@ class OutboundScreen(Base[None]):
         if place:
             self.look()
         else:
-            self.show(paint.muted("Not set up yet."), "", [])
+            self.show(paint.muted(tr("Not set up yet.")), "", [])
             self.action_place()
 
     def show(self, message: Text, title: str, lines: list[DiffLine], *, can_apply: bool = False) -> None:
@@ -122,8 +123,10 @@ class OutboundScreen(Base[None]):
         def show_prompt(draft: Record | None) -> None:
             text = (draft or {}).get("text") or self.suggestion()
             if self.app.screen is self:
-                is_fresh, intro = text.strip() == self.suggestion(), "" if self.place else self.ABOUT
-                prompt = Prompt(self.ASKS, text, save_typed_place, one_line=True, intro=intro, is_a_suggestion=is_fresh)
+                is_fresh, intro = text.strip() == self.suggestion(), "" if self.place else tr(self.ABOUT)
+                prompt = Prompt(
+                    tr(self.ASKS), text, save_typed_place, one_line=True, intro=intro, is_a_suggestion=is_fresh
+                )
                 self.app.push_screen(prompt, use_place_or_leave)
 
         if not self.is_writing:

@@ -5,8 +5,8 @@ from pathlib import Path
 from rich.text import Text
 
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.publish.api import Publication, plan_publication, publish, remembered_destination
-from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.change_summary import summary_of
@@ -18,11 +18,11 @@ from lamina.tui.widgets.diff_view import DiffLine, diff_lines
 
 class PublishScreen(OutboundScreen):
     GROUPS = (PUBLISH, keys.LEAVING)
-    TITLE = "Publish"
-    ASKS = "Folder of the public repository"
-    ABOUT = (
-        "Publishing keeps a separate git repository with only the files that are tagged PUBLIC.\n\n"
-        "Links to other files, and their titles, are left out. Lamina commits there, and you push."
+    TITLE = to_translate("Publish")
+    ASKS = to_translate("Folder of the public repository")
+    ABOUT = to_translate(
+        "Publishing keeps a separate git repository with only the files that are tagged PUBLIC.\n\nLinks "
+        "to other files, and their titles, are left out. Lamina commits there, and you push."
     )
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ class PublishScreen(OutboundScreen):
             self._publication, self.credentials = found[0], found[0].credentials
             self.show(_summary(found[0]), str(found[0].folder), found[1], can_apply=found[0].has_effect)
 
-        self.say(paint.muted("Working out the change…"))
+        self.say(paint.muted(tr("Working out the change…")))
         in_background(self, plan_with_diff, show_plan, self.fail, replacing="plan")
 
     def approved(self) -> None:
@@ -67,7 +67,7 @@ class PublishScreen(OutboundScreen):
             services.tell(publication.outcome)
             self.leave()
 
-        self.say(paint.muted("Publishing…"))
+        self.say(paint.muted(tr("Publishing…")))
         in_background(self, lambda: publish(services.workspace, publication), report_and_leave, self.fail)
 
 
@@ -76,24 +76,33 @@ def _summary(publication: Publication) -> Text:
     counts, diffs = _counts_line(publication), publication.change_set.diffs
     if not diffs:
         return counts
-    return paint.text(counts, "\n", summary_of(diffs, "In the public repository, this"), " Nothing is pushed.")
+    return paint.text(counts, "\n", summary_of(diffs, tr("In the public repository, this")), tr(" Nothing is pushed."))
 
 
 def _counts_line(publication: Publication) -> Text:
     count = len(publication.credentials)
-    refused = (f"   {counted(count, 'credential')} refused" if count else "", "error")
-    public = counted(publication.public, "PUBLIC file")
+    refused = (
+        tr_count("   {count:,} credential refused", "   {count:,} credentials refused", count) if count else "",
+        "error",
+    )
     if not publication.has_effect:
-        return paint.text(("✓ Up to date", "success"), f", with {public}.", refused)
+        return paint.text(
+            (tr("✓ Up to date"), "success"),
+            tr_count(", with {count:,} PUBLIC file.", ", with {count:,} PUBLIC files.", publication.public),
+            refused,
+        )
+    in_all = tr_count("   {count:,} PUBLIC file in all", "   {count:,} PUBLIC files in all", publication.public)
     return paint.text(
-        f"{counted(len(publication.to_commit), 'file')} to commit", (f"   {public} in all", "muted"), refused
+        tr_count("{count:,} file to commit", "{count:,} files to commit", len(publication.to_commit)),
+        (in_all, "muted"),
+        refused,
     )
 
 
 def _publication_diff_lines(publication: Publication) -> list[DiffLine]:
     change_set, lines = publication.change_set, []
     if publication.needs_hook:
-        told = "A pre-push check is installed there: it refuses credentials and notes that are not PUBLIC."
+        told = tr("A pre-push check is installed there: it refuses credentials and notes that are not PUBLIC.")
         lines += [DiffLine(paint.muted(told)), DiffLine(Text())]
     lines += diff_lines(change_set.diffs, change_set.warnings, summary=True)
-    return lines or [DiffLine(paint.muted("Lamina only commits. `git push` in that folder sends the commits."))]
+    return lines or [DiffLine(paint.muted(tr("Lamina only commits. `git push` in that folder sends the commits.")))]

@@ -7,6 +7,7 @@ from textual.worker import get_current_worker
 
 from lamina.core import clock
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.sync.api import (
     Decisions,
     Fetched,
@@ -23,7 +24,6 @@ from lamina.core.sync.api import (
     sync_summary,
 )
 from lamina.core.text.dates.parse import elapsed, parse_moment
-from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import Abandoned, in_background
 from lamina.tui.dialogs.change_summary import summary_of, without_bookkeeping
@@ -37,13 +37,13 @@ from lamina.tui.widgets.diff_view import DiffLine, diff_lines
 
 class SyncScreen(OutboundScreen):
     GROUPS = (SYNC, keys.LEAVING)
-    TITLE = "Sync"
-    ASKS = "URL or path of a private git repository"
-    ABOUT = (
-        "Sync keeps this project's memory the same on all your machines, through a private git repository. "
-        "An empty one is best.\n\n"
-        "It carries only memory, git-ignored files too, and leaves the project's own git alone. "
-        "SECRET files stay here, and so do personal ones unless you choose otherwise."
+    TITLE = to_translate("Sync")
+    ASKS = to_translate("URL or path of a private git repository")
+    ABOUT = to_translate(
+        "Sync keeps this project's memory the same on all your machines, through a private git "
+        "repository. An empty one is best.\n\nIt carries only memory, git-ignored files too, and leaves "
+        "the project's own git alone. SECRET files stay here, and so do personal ones unless you choose"
+        " otherwise."
     )
 
     def __init__(self) -> None:
@@ -65,9 +65,9 @@ class SyncScreen(OutboundScreen):
 
     def bar_commands(self) -> list[Command]:
         titles = {
-            "delete_missing": "Bring them back" if self._decisions.delete_missing else "",
-            "bring_back": "Leave them" if self._decisions.bring_back else "",
-            "personal": "Project only" if self._plan and self._plan.personal else "",
+            "delete_missing": tr("Bring them back") if self._decisions.delete_missing else "",
+            "bring_back": tr("Leave them") if self._decisions.bring_back else "",
+            "personal": tr("Project only") if self._plan and self._plan.personal else "",
         }
         return keys.retitled(super().bar_commands(), titles)
 
@@ -91,7 +91,7 @@ class SyncScreen(OutboundScreen):
                 raise
 
         self._plan, self._decisions = None, replace(self._decisions, personal=None)
-        self.show(paint.muted("Asking the remote…"), redact_url(place), [])
+        self.show(paint.muted(tr("Asking the remote…")), redact_url(place), [])
         in_background(self, fetch_and_plan, self._show_plan, self.fail, replacing="plan")
 
     def replan(self) -> None:
@@ -113,7 +113,7 @@ class SyncScreen(OutboundScreen):
                 services.just_applied = outcome.change_id
                 services.reload(even_if_unchanged=True)
             if outcome.overtaken:
-                services.tell(f"{outcome.problem} This is what is left to do.", "warning")
+                services.tell(tr("{problem} This is what is left to do.", problem=outcome.problem), "warning")
                 self.look()
             elif outcome.problem:
                 self.fail(outcome.problem)
@@ -121,13 +121,13 @@ class SyncScreen(OutboundScreen):
                 held = len({*plan.waiting, *(name for name, _ in plan.credentials)})
                 told = sync_summary(len(plan.incoming.diffs), len(plan.outgoing.diffs))
                 if held:
-                    told += f" {counted(held, 'file')} held back."
+                    told += tr_count(" {count:,} file held back.", " {count:,} files held back.", held)
                 if outcome.change_id:
-                    told += f" {SYNC.key('undo')} undoes it here."
+                    told += tr(" {key} undoes it here.", key=SYNC.key("undo"))
                 services.tell(told, "warning" if held else "information")
                 self.leave()
 
-        self.say(paint.muted("Syncing…"))
+        self.say(paint.muted(tr("Syncing…")))
         in_background(self, lambda: apply_sync(services.workspace, plan), report_outcome, self.fail)
 
     def action_look(self) -> None:
@@ -191,28 +191,44 @@ def _stop_if_abandoned() -> None:
 
 def _summary(plan: SyncPlan) -> Text:
     """Return the counts, and below them what happens on each side in words."""
-    sides = (("Here, this", plan.incoming.diffs), ("On the remote, this", plan.outgoing.diffs))
+    sides = ((tr("Here, this"), plan.incoming.diffs), (tr("On the remote, this"), plan.outgoing.diffs))
     sentences = [summary_of(without_bookkeeping(diffs)[0], subject) for subject, diffs in sides if diffs]
     return Text("\n").join([_counts_line(plan), *sentences])
 
 
 def _counts_line(plan: SyncPlan) -> Text:
-    counts = ((len(plan.incoming.diffs), "↓", "to change here"), (len(plan.outgoing.diffs), "↑", "to send"))
-    parts = [paint.text((f"{arrow} ", "primary"), f"{counted(n, 'file')} {what}") for n, arrow, what in counts if n]
+    parts = []
+    if incoming := len(plan.incoming.diffs):
+        parts.append(
+            paint.text(
+                ("↓ ", "primary"), tr_count("{count:,} file to change here", "{count:,} files to change here", incoming)
+            )
+        )
+    if outgoing := len(plan.outgoing.diffs):
+        parts.append(
+            paint.text(("↑ ", "primary"), tr_count("{count:,} file to send", "{count:,} files to send", outgoing))
+        )
     if plan.waiting:
-        conflicts = counted(len(plan.waiting), "conflict")
-        parts.append(paint.text((f"{conflicts}: ", "warning"), (SYNC.key("merge"), "key"), " merges"))
+        conflicts = tr_count("{count:,} conflict", "{count:,} conflicts", len(plan.waiting))
+        parts.append(paint.text((f"{conflicts}: ", "warning"), (SYNC.key("merge"), "key"), tr(" merges")))
     if plan.credentials:
-        parts.append(paint.text((f"{counted(len(plan.credentials), 'credential')} refused", "error")))
+        parts.append(
+            paint.text(
+                (
+                    tr_count("{count:,} credential refused", "{count:,} credentials refused", len(plan.credentials)),
+                    "error",
+                )
+            )
+        )
     if parts and (last := parse_moment(plan.fetched.stored.synced)) and plan.has_effect:
-        parts.append(paint.muted(f"{elapsed(last, clock.now())} since the last sync"))
-    return Text("   ").join(parts) if parts else paint.text(("✓ In sync.", "success"))
+        parts.append(paint.muted(tr("{time} since the last sync", time=elapsed(last, clock.now()))))
+    return Text("   ").join(parts) if parts else paint.text((tr("✓ In sync."), "success"))
 
 
 def _sync_diff_lines(plan: SyncPlan) -> list[DiffLine]:
     """Return the preview: the warnings, both lists of files, then both sets of diffs."""
     lists, diffs = diff_lines((), plan.incoming.warnings), []
-    for title, change_set in (("↓ To change here", plan.incoming), ("↑ To send", plan.outgoing)):
+    for title, change_set in ((tr("↓ To change here"), plan.incoming), (tr("↑ To send"), plan.outgoing)):
         if count := len(change_set.diffs):
             lines = diff_lines(change_set.diffs, summary=True)
             lists += [DiffLine(Text())] if lists else []
@@ -222,6 +238,10 @@ def _sync_diff_lines(plan: SyncPlan) -> list[DiffLine]:
                 for line in lines[count:]
             ]
     if not plan.has_effect:
-        shared = f"This machine and the remote share {counted(len(plan.after_push.base), 'file')}."
+        shared = tr_count(
+            "This machine and the remote share {count:,} file.",
+            "This machine and the remote share {count:,} files.",
+            len(plan.after_push.base),
+        )
         lists += [*([DiffLine(Text())] if lists else []), DiffLine(paint.muted(shared))]
     return lists + diffs

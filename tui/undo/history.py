@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 
 from lamina.core import clock
 from lamina.core.changes.history import Entry, History
-from lamina.core.changes.pruning import RULE, UNASKED_RULE
+from lamina.core.changes.pruning import retention_rule
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr
@@ -50,7 +50,7 @@ class HistoryScreen(Base[None]):
     def on_lazy_view_moved(self) -> None:
         self.key_bar.refresh()
         if entry := self._list.value:
-            self._rule.show(paint.muted(tr(UNASKED_RULE if entry.unasked else RULE)))
+            self._rule.show(paint.muted(retention_rule(unasked=entry.unasked)))
             self._diff.border_title = paint.title(entry.title)
             history = self._history
             in_background(

@@ -13,6 +13,7 @@ from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import is_a_page
+from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import FORMAT_VERSION
@@ -70,7 +71,9 @@ class GraphFile(NamedTuple):
 
     def require_known_format(self, name: str) -> None:
         if self.newer:
-            raise UserError(f"{name} was written by a newer Lamina.", hint="Upgrade Lamina to change it.")
+            raise UserError(
+                tr("{name} was written by a newer Lamina.", name=name), hint=tr("Upgrade Lamina to change it.")
+            )
 
 
 @once

@@ -12,12 +12,13 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Graph
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.words import fold
 
-PRIVATE_CHANGE = "A change to something private"
+PRIVATE_CHANGE = to_translate("A change to something private")
 _SHORTEST_NAME = 3
 _SHORTEST_LINE = 12
 
@@ -31,7 +32,12 @@ def notice_for(held: HeldBack, notice: Notice) -> Notice:
 
 def _notice_without_message(notice: Notice, path: str) -> Notice:
     """Replace a notice's message by its kind, since the message may quote a held-back file."""
-    return Notice(notice.check, path, notice.line, f"has a notice of the kind “{notice.check}”, which is held back")
+    return Notice(
+        notice.check,
+        path,
+        notice.line,
+        tr("has a notice of the kind “{check}”, which is held back", check=notice.check),
+    )
 
 
 def change_set_for(
@@ -69,7 +75,7 @@ def change_set_for(
             return _notice_without_message(notice, held.shown(notice.path))
         return notice_for(held, replace(notice, message=held.without_names(notice.message, names)))
 
-    title = PRIVATE_CHANGE if versions else held.without_names(change_set.title)
+    title = tr(PRIVATE_CHANGE) if versions else held.without_names(change_set.title)
     copy = replace(change_set, title=title, warnings=tuple(map(redact_warning, change_set.warnings)))
     vars(copy)["diffs"] = tuple(map(redact_diff, change_set.diffs))
     return copy, sum(file.path in texts for file in change_set.diffs)
@@ -98,7 +104,7 @@ def history_for(held: HeldBack) -> tuple[list[Entry], int]:
         if names.isdisjoint(entry.paths):
             return replace(entry, title=held.without_names(entry.title))
         paths = (HELD_BACK if name in names and not held.is_stock(name) else name for name in entry.paths)
-        return replace(entry, title=PRIVATE_CHANGE, paths=tuple(paths))
+        return replace(entry, title=tr(PRIVATE_CHANGE), paths=tuple(paths))
 
     return list(map(redact_entry, entries)), sum(not names.isdisjoint(entry.paths) for entry in entries)
 

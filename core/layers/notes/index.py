@@ -21,10 +21,11 @@ from lamina.core.layers.notes.places import (
     notes,
     top_of,
 )
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import BULLET, Markdown
-from lamina.core.text.words import counted, fold
+from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.layer import Layer
 
@@ -43,11 +44,15 @@ def update_indexes(staging: Staging, memory: Memory, also: Collection[Path] = ()
         if index in wanted and staging.workspace.holds(index):
             text, left_out = listing.applied_to(old := staging.text(index))
             if is_of_a_newer_format(old):
-                staging.warn("setup", index, "was written by a newer Lamina, so it is left as it is")
+                staging.warn("setup", index, tr("was written by a newer Lamina, so it is left as it is"))
             if text != old:
                 staging.write(index, text)
             if left_out and (index in also or any(staged.get(card.path) for card in left_out)):
-                message = f"is full, so it leaves out {counted(len(left_out), 'note')}; search still finds every note"
+                message = tr_count(
+                    "is full, so it leaves out {count:,} note; search still finds every note",
+                    "is full, so it leaves out {count:,} notes; search still finds every note",
+                    len(left_out),
+                )
                 staging.warn("budget", index, message)
 
 

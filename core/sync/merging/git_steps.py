@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lamina.core.layers.journal.naming import twin_names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import shareable_files, would_be_memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.sync.merging.unfinished import unfinished_merges
-from lamina.core.text.words import counted
 from lamina.core.workspace.git_process import Git, GitFailed, checkout_at
 
 _BOTH_SIDES = {"2", "3"}
@@ -27,10 +27,26 @@ class GitSteps(NamedTuple):
     def __str__(self) -> str:
         add = shlex.join(["git", "add", "--", *self.names])
         finish = f"git {self.operation} --continue"
+        if self.others and self.operation:
+            return tr_count(
+                "In the project's folder, run `{add}`, resolve {count:,} other conflict that `git status` "
+                "lists, then run `{finish}`",
+                "In the project's folder, run `{add}`, resolve {count:,} other conflicts that `git status` "
+                "lists, then run `{finish}`",
+                self.others,
+                add=add,
+                finish=finish,
+            )
         if self.others:
-            rest = f"`{add}`, resolve {counted(self.others, 'other conflict')} that `git status` lists"
-            return f"In the project's folder, run {rest}" + (f", then run `{finish}`" if self.operation else "")
-        return f"In the project's folder, run `{add}`" + (f", then `{finish}`" if self.operation else "")
+            return tr_count(
+                "In the project's folder, run `{add}`, resolve {count:,} other conflict that `git status` lists",
+                "In the project's folder, run `{add}`, resolve {count:,} other conflicts that `git status` lists",
+                self.others,
+                add=add,
+            )
+        if self.operation:
+            return tr("In the project's folder, run `{add}`, then `{finish}`", add=add, finish=finish)
+        return tr("In the project's folder, run `{add}`", add=add)
 
 
 def git_steps(memory: Memory) -> GitSteps | None:

@@ -17,6 +17,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import TAGGABLE_LAYERS
 from lamina.core.layers.shareable import is_record, records
 from lamina.core.layers.status.current import MARKER
+from lamina.core.messages import tr
 from lamina.core.notes.edit import Edit, stage_edit
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.sync.merging.merge_file import HERE, THERE, Merging, Style, line_by_line, merge_versions
@@ -28,7 +29,6 @@ from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
 _STAMP = regex(r"<!-- lamina: written .*-->")
-_SIDES = ("the file's", "the copy's")
 
 
 class UnfinishedMerge(NamedTuple):
@@ -48,7 +48,10 @@ class UnfinishedMerge(NamedTuple):
     def stage(self, staging: Staging, choices: Sequence[Choice] = ()) -> None:
         """Stage the merged file, and delete the copy. If either has changed since, applying is a conflict."""
         if self.merging.is_either_or and not {HERE, THERE} & set(choices):
-            raise UserError(f"{self.path.name} cannot be merged line by line.", hint="Keep one of the two versions.")
+            raise UserError(
+                tr("{name} cannot be merged line by line.", name=self.path.name),
+                hint=tr("Keep one of the two versions."),
+            )
         if self.copy and self.seen is None:
             staging.move(self.copy, self.path)
             return
@@ -93,7 +96,7 @@ def unfinished_merge_at(memory: Memory, path: Path) -> UnfinishedMerge | None:
     if original := original_of(path.name):
         name, seen = workspace.name_of(path.with_name(original)), read(path.with_name(original))
         style = Style.LOG if seen is None or Style.of(layer_for(memory, name)) is Style.LOG else Style.COPY
-        merging = merge_versions(name, None, seen, content, style, _SIDES)
+        merging = merge_versions(name, None, seen, content, style, (tr("the file's"), tr("the copy's")))
         return UnfinishedMerge(memory, path.with_name(original), seen, merging, 1, path, content)
     decoded, name = decode(content), workspace.name_of(path)
     if (marked := read_marks(decoded.text)) is None or decoded.encoding.encode(decoded.text) != content:
@@ -121,7 +124,7 @@ def unfinished_merge_at(memory: Memory, path: Path) -> UnfinishedMerge | None:
 def plan_merge(memory: Memory, leftover: UnfinishedMerge, choices: Sequence[Choice]) -> ChangeSet:
     staging = Staging(memory.workspace)
     leftover.stage(staging, choices)
-    return checked_change_set(staging, memory, f"Merge {leftover.path.name}")
+    return checked_change_set(staging, memory, tr("Merge {name}", name=leftover.path.name))
 
 
 def _are_two_entries(upper: bytes, lower: bytes) -> bool:
