@@ -77,7 +77,8 @@ def command(
     scope = Scope(Index(memory.workspace), everywhere=everywhere, way=output_exit())
     with working(tr("Indexing")) as progress:
         scope.refresh(memory, progress, layer=layer)
-    note_held_back(*zip(scope.held_back, ("file", "exchange", "commit"), strict=True))
+    files, exchanges, commits = scope.held_back
+    note_held_back((files, "file"), (exchanges, "exchange"), (commits, "commit"))
     meaning = semantic_ranker_with_progress(scope, memory, semantic)
     lines = (line.decode("utf-8", "replace").rstrip("\r\n") for line in sys.stdin.buffer) if from_stdin else ()
     for text in lines if from_stdin else [" ".join(query)]:
