@@ -94,4 +94,4 @@ def test_a_folder_of_lessons_inside_claudes_memory_holds_lessons(project):
     project.write(
         ".claude/memory/lessons/patterns.md", "# Patterns\n\n- **Dry the shelf**: a wet one warps in the kiln.\n"
     )
-    assert [each["title"] for each in project.json("lessons")] == ["Dry the shelf"]
+    assert [each["title"] for each in project.json("lessons")] == ["Dry the shelf: a wet one warps in the kiln."]
