@@ -285,4 +285,5 @@ def _last_fired(hook: WiringPart) -> Text:
 
 
 def _setting_line(key: str, label: str, value: str, remark: str) -> Text:
-    return paint.text((f"{key:<5}", "key"), f" {label:<15}", value, (f"  {remark}", "muted"))
+    width = max(15, len(tr("Status line")) + 1)  # the longest label
+    return paint.text((f"{key:<5}", "key"), f" {label:<{width}}", value, (f"  {remark}", "muted"))
