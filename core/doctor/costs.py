@@ -17,11 +17,10 @@ from lamina.core.workspace.workspace import Workspace
 
 _FILE = "trend.json"
 _DAYS_KEPT = 400
-# A layer's name and the kind of a charge are shown through `tr`.
-_NAMES = (
-    to_translate("learnings"), to_translate("facts"), to_translate("skill"), to_translate("personal"),
-    to_translate("notes"), to_translate("instincts"), to_translate("imports"), to_translate("parent folders"),
-    to_translate("skill descriptions"), to_translate("plugins"),
+# The kind of a charge is shown through `tr`.
+_KINDS = (
+    to_translate("imports"), to_translate("parent folders"), to_translate("skill descriptions"),
+    to_translate("plugins"),
 )  # fmt: skip
 
 
