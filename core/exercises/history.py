@@ -6,8 +6,15 @@ from lamina.core import clock
 from lamina.core.layers.exercise import Shelved, active_exercise, entries_of_the_exercise, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
+from lamina.core.messages import to_translate
 
-STAGES = ("Load", "Work", "Document", "Consolidate", "Clear")
+STAGES = (
+    to_translate("Load"),
+    to_translate("Work"),
+    to_translate("Document"),
+    to_translate("Consolidate"),
+    to_translate("Clear"),
+)
 
 
 class Worked(NamedTuple):

@@ -18,11 +18,11 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
 from lamina.core.layers.skill import Skill, skill_name, skills
 from lamina.core.layers.status.current import status_in_use
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.core.workspace.discovery import discover, discover_status
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.walk import TooManyFiles
@@ -120,8 +120,8 @@ def overview(
     )
 
 
-def _key_hint(missing: str, key: str, effect: str) -> Text:
-    return paint.text((f"{missing} ", "muted"), (key, "key"), (f" {effect}", "muted"))
+def _key_hint(sentence: str, action: str) -> Text:
+    return paint.filled(sentence, "muted", key=(HOME.key(action), "key"))
 
 
 def _budget_gauge(memory: Memory, document: Document) -> Text:
@@ -135,9 +135,9 @@ def status_content(memory: Memory, *, quickly: bool = False) -> DocumentPaneCont
         document, line = status.document, status.start + 1 if status.is_section else None
         age = paint.muted(days_ago(status.day, clock.today()))
         facts = paint.muted(" · ").join(filter(None, [age, _budget_gauge(memory, document)]))
-        keys = f"{STEPS.key('add')} adds a step"
+        keys = tr("{key} adds a step", key=STEPS.key("add"))
         meter = meter_for(document.layer, document.path, document.page.text, memory.workspace.config.budgets)
-        brief = paint.text(age, (" · too long", "error") if meter and meter.share > 1 else "")
+        brief = paint.text(age, (tr(" · too long"), "error") if meter and meter.share > 1 else "")
         caption = Caption(document.name, facts, brief, is_a_path=True, footnote=keys)
         if quickly:
             return DocumentPaneContent(Reading.of(document), caption, line=line)
@@ -145,22 +145,24 @@ def status_content(memory: Memory, *, quickly: bool = False) -> DocumentPaneCont
 
         reading = steps_first(memory, status)
         if reading.items:
-            keys += f" · {STEPS.key('rephrase')} rephrases · {STEPS.key('tick')} closes it"
+            keys += tr(
+                " · {rephrase} rephrases · {tick} closes it", rephrase=STEPS.key("rephrase"), tick=STEPS.key("tick")
+            )
         return DocumentPaneContent(reading, caption._replace(footnote=keys), line=line)
-    hint = _key_hint("No status yet.", HOME.key("wrap_up"), "writes one when you wrap up.")
+    hint = _key_hint(tr("No status yet. {key} writes one when you wrap up."), "wrap_up")
     if index := _index_of_notes(memory):
-        return DocumentPaneContent(Reading.of(index), Caption(index.name, is_a_path=True, name="Notes"), hint)
+        return DocumentPaneContent(Reading.of(index), Caption(index.name, is_a_path=True, name=tr("Notes")), hint)
     if notes := memory.files(Layer.NOTES):
         newest = sorted(notes, key=lambda file: (-file.modified_ns, file.name))[:_LISTED]
         links = [Block(Form.TEXT, 0, 0, one_line(memory.read(file).title), link=file.name) for file in newest]
-        caption = Caption(facts=paint.muted(counted(len(notes), "note")), name="Notes")
+        caption = Caption(
+            facts=paint.muted(tr_count("{count:,} note", "{count:,} notes", len(notes))), name=tr("Notes")
+        )
         return DocumentPaneContent(Reading(Markdown(""), None, links), caption, hint)
     if rules := next(iter(loaded_at_start(memory)), None):
-        caption = Caption(rules.name, _budget_gauge(memory, rules), is_a_path=True, name="Rules")
+        caption = Caption(rules.name, _budget_gauge(memory, rules), is_a_path=True, name=tr("Rules"))
         return DocumentPaneContent(Reading.of(rules), caption, hint)
-    return DocumentPaneContent(
-        None, Caption(when_empty=_key_hint("No status yet.", HOME.key("wrap_up"), "writes one."))
-    )
+    return DocumentPaneContent(None, Caption(when_empty=_key_hint(tr("No status yet. {key} writes one."), "wrap_up")))
 
 
 def _index_of_notes(memory: Memory) -> Document | None:
@@ -181,16 +183,21 @@ def _errands(memory: Memory) -> Text | None:
         )
     if not count:
         return None
-    to_update = f"☐ {counted(count, 'file')} to update in claude.ai. "
-    return paint.text((to_update, "warning"), (HOME.key("checklist"), "key"), (" lists them.", "muted"))
+    to_update = tr_count(
+        "☐ {count:,} file to update in claude.ai. ", "☐ {count:,} files to update in claude.ai. ", count
+    )
+    return paint.text((to_update, "warning"), _key_hint(tr("{key} lists them."), "checklist"))
 
 
 def _exercise_content(memory: Memory, errands: Text | None) -> ExerciseContent | None:
     if (exercise := active_exercise(memory)) is None:
         if memory.workspace.config.preset != "tutor":
             return None
-        effect = "loads one" + (f", {HOME.key('restore')} restores one." if exercise_record(memory).archived else ".")
-        hint = Text(" ").join(filter(None, [errands, _key_hint("No exercise.", HOME.key("load"), effect)]))
+        ways = tr("No exercise. {key} loads one.")
+        if exercise_record(memory).archived:
+            ways = tr("No exercise. {key} loads one, {restore} restores one.")
+        invitation = paint.filled(ways, "muted", key=(HOME.key("load"), "key"), restore=HOME.key("restore"))
+        hint = Text(" ").join(filter(None, [errands, invitation]))
         return ExerciseContent(None, Caption(when_empty=hint))
     stage = stage_of(memory)
     files = [
@@ -198,7 +205,7 @@ def _exercise_content(memory: Memory, errands: Text | None) -> ExerciseContent |
         for doc in exercise.documents
     ]
     hint = Text("\n").join(filter(None, [errands, _advice_for_stage(stage)]))
-    keys = f"{HOME.key('load')} loads another · {HOME.key('clear')} clears it"
+    keys = tr("{load} loads another · {clear} clears it", load=HOME.key("load"), clear=HOME.key("clear"))
     caption = Caption(one_line(exercise.title), _window_gauge(memory, exercise.tokens), footnote=keys)
     return ExerciseContent(Reading.of(exercise.documents[0]), caption, hint, partial(_stages_line, stage), files)
 
@@ -207,18 +214,18 @@ def _window_gauge(memory: Memory, tokens: int) -> Text:
     """Draw the share of the context window that an exercise of this size takes."""
     budgets = memory.workspace.config.budgets
     meter = exercise_meter(tokens, budgets)
-    share = f"{window_share(tokens, budgets)} of window{paint.LEVEL_WORDS.get(meter.level, '')} "
+    share = tr("{share} of window", share=window_share(tokens, budgets))
+    share += f"{tr(paint.LEVEL_WORDS.get(meter.level, ''))} "
     bar = paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 6)
     return paint.text((share, "error" if meter.share > 1 else "muted"), bar)
 
 
 def _advice_for_stage(stage: int) -> Text | None:
-    key, effect = {
-        "Document": (HOME.key("finish"), " finishes it, once it is done."),
-        "Consolidate": (HOME.key("review"), " reviews its lessons."),
-        "Clear": (HOME.key("clear"), " clears it."),
-    }.get(STAGES[stage], ("", ""))
-    return paint.text((key, "key"), (effect, "muted")) if key else None
+    return {
+        "Document": _key_hint(tr("{key} finishes it, once it is done."), "finish"),
+        "Consolidate": _key_hint(tr("{key} reviews its lessons."), "review"),
+        "Clear": _key_hint(tr("{key} clears it."), "clear"),
+    }.get(STAGES[stage])
 
 
 def _stages_line(current: int, width: int) -> Text:
@@ -226,9 +233,10 @@ def _stages_line(current: int, width: int) -> Text:
         ("✓", "success") if index < current else ("●", "key") if index == current else ("○", "muted")
         for index in range(len(STAGES))
     ]
-    gap = "  " if width >= sum(len(name) + 4 for name in STAGES) else " "
+    names = [tr(name) for name in STAGES]
+    gap = "  " if width >= sum(len(name) + 4 for name in names) else " "
     return Text(gap).join(
-        paint.text((f"{name} {mark}", style)) for name, (mark, style) in zip(STAGES, marks, strict=True)
+        paint.text((f"{name} {mark}", style)) for name, (mark, style) in zip(names, marks, strict=True)
     )
 
 
@@ -236,16 +244,27 @@ def _skill_content(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     found = skills(memory)
     skill = next((skill for skill in found if skill.file.name == chosen), found[0] if found else None)
     if skill is None:
-        hint = _key_hint("No skill yet.", HOME.key("skill"), "starts one.")
+        hint = _key_hint(tr("No skill yet. {key} starts one."), "skill")
         return DocumentPaneContent(None, Caption(when_empty=hint), outline=True)
     document, end = memory.read(skill.file), memory.read(skill.file).line_count
     links = [
         Block(Form.TEXT, end, end, file.path.relative_to(skill.folder).as_posix(), link=file.name)
         for file in skill.references
     ]
-    extra = [Block(Form.HEADING, end, end + 1, f"Reference files ({len(links)})", 2), *links] if links else []
-    which = f"{found.index(skill) + 1} of {len(found)} · {HOME.key('switch_skill')} switches" * (len(found) > 1)
-    caption = Caption(one_line(skill_name(document)), _budget_gauge(memory, document), footnote=which)
+    extra = (
+        [Block(Form.HEADING, end, end + 1, tr("Reference files ({number})", number=len(links)), 2), *links]
+        if links
+        else []
+    )
+    which = tr(
+        "{number} of {total} · {key} switches",
+        number=found.index(skill) + 1,
+        total=len(found),
+        key=HOME.key("switch_skill"),
+    )
+    caption = Caption(
+        one_line(skill_name(document)), _budget_gauge(memory, document), footnote=which * (len(found) > 1)
+    )
     copies = partial(_skill_copies_drawer, memory, skill)
     return DocumentPaneContent(Reading.of(document, extra), caption, outline=True, later=copies)
 
@@ -274,22 +293,22 @@ def learnings_content(memory: Memory, candidates: "Sequence[Candidate]", *, quic
         age = days_ago(lesson.date, clock.today()) if lesson.date else lesson.category[:16]
         rows.append(_learnings_row(Pointer(lesson.document.path, lesson.line, lesson.text), age))
     if len(distinct) > len(leading) + _LISTED:
-        rows.append(hint_row("  Older ones are under {} and {}", HOME.key("browse"), HOME.key("search")))
+        rows.append(hint_row(tr("  Older ones are under {} and {}"), HOME.key("browse"), HOME.key("search")))
     if rows:
         figures = [
-            paint.muted(counted(len(distinct), "lesson")) if distinct else None,
-            paint.text((f"▲ {len(candidates):,} to review", "warning")) if candidates else None,
+            paint.muted(tr_count("{count:,} lesson", "{count:,} lessons", len(distinct))) if distinct else None,
+            paint.text((tr("▲ {number:,} to review", number=len(candidates)), "warning")) if candidates else None,
         ]
         return LearningsContent(rows, Caption(facts=paint.muted(" · ").join(filter(None, figures))))
     kind, rows = _rows_in_place_of_lessons(memory)
-    hint = _key_hint("No lessons yet.", HOME.key("remember"), "remembers one.")
+    hint = _key_hint(tr("No lessons yet. {key} remembers one."), "remember")
     return LearningsContent(rows[:_LISTED], Caption(name=kind) if rows else Caption(when_empty=hint), hint)
 
 
 def _rows_in_place_of_lessons(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
     """Return a name and rows for the instincts, facts or notes, whichever the memory has first."""
     if instincts := stored_instincts(memory):
-        return "Instincts", [
+        return tr("Instincts"), [
             _learnings_row(
                 Pointer(each.document.path, each.line, each.action), f"{each.confidence:.0%}" if each.confidence else ""
             )
@@ -297,7 +316,7 @@ def _rows_in_place_of_lessons(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
         ]
     facts = [(doc, item) for doc in memory.documents(Layer.FACTS) for item in doc.page.items() if item.marker]
     if facts:
-        return "Facts", [
+        return tr("Facts"), [
             _learnings_row(Pointer(doc.path, item.start + 1, item.text), doc.path.stem) for doc, item in facts[:_LISTED]
         ]
     if not status_in_use(memory) and not _index_of_notes(memory):  # the first pane lists the notes
@@ -311,7 +330,7 @@ def _rows_in_place_of_lessons(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
         )
         for doc in notes
     ]
-    return "Notes", rows
+    return tr("Notes"), rows
 
 
 def _learnings_row(pointer: Pointer, remark: str, mark: tuple[str, str] = ("  ", "")) -> Row[Pointer]:

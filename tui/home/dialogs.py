@@ -61,20 +61,27 @@ def set_up(home: Home, memory: Memory) -> None:
 
     def show_picker(likeliest: tuple[str, str]) -> None:
         options = [
-            *([Option("Recover", _RECOVER, "a journal and status, from the past")] if likeliest == _RECOVER else []),
+            *(
+                [Option(tr("Recover"), _RECOVER, tr("a journal and status, from the past"))]
+                if likeliest == _RECOVER
+                else []
+            ),
             Option("Project", ("project", "en"), "a status, a journal and facts"),
             Option("Course", ("tutor", "en"), "the same, a tutor skill, and exercises"),
             Option("Proyecto", ("project", "es"), "estado, bitácora y hechos, en español"),
             Option("Curso", ("tutor", "es"), "lo mismo, una skill de tutor y ejercicios"),
-            Option("Sync", ("sync", ""), "the memory that another machine has"),
+            Option(tr("Sync"), ("sync", ""), tr("the memory that another machine has")),
             Option("claude.ai", ("seed", ""), tr("a course, from an exported Project")),
         ]
-        opening = "This folder has no memory yet." if memory.is_empty else "Only what is missing is created."
-        past = " It has git history or past sessions." if likeliest == _RECOVER else ""
-        intro, start = f"{opening}{past} You see every file first.", [each.value for each in options].index(likeliest)
+        opening = tr("This folder has no memory yet.") if memory.is_empty else tr("Only what is missing is created.")
+        past = tr(" It has git history or past sessions.") if likeliest == _RECOVER else ""
+        intro, start = (
+            f"{opening}{past} " + tr("You see every file first."),
+            [each.value for each in options].index(likeliest),
+        )
         if len(services.app.screen_stack) == 1:
             services.push_screen(
-                Picker(f"Set up {memory.root.name}", options, intro=intro, start=start), start_as_chosen
+                Picker(tr("Set up {name}", name=memory.root.name), options, intro=intro, start=start), start_as_chosen
             )
 
     in_background(services.screen, lambda: _likeliest_start(memory, services.library), show_picker)
@@ -101,19 +108,27 @@ def rebuild(home: Home, memory: Memory) -> None:
             _propose_rebuild(home.services, journal=parts[0], status=parts[1])
 
     options = [
-        Option("Both", (True, True), below="The missing entries, and then the status from them."),
-        Option("The journal", (True, False), below="An entry for each day with commits or sessions, but no entry."),
-        Option("The status", (False, True), below="From the last ten entries. What it replaces goes to the archive."),
+        Option(tr("Both"), (True, True), below=tr("The missing entries, and then the status from them.")),
         Option(
-            "The journal, by Claude", _BY_A_MODEL, below="A request for each day. You see how many before any is sent."
+            tr("The journal"), (True, False), below=tr("An entry for each day with commits or sessions, but no entry.")
+        ),
+        Option(
+            tr("The status"),
+            (False, True),
+            below=tr("From the last ten entries. What it replaces goes to the archive."),
+        ),
+        Option(
+            tr("The journal, by Claude"),
+            _BY_A_MODEL,
+            below=tr("A request for each day. You see how many before any is sent."),
         ),
     ]
-    home.services.push_screen(Picker("Rebuild from the past", options), propose_chosen_parts)
+    home.services.push_screen(Picker(tr("Rebuild from the past"), options), propose_chosen_parts)
 
 
 def _propose_rebuild(services: Services, *, journal: bool, status: bool) -> None:
     def plan_with_progress(memory: Memory) -> ChangeSet:
-        with services.progress("Rebuilding") as progress:
+        with services.progress(tr("Rebuilding")) as progress:
             return plan_rebuild(
                 memory,
                 services.library,
@@ -160,22 +175,27 @@ def restore(home: Home, memory: Memory) -> None:
             )
 
     options = [
-        Option(past.title, past, f"cleared {past.cleared[:10]}") for past in reversed(exercise_record(memory).archived)
+        Option(past.title, past, tr("cleared {cleared}", cleared=past.cleared[:10]))
+        for past in reversed(exercise_record(memory).archived)
     ]
     if exercise := active_exercise(memory):
         home.services.tell(
-            f"“{exercise.title}” is still loaded, and one exercise is active at a time. {HOME.key('clear')} clears it."
+            tr(
+                "“{title}” is still loaded, and one exercise is active at a time. {key} clears it.",
+                title=exercise.title,
+                key=HOME.key("clear"),
+            )
         )
     elif options:
-        home.services.push_screen(Picker("Restore an exercise", options), propose_restore)
+        home.services.push_screen(Picker(tr("Restore an exercise"), options), propose_restore)
     else:
-        home.services.tell("The archive has no exercise yet.")
+        home.services.tell(tr("The archive has no exercise yet."))
 
 
 def checklist(home: Home, memory: Memory) -> None:
     """Open the list of files to upload to or remove from claude.ai."""
     offer_checklist(
-        home.services, lambda: home.services.tell("There is nothing to upload to or remove from claude.ai.")
+        home.services, lambda: home.services.tell(tr("There is nothing to upload to or remove from claude.ai."))
     )
 
 
@@ -187,12 +207,13 @@ def switch_skill(home: Home, memory: Memory) -> None:
             home.refill()
 
     options = [
-        Option(skill.folder.name, skill.file.name, "your own" if skill.file.outside else "") for skill in skills(memory)
+        Option(skill.folder.name, skill.file.name, tr("your own") if skill.file.outside else "")
+        for skill in skills(memory)
     ]
     if len(options) > 1:
-        home.services.push_screen(Picker("Show a skill", options), show_skill)
+        home.services.push_screen(Picker(tr("Show a skill"), options), show_skill)
     else:
-        home.services.tell("This project has no other skill.")
+        home.services.tell(tr("This project has no other skill."))
 
 
 def switch_workspace(home: Home, memory: Memory) -> None:
@@ -219,11 +240,13 @@ def warnings(home: Home, memory: Memory) -> None:
             home.services.tell(str(notice), "warning")
 
     if home.notices:
-        options = [Option[Notice | str](each.path or "Workspace", each, below=each.message) for each in home.notices]
-        options.append(Option("Open the doctor, which fixes what it can", "doctor"))
-        home.services.push_screen(Picker("Warnings", options), open_warning)
+        options = [
+            Option[Notice | str](each.path or tr("Workspace"), each, below=each.message) for each in home.notices
+        ]
+        options.append(Option(tr("Open the doctor, which fixes what it can"), "doctor"))
+        home.services.push_screen(Picker(tr("Warnings"), options), open_warning)
     else:
-        home.services.tell("Every memory file was read without trouble.")
+        home.services.tell(tr("Every memory file was read without trouble."))
 
 
 DIALOGS = {

@@ -9,10 +9,10 @@ from rich.text import Text
 from lamina.core import clock
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.dates.parse import elapsed
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui.keys import HOME
 from lamina.tui.services import services_of
@@ -94,7 +94,7 @@ class HomeHeader(Line):
         kept = min(name.cell_len, _NAME_KEPT)
         if workspace.checkout != workspace.root:
             name = paint.text(("lamina", "heading"), "  ", (one_line(workspace.checkout.name), "bold"))
-            name = paint.text(name, (" · writes to ", "muted"), (one_line(workspace.root.name), "bold"))
+            name = paint.text(name, (tr(" · writes to "), "muted"), (one_line(workspace.root.name), "bold"))
             kept = min(name.cell_len, width * 3 // 4)
         room = width - kept - 2
         versions = [list(self._status_parts(roomy)) for roomy in (2, 1)]
@@ -109,16 +109,20 @@ class HomeHeader(Line):
         """Yield the pieces of the header's right side, the most pressing first."""
         figures, session, (proposals, drafts, _) = self.figures, self.session, self.waiting
         if proposals:
-            yield _label_with_key("review", counted(proposals, "proposal"), "accent")
+            yield _label_with_key("review", tr_count("{count:,} proposal", "{count:,} proposals", proposals), "accent")
         if drafts:
-            yield _label_with_key("wrap_up", "Claude's draft" if roomy == 2 else "draft", "accent")
+            yield _label_with_key("wrap_up", tr("Claude's draft") if roomy == 2 else tr("draft"), "accent")
         if figures and figures.notices:
-            yield _label_with_key("warnings", counted(len(figures.notices), "warning"), "warning")
+            yield _label_with_key(
+                "warnings", tr_count("{count:,} warning", "{count:,} warnings", len(figures.notices)), "warning"
+            )
         if session:
             yield session.drawn(roomy)
         if figures and figures.start_tokens:
             size = compact(figures.start_tokens)
-            yield paint.muted(f"Claude starts with {size} tokens" if roomy == 2 else f"starts with {size}")
+            yield paint.muted(
+                tr("Claude starts with {size} tokens", size=size) if roomy == 2 else tr("starts with {size}", size=size)
+            )
         if figures:
             yield paint.text(("● ", "accent"), (_time_since_wrap_up(figures.last_wrap_up, roomy), "muted"))
 
@@ -129,7 +133,8 @@ def _label_with_key(action: str, label: str, style: str) -> Text:
 
 def _time_since_wrap_up(last: datetime | None, roomy: int) -> str:
     if last is None:
-        return "no wrap-up yet"
+        return tr("no wrap-up yet")
     if clock.now() - last < timedelta(minutes=1):
-        return "just wrapped up"
-    return f"{elapsed(last, clock.now())} since {'last ' if roomy == 2 else ''}wrap-up"
+        return tr("just wrapped up")
+    time = elapsed(last, clock.now())
+    return tr("{time} since last wrap-up", time=time) if roomy == 2 else tr("{time} since wrap-up", time=time)

@@ -6,12 +6,12 @@ from rich.text import Text
 
 from lamina.core import clock
 from lamina.core.layers.sessions import window_fill
+from lamina.core.messages import tr, tr_count
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Summary
 from lamina.core.sessions.window_sizes import window_size
 from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.core.work.closed import IDLE_SECONDS
 from lamina.tui.widgets import paint
 
@@ -34,11 +34,19 @@ class Live(NamedTuple):
         """Return the session's age and fill, for the header. `roomy` is 1 in a crowded header, and otherwise 2."""
         now, fill, compactions = clock.now(), self.fill, self.summary.compactions
         age = elapsed(parse_moment(self.summary.started) or now, now)
-        compacted = counted(compactions, "compaction") if roomy == 2 else f"{compactions}× compacted"
-        size = f"{compact(self.summary.context_tokens)} tokens" if fill is None else f"{fill:.0%} full"
+        compacted = (
+            tr_count("{count:,} compaction", "{count:,} compactions", compactions)
+            if roomy == 2
+            else tr("{compactions}× compacted", compactions=compactions)
+        )
+        size = (
+            tr("{context_tokens} tokens", context_tokens=compact(self.summary.context_tokens))
+            if fill is None
+            else tr("{fill:.0%} full", fill=fill)
+        )
         full = (f"{size} ⚠", "warning") if fill and fill >= _NEARLY_FULL else (size, "muted")
         suffix = f" · {compacted}" if compactions else ""
-        return paint.text(("◉ ", "success"), (f"session {age} · ", "muted"), full, (suffix, "muted"))
+        return paint.text(("◉ ", "success"), (tr("session {age} · ", age=age), "muted"), full, (suffix, "muted"))
 
 
 def live_session(library: Library) -> Live | None:

@@ -12,11 +12,11 @@ from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
+from lamina.core.messages import tr, tr_count
 from lamina.core.projects.listing import attachable
 from lamina.core.sessions.library import Library
 from lamina.core.sync.merging.git_steps import git_steps
 from lamina.core.text.conflict_marks import read_marks
-from lamina.core.text.words import counted
 from lamina.core.work.waiting import waiting_work
 from lamina.core.workspace.layer import Layer
 from lamina.core.wrapup.last_session import has_a_past, last_wrap_up
@@ -39,7 +39,7 @@ class NextStep(NamedTuple):
 def next_steps(memory: Memory, library: Library, *, is_in_session: bool) -> list[NextStep]:
     """Return the suggested next steps, most pressing first. It runs git, so call it in background work."""
     if memory.is_empty:
-        return [*_attach_steps(memory), NextStep("set_up", "sets up a memory for this folder.")]
+        return [*_attach_steps(memory), NextStep("set_up", tr("sets up a memory for this folder."))]
     steps = [*_conflict_steps(memory), *_attach_steps(memory)]
     steps += [] if is_in_session else _wrap_up_steps(memory, library)
     if memory.workspace.config.preset == "tutor":
@@ -59,9 +59,16 @@ def _conflict_steps(memory: Memory) -> Iterator[NextStep]:
     """Yield a step for files that git left in conflict, or for an unfinished merge."""
     documents = (document for layer in _WRITTEN_BY_A_WRAP_UP for document in memory.own_documents(layer))
     if count := sum(read_marks(document.page.text) is not None for document in documents):
-        yield NextStep("doctor", f"merges {counted(count, 'file')} that git left in conflict.")
+        yield NextStep(
+            "doctor",
+            tr_count(
+                "merges {count:,} file that git left in conflict.",
+                "merges {count:,} files that git left in conflict.",
+                count,
+            ),
+        )
     elif steps := git_steps(memory):
-        effect = f"shows the git commands that finish the {steps.operation or 'merge'}."
+        effect = tr("shows the git commands that finish the {operation}.", operation=steps.operation or "merge")
         yield NextStep("doctor", effect, is_taken_outside=True)
 
 
@@ -70,7 +77,10 @@ def _attach_steps(memory: Memory) -> Iterator[NextStep]:
     if next(History(memory.workspace).entries(), None) is None:
         for each in attachable(memory.workspace)[:1]:
             if each.root.name == memory.root.name or not each.missing:
-                yield NextStep("switch_workspace", f"attaches {each.contents} stored for {each.root.name}.")
+                yield NextStep(
+                    "switch_workspace",
+                    tr("attaches {contents} stored for {name}.", contents=each.contents, name=each.root.name),
+                )
 
 
 def _wrap_up_steps(memory: Memory, library: Library) -> Iterator[NextStep]:
@@ -80,7 +90,14 @@ def _wrap_up_steps(memory: Memory, library: Library) -> Iterator[NextStep]:
     exchanges = [each for work in (waiting_work(memory, library) if last else ()) for each in work.exchanges]
     adopted = last if adoptable_entry(memory) else None
     if sessions := {each.session for each in exchanges if not adopted or (each.block.moment or adopted) > adopted}:
-        yield NextStep("wrap_up", f"wraps up {counted(len(sessions), 'session')} that the journal lacks.")
+        yield NextStep(
+            "wrap_up",
+            tr_count(
+                "wraps up {count:,} session that the journal lacks.",
+                "wraps up {count:,} sessions that the journal lacks.",
+                len(sessions),
+            ),
+        )
 
 
 def _course_steps(memory: Memory) -> Iterator[NextStep]:
@@ -89,29 +106,34 @@ def _course_steps(memory: Memory) -> Iterator[NextStep]:
     from lamina.core.skills.pack import Package
 
     if active_exercise(memory) is None:
-        which = "the next" if exercise_record(memory).archived else "your first"
-        yield NextStep("load", f"loads {which} exercise, from a PDF or a folder.")
+        is_first = not exercise_record(memory).archived
+        yield NextStep(
+            "load",
+            tr("loads your first exercise, from a PDF or a folder.")
+            if is_first
+            else tr("loads the next exercise, from a PDF or a folder."),
+        )
     skill = next((skill for skill in skills(memory) if not skill.file.outside), None)
     # In the middle of an exercise the skill changes daily, and one upload at its end is enough.
     if skill and not entries_of_the_exercise(memory):
         state = copies_of(Package(memory, skill)).package.state
         if state == "behind":
-            yield NextStep("skill", "packs the skill again: it has changed since its ZIP.")
+            yield NextStep("skill", tr("packs the skill again: it has changed since its ZIP."))
         elif state == "none" and not entries(memory):
-            yield NextStep("skill", "packs the tutor skill, to upload to claude.ai.")
+            yield NextStep("skill", tr("packs the tutor skill, to upload to claude.ai."))
 
 
 def _steps_for_a_new_project(memory: Memory, library: Library) -> Iterator[NextStep]:
     """Yield the steps for a new project: trim the rules, recover a journal, connect, wrap up."""
     workspace = memory.workspace
     if (meter := rules_at_start(memory)).level is Level.OVER:
-        yield NextStep("doctor", f"trims the rules: {meter.used:,} tokens at every start.")
+        yield NextStep("doctor", tr("trims the rules: {used:,} tokens at every start.", used=meter.used))
     if not entries(memory) and workspace.config.preset != "tutor" and has_a_past(memory, library):
-        yield NextStep("rebuild", "recovers a journal from git and past sessions.")
+        yield NextStep("rebuild", tr("recovers a journal from git and past sessions."))
     if not is_connected_at_all(workspace):
         if workspace.homes.claude_project(memory.root).is_dir():
-            yield NextStep("connect", "connects Claude Code, to start it with this memory.")
+            yield NextStep("connect", tr("connects Claude Code, to start it with this memory."))
         elif not entries(memory):
-            yield NextStep("context", "copies the context, to paste into a new chat.")
+            yield NextStep("context", tr("copies the context, to paste into a new chat."))
     if not entries(memory):
-        yield NextStep("wrap_up", "wraps up, when your session with Claude ends.")
+        yield NextStep("wrap_up", tr("wraps up, when your session with Claude ends."))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from textual.timer import Timer
 
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.tui.background import in_background
 from lamina.tui.keys import HOME
 from lamina.tui.services import services_of
@@ -38,7 +39,7 @@ class NextStepLine(Line):
 
         def show_first_unseen(steps: "list[NextStep]") -> None:
             step = self._offered = next((each for each in steps if (memory.root, each) not in self._looked_into), None)
-            self.show(step and paint.text(("Next: ", "accent"), (HOME.key(step.action), "key"), f" {step.effect}"))
+            self.show(step and paint.text((tr("Next: "), "accent"), (HOME.key(step.action), "key"), f" {step.effect}"))
             if self._looking_again:
                 self._looking_again.stop()
             if step and step.is_taken_outside:

@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from lamina.core.layers.document import Document
+from lamina.core.messages import tr
 from lamina.tui.background import in_background
 from lamina.tui.home.content import Caption, DocumentPaneContent, ExerciseContent, LearningsContent, Pointer
 from lamina.tui.theme import console_for
@@ -67,7 +68,7 @@ class Pane(Widget):
         is_a_line = self.is_empty or (self.screen.has_class("-narrow") and not self.has_class("-open"))
         # Textual pads a title only beside a corner, and a line has none.
         before, after = ("── ", " ") if is_a_line else ("", "")
-        width, label = max(0, self.outer_size.width - 6), f"{self.number} {caption.name or self._usual_name}"
+        width, label = max(0, self.outer_size.width - 6), f"{self.number} {caption.name or tr(self._usual_name)}"
         name = paint.text((f" {label} ", "current") if is_current else (label, "bold"))
         joint = " " if is_current else " · "
         if caption.when_empty is not None:

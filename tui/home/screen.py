@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_in_use
+from lamina.core.messages import current_language, to_translate, tr
 from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten
 from lamina.core.workspace.workspace import Workspace
@@ -49,15 +50,19 @@ class HomeScreen(Base[None]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._status, self._exercise = StatusPane(1, "Status"), ExercisePane(2, "Exercise")
-        self._work = WorkPane(2, "Work")
+        self._status, self._exercise = StatusPane(1, to_translate("Status")), ExercisePane(2, to_translate("Exercise"))
+        self._work = WorkPane(2, to_translate("Work"))
         # The other one is mounted when it is first needed, which spares the first frame.
         second = self._exercise if workspace.config.preset == "tutor" else self._work
-        self._skill, self._learnings = DocumentPane(3, "Skill"), LearningsPane(4, "Learnings")
+        self._skill, self._learnings = (
+            DocumentPane(3, to_translate("Skill")),
+            LearningsPane(4, to_translate("Learnings")),
+        )
         self.panes: tuple[Pane, ...] = (self._status, second, self._skill, self._learnings)
         self.pane: Pane = self._status.add_class("-current", "-open", update=False)
         self._box = Panes(*self.panes, id="panes")
         self.shown: Overview | None = None
+        self._language = current_language()
         self.skill_choice: str | None = None
         self._slow = SlowParts(self, self._show_learnings)
         self._start_up = StartUp(self, workspace, self._show_first)
@@ -89,10 +94,10 @@ class HomeScreen(Base[None]):
         commands, wrap_up = super().bar_commands(), keys.HOME.command("wrap_up")
         if branch := self._branch:
             name = shorten(one_line(branch.branch), _BRANCH_IN_THE_BAR) if branch.state != "wrapped" else ""
-            titles = {wrap_up.action: f"{wrap_up.title} {name}".strip()}
+            titles = {wrap_up.action: f"{tr(wrap_up.title)} {name}".strip()}
             return [keys.on_enter("Resume"), *keys.retitled(commands, titles)]
         if self._work.branches and self.pane is not self._work:
-            commands.insert(1, keys.PANES.command("pane(1)")._replace(title="Work"))
+            commands.insert(1, keys.PANES.command("pane(1)")._replace(title=to_translate("Work")))
         return commands
 
     def is_in_use(self, command: keys.Command) -> bool:
@@ -132,6 +137,11 @@ class HomeScreen(Base[None]):
                 self._read_branches_soon()
 
     def memory_changed(self, memory: Memory) -> None:
+        if self._language != current_language():
+            self._language = current_language()
+            self._draw_titles()
+            self._slow.header.refresh()
+            self._work.reword()
         if self.shown is None or self.shown.memory is not memory:
             self.refill()
 
@@ -232,7 +242,7 @@ class HomeScreen(Base[None]):
     def _show_first(self, reading: Overview | Glance) -> None:
         if isinstance(reading, Glance):
             for pane in self.panes:
-                pane.hint.show(paint.muted("Reading the memory…"))
+                pane.hint.show(paint.muted(tr("Reading the memory…")))
             if reading.status:
                 self._status.fill(reading.status)
         elif self.shown is None:  # otherwise a later reading has overtaken this one

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.home.content import LearningsContent, learnings_content
@@ -82,7 +83,7 @@ class SlowParts:
         before, services = self.header.waiting, self._home.services
         is_news, self._has_counted_the_inbox = self._has_counted_the_inbox and self._home.is_current, True
         if is_news and now.proposals > before.proposals:
-            services.tell(f"A proposal has arrived. {HOME.key('review')} reviews it.")
+            services.tell(tr("A proposal has arrived. {key} reviews it.", key=HOME.key("review")))
         if is_news and now.newest_draft > before.newest_draft:
             services.push_screen(services.screens.named("arrived_draft"))
         # A draft that an undo brings back is no news.

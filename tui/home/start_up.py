@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from lamina.core.changes.pending import is_pending
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -71,7 +72,9 @@ class StartUp:
         if look and look.is_in_doubt and self._home.is_current:
             services.push_screen(services.screens.named("found"))
         elif look:
-            services.toast(f"Found {look.summary}. {HOME.key('found')} shows why.", "information")
+            services.toast(
+                tr("Found {summary}. {key} shows why.", summary=look.summary, key=HOME.key("found")), "information"
+            )
 
 
 def _recover_and_read(workspace: Workspace) -> tuple[Overview | Glance, str | None]:

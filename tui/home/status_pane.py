@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from lamina.core.messages import tr
 from lamina.tui import keys
 from lamina.tui.home.content import DocumentPaneContent
 from lamina.tui.home.panes import DocumentPane
@@ -79,7 +80,7 @@ class StatusPane(DocumentPane):
             if words:
                 services_of(self).propose(lambda memory: plan_reword(memory, item, words))
 
-        ask_for_a_line(self.app, "Rephrase", wording_of(item), propose_new_words)
+        ask_for_a_line(self.app, tr("Rephrase"), wording_of(item), propose_new_words)
 
     def action_add(self) -> None:
         from lamina.core.wrapup.one_item import plan_add_item
@@ -89,9 +90,11 @@ class StatusPane(DocumentPane):
             if words:
                 services_of(self).propose(lambda memory: plan_add_item(memory, words))
 
-        ask_for_a_line(self.app, "Add a next step", "", propose_item, intro="End with ? to add an open question.")
+        ask_for_a_line(
+            self.app, tr("Add a next step"), "", propose_item, intro=tr("End with ? to add an open question.")
+        )
 
     def _selected_item(self) -> "OpenItem | None":
         if self.view.open_item is None:
-            services_of(self).tell(f"This line is no open step or question. {STEPS.key('add')} adds one.")
+            services_of(self).tell(tr("This line is no open step or question. {key} adds one.", key=STEPS.key("add")))
         return self.view.open_item

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import Status
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.display import one_line
 from lamina.core.text.heading_hints import is_put_off
 from lamina.core.text.headings import Topic, topic_of
@@ -15,7 +16,7 @@ from lamina.tui.widgets.blocks import Block, Form
 from lamina.tui.widgets.inline import inline
 
 # The others stay where they are in the file, and move up as these are closed.
-_LEADING = ((Topic.NEXT, "Next", 8), (Topic.UNCLEAR, "Open questions", 5))
+_LEADING = ((Topic.NEXT, to_translate("Next"), 8), (Topic.UNCLEAR, to_translate("Open questions"), 5))
 _WORDS_OF_A_TOPIC = 2
 
 
@@ -35,12 +36,12 @@ def steps_first(memory: Memory, status: Status) -> StatusReading:
             if blocks := _blocks_of(item, reading, moved):
                 above = next((each for each in reversed(reading.page.sections) if each.start < item.line - 1), None)
                 is_telling = above is not None and not _is_only_a_topic(above.title)
-                wanted = f"{title} · {inline(one_line(above.title)).plain}" if above and is_telling else title
+                wanted = f"{tr(title)} · {inline(one_line(above.title)).plain}" if above and is_telling else tr(title)
                 lead += [*([_label(wanted)] if wanted != label else []), *blocks]
                 label = wanted
                 told.update([above.start] if above else [])
         if label and (more := sum(item.line - 1 not in moved for item in own[most:])):
-            lead.append(_label(f"and {more:,} more below"))
+            lead.append(_label(tr("and {more:,} more below", more=more)))
     if lead:
         rest = [each for each in reading.formatted if each.start not in moved or each.form is Form.ROW or not each.stop]
         notices = [each for each in rest if not each.stop and each.form is Form.QUIET]
@@ -50,8 +51,8 @@ def steps_first(memory: Memory, status: Status) -> StatusReading:
         reading.led = [
             *notices,
             *lead,
-            *_after("The rest of the status", inside),
-            *_after("Outside the status", around),
+            *_after(tr("The rest of the status"), inside),
+            *_after(tr("Outside the status"), around),
         ]
     return reading
 

@@ -4,6 +4,7 @@ from textual.app import SuspendNotSupported
 
 from lamina.core.context.build import build_context
 from lamina.core.context.reader import reader_in_use
+from lamina.core.messages import tr
 from lamina.core.work.reopening import Resumption, resumption
 from lamina.core.work.rows import BranchRow
 from lamina.tui.background import in_background
@@ -23,8 +24,8 @@ def resume(services: Services, row: BranchRow) -> None:
         if way.obstacle:
             _copy_command(services, way, " ".join([way.obstacle, *way.doubts]))
         elif way.doubts:
-            options = [Option("Resume it here", True), Option("Copy the command", False)]
-            picker = Picker(f"Resume {name_of(row)}", options, intro=" ".join(way.doubts))
+            options = [Option(tr("Resume it here"), True), Option(tr("Copy the command"), False)]
+            picker = Picker(tr("Resume {name}", name=name_of(row)), options, intro=" ".join(way.doubts))
             services.push_screen(picker, take_the_choice)
         else:
             _run(services, way)
@@ -37,23 +38,33 @@ def _run(services: Services, way: Resumption) -> None:
         with services.app.suspend():
             problem = run_in_the_terminal(way.arguments, way.client, way.folder)
     except SuspendNotSupported:
-        _copy_command(services, way, "This terminal cannot be handed over.")
+        _copy_command(services, way, tr("This terminal cannot be handed over."))
         return
     if problem:
-        services.tell(f"{problem} It was run as: {way.typed}", "warning")
+        services.tell(tr("{problem} It was run as: {typed}", problem=problem, typed=way.typed), "warning")
     services.reload()
     services.sessions_changed()
 
 
 def _copy_command(services: Services, way: Resumption, why: str) -> None:
-    services.copy(way.typed, lambda copied: services.tell(f"{why} To resume it: {way.typed}\n{copied.message}".strip()))
+    services.copy(
+        way.typed,
+        lambda copied: services.tell(
+            tr("{why} To resume it: {typed}\n{message}", why=why, typed=way.typed, message=copied.message).strip()
+        ),
+    )
 
 
 def copy_context(services: Services, row: BranchRow) -> None:
     """Copy the context that opens with where this branch stopped."""
 
     def copy(text: str) -> None:
-        services.copy(text, lambda copied: services.tell(f"The context of {name_of(row)}. {copied.message}"))
+        services.copy(
+            text,
+            lambda copied: services.tell(
+                tr("The context of {name}. {message}", name=name_of(row), message=copied.message)
+            ),
+        )
 
     def build() -> str:
         reader = reader_in_use(services.workspace, services.library)

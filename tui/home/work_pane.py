@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -147,10 +148,9 @@ class WorkPane(Pane):
         self.rows_while_closed = len(branches)
         self.height_needed = 2 * len(branches) + _ROWS_FOR_THE_ENDING + 2
         if not branches:
-            nothing = "Reading…" if self.branches is None else "No recent sessions."
-            hint = paint.text(
-                self.errands or paint.muted(nothing), " ", (load, "key"), (" loads an exercise.", "muted")
-            )
+            nothing = tr("Reading…") if self.branches is None else tr("No recent sessions.")
+            way_on = paint.filled(tr("{key} loads an exercise."), "muted", key=(load, "key"))
+            hint = paint.text(self.errands or paint.muted(nothing), " ", way_on)
             self.rows.set_items([])
             self.show_caption(Caption(when_empty=hint))
             return
@@ -158,9 +158,16 @@ class WorkPane(Pane):
 
         is_closed = self.screen.has_class("-narrow") and not self.has_class("-open")
         self.rows.update_rows(listed(branches, briefly=is_closed), lambda branch: branch.branch)
-        scroll = f"{WORK.key('ending(1)')} {WORK.key('ending(-1)')} scroll"
-        self.show_caption(Caption(facts=summary(branches), footnote=f"{scroll} · {load} loads an exercise"))
+        down, up = WORK.key("ending(1)"), WORK.key("ending(-1)")
+        footnote = tr("{down} {up} scroll · {load} loads an exercise", down=down, up=up, load=load)
+        self.show_caption(Caption(facts=summary(branches), footnote=footnote))
         self._show_ending()
+
+    def reword(self) -> None:
+        """Word anew where the selected branch stopped, too, as when the language changes."""
+        self._ending_of = None
+        if self.branches:
+            self.draw()
 
     def on_resize(self) -> None:
         if self.branches:
