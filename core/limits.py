@@ -1,4 +1,4 @@
-"""How large what Lamina is given may be. docs/formats.md says what happens beyond each limit."""
+"""How large what Lamina is given may be. docs/reference/formats.md says what happens beyond each limit."""
 
 MB = 1_000_000
 

@@ -1,4 +1,4 @@
-"""Write docs/keys.md and docs/commands.md from the declarations that the program itself uses."""
+"""Write the reference of keys and commands from the declarations that the program itself uses."""
 
 from collections import Counter
 from pathlib import Path
@@ -14,7 +14,7 @@ NOTE = "<!-- Written by `make docs`. Change the code, not this file. -->"
 ABOUT_KEYS = """\
 `?` lists the keys of the screen that you are on, and Ctrl+P finds a command by name.
 
-The last column is the name by which you [remap a key](appearance.md#keys). A command marked † is on several screens,
+The last column is the name by which you [remap a key](../appearance.md#keys). A command marked † is on several screens,
 and remapping it under any of its names changes it on all of them."""
 CONVENTIONS = """\
 `lamina [-C DIR] [COMMAND]`. With no command, it opens the app.
@@ -25,7 +25,7 @@ CONVENTIONS = """\
   at once all land. `--dry-run` only shows. With no terminal and neither flag, it writes nothing and exits 1.
 - A relative input path starts where you are; if nothing is there, it starts at `-C DIR`. Targets, such as `--to`,
   are relative to the workspace.
-- [scripting.md](scripting.md) has the `--json` shapes."""
+- [scripting.md](../scripting.md) has the `--json` shapes."""
 
 
 def keys():
@@ -54,7 +54,7 @@ def commands():
     return "\n".join(["# Commands", "", NOTE, "", CONVENTIONS, *pages]) + "\n"
 
 
-PAGES = {"keys.md": keys, "commands.md": commands}
+PAGES = {"reference/keys.md": keys, "reference/commands.md": commands}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

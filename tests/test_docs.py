@@ -21,7 +21,7 @@ def test_every_group_of_keys_is_documented():
 
 
 def test_every_link_between_pages_leads_somewhere():
-    pages = [*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")]
+    pages = [*DOCS.parent.glob("*.md"), *DOCS.rglob("*.md")]
     links = [
         (page, link)
         for page in pages

@@ -307,7 +307,7 @@ def test_a_record_over_its_limit_is_named(kiln):
 
 
 def test_the_manual_states_every_limit():
-    manual = (CHECKOUT / "docs" / "formats.md").read_text(encoding="utf-8").partition("## Limits")[2]
+    manual = (CHECKOUT / "docs/reference/formats.md").read_text(encoding="utf-8").partition("## Limits")[2]
     stated = {name: value for name, value in vars(limits).items() if name.isupper() and name != "MB"}
 
     for name, value in stated.items():

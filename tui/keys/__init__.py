@@ -1,4 +1,4 @@
-"""Every command, declared once. The bindings, key bar, palette, help and docs/keys.md all come from here.
+"""Every command, declared once. The bindings, key bar, palette, help and docs/reference/keys.md all come from here.
 
 This module has the home screen's and the shared ones. The others are beside it, out of the start-up time.
 Users can remap keys, so a hint never spells one out: it asks the group, as in `HOME.key("wrap_up")`.
