@@ -104,7 +104,7 @@ class _Importer:
             message = tr(
                 "contradicts {other} with {why}; both are kept, and the doctor offers to resolve it",
                 other=other,
-                why=why,
+                why=tr(why),
             )
             self.staging.warn("contradiction", said[later][1], message)
 
