@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.widget import Widget
 
@@ -83,6 +84,9 @@ class NoteForm(FormDialog):
             yield from (self._effect, self.key_bar)
 
     def on_mount(self) -> None:
+        widest = max(cell_len(tr(name)) for name in ("Title", *self._choices))
+        for label in self.query(".labelled > #label"):
+            label.styles.width = widest + 2
         self._text.fill(self._start.text)
         self._shown = self._current_fields
         in_background(self, self._autosave.read, self._restore_draft)

@@ -64,7 +64,7 @@ def bar(share: float, style: str, cells: int = 8) -> Text:
 
 def gauge(meter: Meter, cells: int = 6, *, unit: bool = True) -> Text:
     """Return a meter as its figures and a bar."""
-    label = f"{meter.used:,}/{meter.limit:,}" + (f" {meter.unit}" if unit else "")
+    label = f"{meter.used:,}/{meter.limit:,}" + (f" {tr(meter.unit)}" if unit else "")
     style = LEVEL_STYLES[meter.level]
     label += f"{tr(LEVEL_WORDS.get(meter.level, ''))} "
     return text((label, style if meter.level >= Level.WARN else "muted"), bar(meter.share, style, cells))
