@@ -48,7 +48,8 @@ def test_the_libraries_that_are_imported_are_those_that_are_declared(imports):
         return re.match(r"[\w.-]+", name)[0].lower().replace("_", "-")
 
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    declared = set(map(plain, project["dependencies"] + project["optional-dependencies"]["semantic"]))
+    extras = project["optional-dependencies"]
+    declared = set(map(plain, project["dependencies"] + extras["semantic"] + extras["ocr"]))
     # Python 3.14 has `compression`, and installs no backport of it.
     libraries = {name for name in imports.modules if "." not in name} - sys.stdlib_module_names
     libraries -= {"lamina", "compression"}
