@@ -13,8 +13,8 @@ from lamina.core.context.api import ABOUT, About, Audience, Context, RecentMemor
 from lamina.core.desktop.clipboard import copy, osc52
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.display import printable
-from lamina.core.text.words import counted
 
 
 @click.command("context", cls=CliCommand)
@@ -49,10 +49,10 @@ def command(
     $ lamina context --about recursion > context.md
     """
     if semantic and not topic:
-        raise click.UsageError("--semantic needs a topic: --about TOPIC.")
+        raise click.UsageError(tr("--semantic needs a topic: --about TOPIC."))
     if audience == "start" and (budget or topic):
-        raise click.UsageError("--for start takes no --budget or --about.")
-    with working("Gathering"):
+        raise click.UsageError(tr("--for start takes no --budget or --about."))
+    with working(tr("Gathering")):
         if audience == "start":
             context = start_context(RecentMemory(current_workspace()))
         else:
@@ -69,9 +69,9 @@ def command(
     if not as_json:
         note(_size_summary(context))
     if copied and not copied.sent:
-        raise UserError(copied.message, hint="`lamina context > context.md` saves it to a file.")
+        raise UserError(copied.message, hint=tr("`lamina context > context.md` saves it to a file."))
     if copied:
-        fallback = "" if copied.confirmed else " If it does not paste, `lamina context > context.md` saves it."
+        fallback = "" if copied.confirmed else tr(" If it does not paste, `lamina context > context.md` saves it.")
         note(copied.message + fallback)
 
 
@@ -81,7 +81,7 @@ def _indexed_topic(memory: Memory, topic: str, semantic: bool | None) -> About:
     from lamina.core.search.scope import Scope
 
     scope = Scope(index := Index(memory.workspace))
-    with working("Indexing") as progress:
+    with working(tr("Indexing")) as progress:
         scope.refresh(memory, progress, beside=False)
     return About(topic, index, semantic_ranker_with_progress(scope, memory, semantic))
 
@@ -97,9 +97,13 @@ def _size_summary(context: Context) -> str:
     held = sum(each.reason == "sensitivity" for each in context.omitted)
     is_bare = any(each.key == ABOUT and not each.wanted for each in context.sections)
     return (
-        f"About {context.tokens:,} of {context.budget:,} tokens (an estimate)."
-        + (" Nothing more was found on that topic." if is_bare else "")
-        + (f" {counted(cut, 'file')} did not fit whole." if cut else "")
-        + (f" {counted(held, 'file')} held back as sensitive." if held else "")
-        + (" The exercise's personal data is redacted; see `lamina exercise review`." if context.redactions else "")
+        tr("About {tokens:,} of {budget:,} tokens (an estimate).", tokens=context.tokens, budget=context.budget)
+        + (tr(" Nothing more was found on that topic.") if is_bare else "")
+        + (tr_count(" {count:,} file did not fit whole.", " {count:,} files did not fit whole.", cut) if cut else "")
+        + (
+            tr_count(" {count:,} file held back as sensitive.", " {count:,} files held back as sensitive.", held)
+            if held
+            else ""
+        )
+        + (tr(" The exercise's personal data is redacted; see `lamina exercise review`.") if context.redactions else "")
     )

@@ -19,8 +19,8 @@ from lamina.core.drafting.drafter import (
 )
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.tokens import estimate
-from lamina.core.text.words import counted
 from lamina.core.workspace.config import Drafter
 from lamina.core.wrapup.api import Prefill, request_for, with_answer
 
@@ -35,11 +35,11 @@ def drafted_by_a_model(memory: Memory, work: Sequence[Prefill], approval: Approv
         at: request_for(memory, known) for at, known in enumerate(work) if known.work.exchanges or known.commits
     }
     if not requests:
-        note("There is no session or commit to send, so the drafter was not run.")
+        note(tr("There is no session or commit to send, so the drafter was not run."))
         return list(work)
     answered = list(work)
     answers = ask_the_drafter(
-        drafter, list(requests.values()), read_draft_answer, approval, "the draft has only the facts"
+        drafter, list(requests.values()), read_draft_answer, approval, tr("the draft has only the facts")
     )
     for at, answer in zip(requests, answers, strict=False):
         if answer:
@@ -51,23 +51,40 @@ def ask_the_drafter(
     drafter: Drafter, requests: list[str], read: Callable[[str, str], T], approval: Approval, otherwise: str
 ) -> list[T | None]:
     """Send the requests if the user agrees, and return the answers so far. `otherwise` says what a failure means."""
-    size = f"{counted(len(requests), 'request')}, of about {sum(map(estimate, requests)):,} tokens in all,"
-    shown = "" if approval.yes else _to_show(requests)
-    note(f"{shown}{size} {'will' if approval.yes else 'would'} be sent to: {shlex.join(drafter.command)}")
+    values = {"tokens": sum(map(estimate, requests)), "command": shlex.join(drafter.command)}
+    if approval.yes:
+        note(
+            tr_count(
+                "{count:,} request, of about {tokens:,} tokens in all, will be sent to: {command}",
+                "{count:,} requests, of about {tokens:,} tokens in all, will be sent to: {command}",
+                len(requests),
+                **values,
+            )
+        )
+    else:
+        note(
+            _to_show(requests)
+            + tr_count(
+                "{count:,} request, of about {tokens:,} tokens in all, would be sent to: {command}",
+                "{count:,} requests, of about {tokens:,} tokens in all, would be sent to: {command}",
+                len(requests),
+                **values,
+            )
+        )
     note(who_pays(drafter))
-    if not approval.yes and not (approval.asks and click.confirm("Send?", err=True)):
-        note(f"Nothing was sent, so {otherwise}.")
+    if not approval.yes and not (approval.asks and click.confirm(tr("Send?"), err=True)):
+        note(tr("Nothing was sent, so {otherwise}.", otherwise=otherwise))
         return []
     answers: list[T | None] = []
     for done, request in enumerate(requests, 1):
         try:
-            with working(f"Asking {done} of {len(requests)}"):
+            with working(tr("Asking {done} of {number}", done=done, number=len(requests))):
                 answers.append(run_drafter(drafter, request, read))
         except UserError as error:
-            note(f"warning: {error} So {otherwise}.")
+            note(tr("warning: {error} So {otherwise}.", error=error, otherwise=otherwise))
             answers.append(None)
         if answers[-FAILURES_IN_A_ROW:] == [None] * FAILURES_IN_A_ROW and done < len(requests):
-            note(f"warning: the other {len(requests) - done} were not sent.")
+            note(tr("warning: the other {number} were not sent.", number=len(requests) - done))
             break
     return answers
 

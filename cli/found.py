@@ -50,7 +50,12 @@ def _show(memory: Memory, as_json: bool) -> None:
         say_json([{"layer": f.layer, "path": f.name, "reason": f.reason, "date": f.day and str(f.day)} for f in found])
     elif found:
         ages = (days_ago(each.day, clock.today()) if each.day else "" for each in found)
-        say_table([[f.layer or "not used", f.name, age, f.reason] for f, age in zip(found, ages, strict=True)])
+        say_table(
+            [
+                [tr(f.layer) if f.layer else tr("not used"), f.name, age, f.reason]
+                for f, age in zip(found, ages, strict=True)
+            ]
+        )
     elif not every:
-        note(f"No memory files in {memory.root}. `lamina init` creates them.")
+        note(tr("No memory files in {root}. `lamina init` creates them.", root=memory.root))
     note_held_back((len(every) - len(found), "file"))

@@ -11,6 +11,7 @@ from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.drafting.answer import read_answer
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.sessions.library import Library
 from lamina.core.wrapup.api import PastDay, WrapUp, missing_days, plan_journal_entry, plan_rebuild
 
@@ -60,7 +61,7 @@ def rebuild(approval: Approval, since: datetime | None, use_drafter: bool) -> No
     days = _drafted_days(approval, first_day) if use_drafter else None
 
     def plan(memory: Memory) -> ChangeSet:
-        with working("Rebuilding") as progress:
+        with working(tr("Rebuilding")) as progress:
             return plan_rebuild(
                 memory,
                 progress=lambda what, done, total: progress(done, total, what),
@@ -75,7 +76,7 @@ def rebuild(approval: Approval, since: datetime | None, use_drafter: bool) -> No
 def _drafted_days(approval: Approval, since: date | None) -> list[PastDay]:
     """Return the days that lack an entry, with the drafter's answer for each that has a session."""
     memory = Memory(current_workspace())
-    with working("Reading the past"):
+    with working(tr("Reading the past")):
         days = missing_days(memory, Library(memory.workspace), since)
     asked = [day.known for day in days if day.known.work.exchanges]
     answered = iter(drafted_by_a_model(memory, asked, approval))

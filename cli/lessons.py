@@ -11,6 +11,7 @@ from lamina.cli.progress import working
 from lamina.core.layers.lessons.model import Lesson
 from lamina.core.layers.lessons.reading import lessons_about, listed_lessons, newest_distinct
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
 
 
@@ -25,7 +26,7 @@ def command(topic: str | None, as_json: bool) -> None:
     $ lamina lessons --about "base case" --json
     """
     memory = Memory(current_workspace())
-    with working("Reading"):
+    with working(tr("Reading")):
         every, held = listed_lessons(memory), held_back_from(memory)
         allowed = [each for each in every if not held.document(each.document)]
         found = lessons_about(newest_distinct(allowed), topic) if topic else newest_distinct(allowed)
@@ -35,7 +36,7 @@ def command(topic: str | None, as_json: bool) -> None:
     elif described:
         say_table([[each["date"] or "", f"{each['path']}:{each['line']}", each["title"]] for each in described])
     elif len(allowed) == len(every):
-        note("No lesson is about that." if every else "There are no lessons yet. `lamina remember` stores one.")
+        note(tr("No lesson is about that.") if every else tr("There are no lessons yet. `lamina remember` stores one."))
     note_held_back((len(every) - len(allowed), "lesson"))
 
 

@@ -19,6 +19,7 @@ from lamina.core.drafting.answer import Outcome, read_answer
 from lamina.core.errors import Notice, UserError, explain
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_in_use
+from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.sessions.library import Library
 from lamina.core.sync.api import MemoryCommit, commit_memory, plan_commit
@@ -98,9 +99,9 @@ def command(
     $ lamina wrap --request > request.md
     """
     if sum(map(bool, (source, use_drafter, request))) > 1:
-        raise click.UsageError("Give only one of --from, --drafter and --request.")
+        raise click.UsageError(tr("Give only one of --from, --drafter and --request."))
     if branch and session:
-        raise click.UsageError("Give either --branch or --session.")
+        raise click.UsageError(tr("Give either --branch or --session."))
     if request:
         _print_request(branch, session, approval.as_json)
         return
@@ -130,20 +131,25 @@ def command(
             return change_set
         commits[:] = [planned := plan_commit(memory, change_set)]
         if planned.obstacle:
-            raise UserError(f"{planned.obstacle} Nothing was written.", hint="Wrap up without --commit.")
+            raise UserError(
+                tr("{obstacle} Nothing was written.", obstacle=planned.obstacle), hint=tr("Wrap up without --commit.")
+            )
         extra["commit"] = {"branch": planned.branch, "paths": planned.names}
         if planned.names and not approval.as_json:
-            note(f"To commit on {planned.branch}: {', '.join(planned.names)}")
+            note(tr("To commit on {branch}: {names}", branch=planned.branch, names=", ".join(planned.names)))
         return replace(change_set, warnings=(*change_set.warnings, *planned.left_out))
 
     if write(approval, plan, extra) or approval.is_given:
         memory_cost_trend(Memory(current_workspace(), previous=read[0]))
         try:
-            with working("Copying sessions") as progress:
+            with working(tr("Copying sessions")) as progress:
                 Library(current_workspace()).archive(progress)
         except (OSError, UserError) as error:
             note(
-                f"warning: the sessions could not be copied. {explain(error) if isinstance(error, OSError) else error}"
+                tr(
+                    "warning: the sessions could not be copied. {value}",
+                    value=explain(error) if isinstance(error, OSError) else error,
+                )
             )
         for planned in commits:
             _commit_and_report(planned)
@@ -155,7 +161,9 @@ def _commit_and_report(planned: MemoryCommit) -> None:
     except UserError as error:  # not a refusal: the wrap-up is written, and has been reported
         note(f"lamina: {error}")
         raise SystemExit(1) from None
-    note(f"Committed {planned}, as {made}." if made else "There is nothing to commit.")
+    note(
+        tr("Committed {planned}, as {made}.", planned=planned, made=made) if made else tr("There is nothing to commit.")
+    )
 
 
 def _way_out() -> Exit:
@@ -172,18 +180,27 @@ def _print_request(branch: str, session: str, as_json: bool) -> None:
     else:
         say(text.rstrip("\n"))
     if len(found) > 1:
-        note(f"This is for the work on {known.work.branch}. --branch and --session choose other work.")
+        note(
+            tr("This is for the work on {branch}. --branch and --session choose other work.", branch=known.work.branch)
+        )
 
 
 def _doubts(memory: Memory, wrap_up: WrapUp, *, is_kept: bool) -> Iterator[Notice]:
     """Yield a warning for each line that is not supported, and each item that only seems to be closed."""
     for line in (line for line in wrap_up.findings if line.supported is False):
-        what = "Kept as given" if is_kept else "Left out"
+        what = tr("Kept as given") if is_kept else tr("Left out")
         yield Notice("unsupported", "", 1, f"{what}: “{shorten(plain(line.text), 80)}” {line.doubt}")
     for item in _items_of(memory, wrap_up):
         if item.verdict is not Outcome.OPEN and not item.closes:
             text = shorten(plain(item.text), 80)
-            yield Notice("open-item", "", 1, f"“{text}” may be {item.verdict}; --done {item.id} closes it.")
+            yield Notice(
+                "open-item",
+                "",
+                1,
+                tr(
+                    "“{text}” may be {verdict}; --done {id} closes it.", text=text, verdict=tr(item.verdict), id=item.id
+                ),
+            )
 
 
 def _items_of(memory: Memory, wrap_up: WrapUp) -> list[OpenItem]:

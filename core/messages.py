@@ -6,6 +6,7 @@ to a file stay as they are. This module is on every hook's path, so it loads `ge
 
 import os
 from contextvars import ContextVar
+from functools import wraps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,6 +69,16 @@ def in_english(function: "Callable[P, T]", /, *arguments: "P.args", **options: "
         return function(*arguments, **options)
     finally:
         _is_suspended.reset(token)
+
+
+def for_a_model(builder: "Callable[P, T]") -> "Callable[P, T]":
+    """Decorate a function that writes for a model, so that its text is the same whatever language is chosen."""
+
+    @wraps(builder)
+    def build(*arguments: "P.args", **options: "P.kwargs") -> "T":
+        return in_english(builder, *arguments, **options)
+
+    return build
 
 
 def to_translate(message: str) -> str:

@@ -25,6 +25,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import for_a_model, tr
 from lamina.core.privacy.credentials import MASK, find_credentials, mask
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import shorten
@@ -82,6 +83,11 @@ class ContextSection:
     source: tuple[Path, int] | None = None
     """The file and line that its first item comes from."""
 
+    @property
+    def label(self) -> str:
+        """The title for a person. `title` is the heading in the text, which stays in English."""
+        return tr("About: {topic}", topic=self.title.partition(": ")[2]) if self.key == ABOUT else tr(self.title)
+
 
 @dataclass(frozen=True)
 class Context:
@@ -100,6 +106,7 @@ class Context:
         return self.text.count(REDACTED)
 
 
+@for_a_model
 def build_context(
     memory: Memory,
     budget: int | None = None,

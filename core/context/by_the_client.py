@@ -16,6 +16,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_name, skills
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
+from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -54,9 +55,15 @@ class ClientPart(NamedTuple):
         if self.source is Source.ABOVE and not self.importer:
             return self.document.name
         if self.source is Source.AUTO_MEMORY:
-            return "Auto memory"
+            return tr("Auto memory")
         file = self.document.file
-        return f"@{file.name}" if self.importer else f"Your own {file.path.name}" if file.outside else file.name
+        return (
+            f"@{file.name}"
+            if self.importer
+            else tr("Your own {name}", name=file.path.name)
+            if file.outside
+            else file.name
+        )
 
 
 def client_parts(memory: Memory) -> list[ClientPart]:

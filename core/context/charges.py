@@ -8,6 +8,7 @@ from lamina.core.connect.state import connection
 from lamina.core.context.by_the_client import ClientPart, Source, client_parts
 from lamina.core.context.for_hook import RecentMemory, start_context
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate
 
 
 class Charge(NamedTuple):
@@ -23,7 +24,9 @@ def charges_at_start(memory: Memory) -> list[Charge]:
     """Return what Claude Code loads by itself, and what Lamina's hook sends it if the project is connected."""
     charges = [_charge_for(each) for each in client_parts(memory) if each.switched_on]
     if connection(memory.workspace):
-        charges.append(Charge("Lamina's context", start_context(RecentMemory(memory.workspace, memory)).tokens))
+        charges.append(
+            Charge(to_translate("Lamina's context"), start_context(RecentMemory(memory.workspace, memory)).tokens)
+        )
     named = [each for each in charges if each.name]
     summed = [Charge(*each) for each in by_kind(each for each in charges if not each.name)]
     return sorted((each for each in (*named, *summed) if each.tokens), key=lambda each: -each.tokens)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from lamina.core import clock
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import for_a_model
 from lamina.core.text.dates.parse import days_ago, find_date
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
@@ -67,6 +68,7 @@ def hook_output(text: str) -> str:
     return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
 
 
+@for_a_model
 def briefing(memory: RecentMemory, stopped: str, recap: str = "", agent: str = CLAUDE_CODE) -> str:
     """Return the start text, within what Claude Code takes. What the memory gives to it is cached."""
     room = _room_beside(memory, stopped, recap)
@@ -77,7 +79,7 @@ def briefing(memory: RecentMemory, stopped: str, recap: str = "", agent: str = C
         memory.signature[1:],
         sorted(memory.harmless),
         memory.workspace.place[:2],
-        memory.discovery.statuses,
+        [each.without_words for each in memory.discovery.statuses],
         state_of_git(memory.root),
         room,
         agent,
@@ -118,6 +120,7 @@ def stopping_point_for_hook(memory: RecentMemory, leaving_out: str = "") -> str:
     return "" if limit == 0 else _stopping_point_within(memory, limit, leaving_out)
 
 
+@for_a_model
 def _stopping_point_within(memory: RecentMemory, tokens: int | None, leaving_out: str) -> str:
     """Return the stopping point in no more than these tokens, nor than about half of what a hook may say."""
     most = ROOM if tokens is None else min(ROOM, tokens * 3)

@@ -27,6 +27,7 @@ from lamina.core.layers.notes.places import is_a_page, is_an_index, notes
 from lamina.core.layers.rules import project_md_document
 from lamina.core.layers.status.current import status_in_use
 from lamina.core.layers.superseded import without_superseded
+from lamina.core.messages import to_translate
 from lamina.core.text.editing import bullets
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
@@ -200,14 +201,14 @@ def _personal_file_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
 
 
 PARTS = (
-    ContextPart("bootstrap", "Project", 14, _project_chunks),
-    ContextPart("status", "Status", 48, status_chunks),
-    ContextPart("exercise", "Exercise", 20, _exercise_chunks),
-    ContextPart(LESSONS, "Corrections and lessons", 22, _lesson_chunks),
-    ContextPart("index", "Index of notes", 8, _index_chunks),
-    ContextPart("facts", "Facts and notes", 14, _fact_and_note_chunks),
-    ContextPart("journal", "Last journal entry", 10, last_entry_chunks),
-    ContextPart("personal", "Personal", 10, _personal_file_chunks),
+    ContextPart("bootstrap", to_translate("Project"), 14, _project_chunks),
+    ContextPart("status", to_translate("Status"), 48, status_chunks),
+    ContextPart("exercise", to_translate("Exercise"), 20, _exercise_chunks),
+    ContextPart(LESSONS, to_translate("Corrections and lessons"), 22, _lesson_chunks),
+    ContextPart("index", to_translate("Index of notes"), 8, _index_chunks),
+    ContextPart("facts", to_translate("Facts and notes"), 14, _fact_and_note_chunks),
+    ContextPart("journal", to_translate("Last journal entry"), 10, last_entry_chunks),
+    ContextPart("personal", to_translate("Personal"), 10, _personal_file_chunks),
 )
 
 

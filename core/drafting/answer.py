@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr
 from lamina.core.pasting.places import Extra
 from lamina.core.pasting.reading import Kind, Pasted, read_pasted
 from lamina.core.text.editing import bullets
@@ -21,9 +21,9 @@ _NUMBER_OR_DATE = regex(r"(?i)^sess?i[oó]n\b ?\d*(?![\w-])|\d{4}-\d\d-\d\d")
 
 class Outcome(StrEnum):
     OPEN = "open"
-    DONE = "done"
-    ANSWERED = "answered"
-    OVERTURNED = "overturned"
+    DONE = to_translate("done")
+    ANSWERED = to_translate("answered")
+    OVERTURNED = to_translate("overturned")
 
 
 _OUTCOMES = {
@@ -70,8 +70,8 @@ def read_answer(text: str, source: str) -> Answer:
         )
     if not pasted.kinds:
         raise UserError(
-            f"{source} has none of the journal's headings.",
-            hint="Put the text under ## Shipped, ## Decisions, ## Learned, ## Unclear or ## Next.",
+            tr("{source} has none of the journal's headings.", source=source),
+            hint=tr("Put the text under ## Shipped, ## Decisions, ## Learned, ## Unclear or ## Next."),
         )
     return answer_in(pasted)._replace(text=text)
 

@@ -14,6 +14,7 @@ from socketserver import TCPServer
 from typing import Any
 
 from lamina.core.errors import UserError
+from lamina.core.messages import to_translate, tr
 
 FLAGS = ("exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only")
 _FEATURES = (
@@ -38,7 +39,7 @@ _NO_TOOLS: dict[str, object] = {
     "tool_mode": None,
     "multi_agent_version": None,
 }
-_HINT = "Copy the request into a chat, or name another command under [drafter] in your config."
+_HINT = to_translate("Copy the request into a chat, or name another command under [drafter] in your config.")
 
 
 def without_tools(program: str, folder: Path, run: Callable[[Sequence[str]], str]) -> list[str]:
@@ -49,13 +50,13 @@ def without_tools(program: str, folder: Path, run: Callable[[Sequence[str]], str
         listed = json.loads(run([program, "mcp", "list", "--json", *_as_flags(_SETTINGS)]))
         servers = [f"mcp_servers.{server['name']}.enabled=false" for server in listed]
     except (ValueError, LookupError, TypeError):
-        raise _refusal("it did not list its models and MCP servers") from None
+        raise _refusal(tr("it did not list its models and MCP servers")) from None
     (catalogue := folder / "models.json").write_text(json.dumps({"models": models}), encoding="utf-8")
     command += _as_flags([f"model_catalog_json={catalogue}", *servers])
     if not (requests := _requests_of(command, run)):
-        raise _refusal("a trial run showed no request")
+        raise _refusal(tr("a trial run showed no request"))
     if tools := [tool for request in requests for tool in _tools_in(request)]:
-        raise _refusal(f"it would still have {', '.join(dict.fromkeys(tools))}")
+        raise _refusal(tr("it would still have {tools}", tools=", ".join(dict.fromkeys(tools))))
     return [*command, "-"]
 
 
@@ -97,4 +98,4 @@ def _as_flags(settings: Sequence[str]) -> list[str]:
 
 
 def _refusal(why: str) -> UserError:
-    return UserError(f"Nothing was sent to Codex, which must run without tools: {why}.", hint=_HINT)
+    return UserError(tr("Nothing was sent to Codex, which must run without tools: {why}.", why=why), hint=tr(_HINT))

@@ -15,6 +15,7 @@ from typing import TypeVar
 from lamina.core.drafting import codex_without_tools
 from lamina.core.drafting.answer import Answer, read_answer
 from lamina.core.errors import UserError, cause
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.agents import CLAUDE, CODEX
 from lamina.core.sessions.library import Library
@@ -27,7 +28,7 @@ from lamina.core.workspace.programs import end_with_its_children, full_path, ins
 from lamina.core.workspace.workspace import Workspace
 
 T = TypeVar("T")
-DRAFTED = "the drafter"
+DRAFTED = to_translate("the drafter")
 """Who a drafter's answer is said to be from."""
 FAILURES_IN_A_ROW = 2
 """After so many, the remaining requests are not sent."""
@@ -48,17 +49,22 @@ def drafter_for(workspace: Workspace, sessions: Iterable[Summary]) -> Drafter:
     """Return the user's drafter, or else the agent that held these sessions. Raises UserError if there is neither."""
     if drafter := workspace.user_config.drafter:
         return drafter
-    hint = f"Name its command under [drafter] in {workspace.homes.config_file}."
+    hint = tr("Name its command under [drafter] in {config_file}.", config_file=workspace.homes.config_file)
     sessions = list(sessions)
     agent, *others = {each.agent for each in sessions} or {CLAUDE}
     if any(each.is_imported_chat for each in sessions):
-        raise UserError("No drafter is set up, and Claude Code did not hold this session.", hint=hint)
+        raise UserError(tr("No drafter is set up, and Claude Code did not hold this session."), hint=hint)
     if others:
-        hint = f"Wrap up one session at a time, with `lamina wrap --session ID`. Or n{hint[1:]}"
-        raise UserError("No drafter is set up, and different agents held these sessions.", hint=hint)
+        hint = tr(
+            "Wrap up one session at a time, with `lamina wrap --session ID`. Or name its command under [drafter] in {config_file}.",
+            config_file=workspace.homes.config_file,
+        )
+        raise UserError(tr("No drafter is set up, and different agents held these sessions."), hint=hint)
     program = installed(agent.program)
     if program is None or not os.path.isabs(program):  # a relative one would be the project's
-        raise UserError(f"No drafter is set up, and `{agent.program}` is not on the PATH.", hint=hint)
+        raise UserError(
+            tr("No drafter is set up, and `{program}` is not on the PATH.", program=agent.program), hint=hint
+        )
     return Drafter((program, *_FLAGS[agent]), _AGENT_SECONDS)
 
 
@@ -73,12 +79,14 @@ def usual_drafter(workspace: Workspace) -> Drafter:
 def who_pays(drafter: Drafter) -> str:
     """Say whose account a drafter's answer is charged to."""
     if drafter.command[1:] == _FLAGS[CODEX]:
-        return "Its tools, hooks and MCP servers are switched off. It counts against the account that your Codex uses."
+        return tr(
+            "Its tools, hooks and MCP servers are switched off. It counts against the account that your Codex uses."
+        )
     if PurePath(drafter.command[0]).stem != "claude":
-        return "Any cost goes to the account that this command uses."
+        return tr("Any cost goes to the account that this command uses.")
     if os.environ.get("ANTHROPIC_API_KEY"):
-        return "It is billed to the ANTHROPIC_API_KEY in your environment."
-    return "It counts against the account that your Claude Code is signed in to."
+        return tr("It is billed to the ANTHROPIC_API_KEY in your environment.")
+    return tr("It counts against the account that your Claude Code is signed in to.")
 
 
 def run_drafter(
@@ -88,7 +96,7 @@ def run_drafter(
 
     It runs in an empty folder, so that a tool which reads the current project's settings finds none.
     """
-    name = f"The drafter ({PurePath(drafter.command[0]).name})"
+    name = tr("The drafter ({name})", name=PurePath(drafter.command[0]).name)
     with tempfile.TemporaryDirectory() as folder:
         command: Sequence[str] = drafter.command
         run = partial(_run, folder=folder, name=name, seconds=drafter.seconds, cancelled=cancelled)
@@ -101,18 +109,18 @@ def run_drafter(
         complaint = complaint.rpartition("\nERROR: ")[2]
     output, has_failed = _result_in(output)
     if code or has_failed:
-        how = f"ended with code {code}" if code else "failed"
+        how = tr("ended with code {code}", code=code) if code else tr("failed")
         raise UserError(f"{name} {how}{_quoted(output if has_failed else complaint or output)}")
     with suppress(UserError):
         return read(mask(output), name)
-    raise UserError(f"{name} did not answer the request{_quoted(output)}")
+    raise UserError(tr("{name} did not answer the request{output}", name=name, output=_quoted(output)))
 
 
 def read_draft_answer(text: str, source: str) -> Answer:
     """Parse a drafter's answer to the wrap-up request. Raises UserError if it has no line and no verdict."""
     if (found := read_answer(text, source)).lines or found.verdicts:
         return found
-    raise UserError(f"{source} has no draft.")
+    raise UserError(tr("{source} has no draft.", source=source))
 
 
 def _run(
@@ -133,7 +141,7 @@ def _run(
                 env=_environment(),
             )
         except OSError as error:
-            raise UserError(f"{name} did not start: {cause(error)}.") from None
+            raise UserError(tr("{name} did not start: {cause}.", name=name, cause=cause(error))) from None
         try:
             _wait(process, name, seconds, cancelled, lambda: os.fstat(answer.fileno()).st_size > most)
         finally:
@@ -191,9 +199,11 @@ def _wait(
     deadline = time.monotonic() + seconds
     while process.poll() is None:
         if cancelled():
-            raise UserError(f"{name} was cancelled.")
+            raise UserError(tr("{name} was cancelled.", name=name))
         if time.monotonic() > deadline or is_full():
             raise UserError(
-                f"{name} was stopped: it " + ("wrote too much." if is_full() else f"took over {seconds} seconds.")
+                tr("{name} was stopped: it wrote too much.", name=name)
+                if is_full()
+                else tr("{name} was stopped: it took over {seconds} seconds.", name=name, seconds=seconds)
             )
         time.sleep(_POLL_SECONDS)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lamina.core.drafting.exchanges import SessionExchange
 from lamina.core.drafting.line import DraftLine
+from lamina.core.messages import tr
 from lamina.core.sessions.model import Exchange
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
@@ -79,11 +80,13 @@ class SessionRecord:
         if sources and (first := sources[0]):
             line = line._replace(session=first.session, block=first.block, commit=first.commit)
         if needs_a_quote and not sources:
-            return line._replace(supported=False, doubt="It has no quotation that could be checked.")
+            return line._replace(supported=False, doubt=tr("It has no quotation that could be checked."))
         if not all(sources):
-            return line._replace(supported=False, doubt="Its quotation is not in the session or a commit.")
+            return line._replace(supported=False, doubt=tr("Its quotation is not in the session or a commit."))
         if missing:
-            return line._replace(supported=False, doubt=f"{missing} is not in the session or a commit.")
+            return line._replace(
+                supported=False, doubt=tr("{missing} is not in the session or a commit.", missing=missing)
+            )
         return line._replace(supported=True if sources else None)
 
     @cached_property

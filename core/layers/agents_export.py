@@ -11,6 +11,7 @@ from lamina.core.layers.marks import EXPORT_BEGIN, EXPORT_END, FURTHER_RULES, SC
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import agents_file, always_loaded, imports_of
 from lamina.core.layers.superseded import superseded_lines
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.personal_text import names_one_persons_folder
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text import links
@@ -18,7 +19,7 @@ from lamina.core.text.editing import append
 from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import carry_over, join_lines, splice, split_lines
-from lamina.core.text.words import counted, fingerprint
+from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 
 _MOST_LINES = 200
@@ -39,23 +40,30 @@ def stage_export(staging: Staging, memory: Memory) -> None:
     if any(
         os.path.realpath(path) == os.path.realpath(memory.root / name) for name in ("CLAUDE.md", ".claude/CLAUDE.md")
     ):
-        staging.warn("duplicate", path, "is the same file as CLAUDE.md, so there is nothing to export")
+        staging.warn("duplicate", path, tr("is the same file as CLAUDE.md, so there is nothing to export"))
         return
     page = staging.page(path)
     if (tag := sensitivity_of(page)) is not Sensitivity.INTERNAL:
-        raise UserError(f"{path.name} is tagged {tag.name}, and the rules are not.")
+        raise UserError(tr("{name} is tagged {name2}, and the rules are not.", name=path.name, name2=tag.name))
     old = exported_lines(page)
     if not old and "<!-- lamina:agents:" in page.text:
-        raise UserError(f"{path.name} has only one of the two marks around Lamina's block.", hint="Repair it first.")
+        raise UserError(
+            tr("{name} has only one of the two marks around Lamina's block.", name=path.name),
+            hint=tr("Repair it first."),
+        )
     said = {fingerprint(item.text) for item in page.items() if item.start not in old}
     body = list(_export_lines(memory, said))
     for document in (doc for doc in always_loaded(memory) if doc.layer is Layer.RULES and doc.path != path):
         if left_out := sorted(_claude_or_local_lines(document.page)):
-            message = f"has {counted(len(left_out), 'line')} for Claude or one machine only, left out of the export"
+            message = tr_count(
+                "has {count:,} line for Claude or one machine only, left out of the export",
+                "has {count:,} lines for Claude or one machine only, left out of the export",
+                len(left_out),
+            )
             staging.warn("setup", document.path, message, left_out[0] + 1)
     if not body and not old:
         staging.warn(
-            "setup", path, "is left as it is: the rules hold nothing that it lacks and that other agents can use"
+            "setup", path, tr("is left as it is: the rules hold nothing that it lacks and that other agents can use")
         )
         return
     block = [EXPORT_BEGIN, *body, "", EXPORT_END]
@@ -64,7 +72,7 @@ def stage_export(staging: Staging, memory: Memory) -> None:
     )
     staging.write(path, carry_over(page.text, text))
     if any(name.lower().endswith("agents.md") for doc in always_loaded(memory) for _, name in imports_of(doc)):
-        staging.warn("duplicate", path, "is imported by CLAUDE.md, so Claude will read these rules twice")
+        staging.warn("duplicate", path, tr("is imported by CLAUDE.md, so Claude will read these rules twice"))
 
 
 def _export_lines(memory: Memory, said: set[str]) -> Iterator[str]:

@@ -15,9 +15,9 @@ from lamina.core.layers.edit_config import stage_settings
 from lamina.core.layers.lessons.reading import LAYERS_WITH_LESSONS, lessons, lessons_by_unit
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_in_use
-from lamina.core.messages import tr
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import mask
-from lamina.core.text.words import counted, fold
+from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.config import FILE_LAYERS, NO_LAYER, LessonUnit
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -45,15 +45,23 @@ def what_was_found(memory: Memory) -> list[Found]:
     if status:
         name = status.document.name
         is_chosen = memory.workspace.configured(Layer.STATUS) == status.document.path
-        reasons = ("your choice",) if is_chosen else weighed[name].reasons if name in weighed else ("its usual place",)
-        owner = f"; {status.document.owner} keeps it" if status.document.owner else ""
+        reasons = (
+            (tr("your choice"),)
+            if is_chosen
+            else weighed[name].reasons
+            if name in weighed
+            else (tr("its usual place"),)
+        )
+        owner = tr("; {owner} keeps it", owner=status.document.owner) if status.document.owner else ""
         found.append(Found(Layer.STATUS, name, "; ".join(reasons) + owner, status.day))
     used = {each.name for each in found} | {f.name for f in memory.discovery.files if f.layer is not Layer.STATUS}
     others = [each for each in weighed.values() if each.name not in used and each.weight > 2][:_OTHERS_SHOWN]
-    found += [Found(None, each.name, "; ".join(("could be the status", *each.reasons)), each.day) for each in others]
+    found += [
+        Found(None, each.name, "; ".join((tr("could be the status"), *each.reasons)), each.day) for each in others
+    ]
     for layer in (*FILE_LAYERS[1:], Layer.SKILL):
         found += _of_a_layer(memory, layer)
-    return found + [Found(None, name, "you left it out", None) for name, layer in chosen.items() if layer is None]
+    return found + [Found(None, name, tr("you left it out"), None) for name, layer in chosen.items() if layer is None]
 
 
 def opening_of(memory: Memory, name: str, lines: int = 30) -> list[str]:
@@ -82,7 +90,11 @@ def plan_choice(memory: Memory, path: Path, layer: Layer | None) -> ChangeSet:
         settings = {f"files.{name}": str(layer or NO_LAYER)}
         settings |= {"paths.status": None, "status.mode": None} if was_the_status else {}
     stage_settings(staging, settings)
-    return staging.change_set(f"Take {name} for the {layer}" if layer else f"Leave {name} out of the memory")
+    return staging.change_set(
+        tr("Take {name} for the {layer}", name=name, layer=tr(layer))
+        if layer
+        else tr("Leave {name} out of the memory", name=name)
+    )
 
 
 def lesson_counts(memory: Memory, path: Path) -> dict[LessonUnit | None, int]:
@@ -118,15 +130,18 @@ def confirm_written_files(staging: Staging, memory: Memory) -> None:
 def _require_choosable(memory: Memory, path: Path, layer: Layer | None) -> None:
     name, document = memory.workspace.name_of(path), memory.at(path)
     if not path.is_file() or not path.is_relative_to(memory.root) or not memory.workspace.holds(path):
-        raise UserError(f"{name} is not a file of this project.")
+        raise UserError(tr("{name} is not a file of this project.", name=name))
     is_text = path.suffix.lower() in MARKDOWN_SUFFIXES or (layer is Layer.STATUS and is_a_text_status(path.name))
     if layer and not is_text:
-        raise UserError(f"{name} is not a Markdown file.")
+        raise UserError(tr("{name} is not a Markdown file.", name=name))
     now = document.layer if document else patterns.layer_of(fold(name))
     if now and now not in FILE_LAYERS:
-        raise UserError(f"{name} belongs to the {now} layer by its place.", hint="Move it to change that.")
+        raise UserError(
+            tr("{name} belongs to the {layer} layer by its place.", name=name, layer=tr(now)),
+            hint=tr("Move it to change that."),
+        )
     if layer and (why := memory.why_passed_over(path)):
-        raise UserError(f"{name} is left as it is. {why}")
+        raise UserError(tr("{name} is left as it is. {why}", name=name, why=why))
 
 
 def _of_a_layer(memory: Memory, layer: Layer) -> list[Found]:
@@ -141,7 +156,7 @@ def _of_a_layer(memory: Memory, layer: Layer) -> list[Found]:
         # A file with several lessons keeps its row, on which the way that it is cut can be corrected.
         names = [name for name in every if with_several[name] < 2]
         if folder and len(names) > _SHOWN_OF_A_FOLDER:
-            reason = f"{counted(len(names), 'file')}; {_reason(memory, layer, names)}"
+            reason = tr_count("{count:,} file", "{count:,} files", len(names)) + f"; {_reason(memory, layer, names)}"
             found.append(Found(layer, f"{folder}/", reason, max(days[name] for name in names)))
             every = [name for name in every if with_several[name] > 1]
         found += [Found(layer, name, _reason(memory, layer, [name]), days[name]) for name in every]
@@ -152,12 +167,14 @@ def _reason(memory: Memory, layer: Layer, names: list[str]) -> str:
     name, own = names[0], set(names)
     configured = memory.workspace.configured(layer)
     if name in memory.workspace.config.files or (configured and (memory.root / name).is_relative_to(configured)):
-        reason = "named in the config"
+        reason = tr("named in the config")
     elif owner := patterns.owner_of(name):
-        reason = f"{owner} keeps it, so it is only read"
+        reason = tr("{owner} keeps it, so it is only read", owner=owner)
     elif name in memory.discovery.unconfirmed and not patterns.layer_by_another_convention(name.lower()):
-        reason = {Layer.NOTES: "a note's header", Layer.FACTS: "what was learned is kept in it"}.get(layer, "its name")
+        reason = {Layer.NOTES: tr("a note's header"), Layer.FACTS: tr("what was learned is kept in it")}.get(
+            layer, tr("its name")
+        )
     else:
-        reason = "its usual place"
+        reason = tr("its usual place")
     count = sum(lesson.document.name in own for lesson in lessons(memory))
-    return f"{reason}; {counted(count, 'lesson')}" if count else reason
+    return f"{reason}; " + tr_count("{count:,} lesson", "{count:,} lessons", count) if count else reason

@@ -9,6 +9,7 @@ from typing import Any
 from lamina.core import limits
 from lamina.core.errors import Notice, cause
 from lamina.core.layers.superseded import has_a_past_status
+from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.decoding import Decoded
@@ -90,11 +91,15 @@ class Document:
         notices = [Notice("unreadable", self.name, 1, self._problem)] if self._problem else []
         notices += [Notice("frontmatter", self.name, line, message) for line, message in self.page.problems]
         if self.layer not in _KEPT_AS_IT_CAME and (long := sorted(self.page.long_lines)):
-            message = f"line {long[0] + 1} {too_long(len(long) - 1)}, so it is only shown and searched"
+            message = tr(
+                "line {line} {too_long}, so it is only shown and searched",
+                line=long[0] + 1,
+                too_long=too_long(len(long) - 1),
+            )
             notices.append(Notice("budget", self.name, long[0] + 1, message))  # a warning: it may be a picture
         if self.sensitivity is Sensitivity.UNREADABLE:
             notices.append(
-                Notice("sensitivity", self.name, 1, "its sensitivity tag is unknown, so it counts as PRIVATE")
+                Notice("sensitivity", self.name, 1, tr("its sensitivity tag is unknown, so it counts as PRIVATE"))
             )
         return notices
 
@@ -131,12 +136,12 @@ def _read(file: MemoryFile) -> tuple[Decoded, str]:
         with open(file.path, "rb", DEFAULT_BUFFER_SIZE) as stream:  # naming a size spares a system call
             content = stream.read(min(file.size + 65_536, limits.FILE_BYTES))
     except OSError as error:
-        return Decoded(""), f"cannot be read: {cause(error)}"
+        return Decoded(""), tr("cannot be read: {cause}", cause=cause(error))
     decoded = decode_cached(content)
     if decoded.binary:
-        return Decoded("", binary=True), "holds binary data, which is not shown"
+        return Decoded("", binary=True), tr("holds binary data, which is not shown")
     if beyond := excess(file.size, decoded.text):
-        return Decoded(readable_part(decoded.text)), f"{beyond}; only its start is shown and searched"
+        return Decoded(readable_part(decoded.text)), tr("{beyond}; only its start is shown and searched", beyond=beyond)
     return decoded, decoded.problem
 
 

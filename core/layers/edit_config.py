@@ -34,7 +34,10 @@ def stage_settings(staging: Staging, settings: Mapping[str, str | int | None]) -
             elif key in document.get(table, ()):
                 del document.setdefault(table)[key]
     except (TOMLKitError, TypeError) as error:
-        raise UserError(f"{CONFIG_FILE} cannot be updated: {error}.", hint="Repair it first.") from None
+        raise UserError(
+            tr("{config_file} cannot be updated: {error}.", config_file=CONFIG_FILE, error=error),
+            hint=tr("Repair it first."),
+        ) from None
     staging.write(path, carry_over(original, tomlkit.dumps(document)))
 
 
@@ -44,7 +47,9 @@ def stage_private_store(staging: Staging, is_on: bool) -> None:
     document = _user_config_with(staging, "private_stores", "[]")
     stores = document["private_stores"]
     if not are_absolute_folders(stores):
-        raise UserError(f"In {path}, private_stores is not a list of absolute folders.", hint="Repair it first.")
+        raise UserError(
+            tr("In {path}, private_stores is not a list of absolute folders.", path=path), hint=tr("Repair it first.")
+        )
     for listed in [each for each in stores if real_path(each) == root]:
         stores.remove(listed)
     if is_on:
@@ -68,7 +73,9 @@ def _user_config_with(staging: Staging, key: str, default: str) -> tomlkit.TOMLD
             text = f"{key} = {default}\n{text}"
         document = tomlkit.parse(text)
     except (TOMLKitError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
+        raise UserError(
+            tr("{path} is not valid TOML ({error}).", path=path, error=error), hint=tr("Repair it first.")
+        ) from None
     require_known_version(document.unwrap(), str(path))
     return document
 
@@ -84,7 +91,9 @@ def remember_choice(workspace: Workspace, key: Literal["theme", "language"], nam
         try:
             staging.write(path, _config_with(staging.text(path), key, name, path))
         except (TOMLKitError, RecursionError) as error:
-            raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
+            raise UserError(
+                tr("{path} is not valid TOML ({error}).", path=path, error=error), hint=tr("Repair it first.")
+            ) from None
         return staging.change_set(tr("Set {key} to {name}", key=key, name=name))
 
     plan_and_apply(folder, plan)
@@ -98,6 +107,8 @@ def _config_with(original: str, key: str, name: str, path: Path) -> str:
     if key not in document:  # anywhere lower, it could part a comment from the table that it is about
         return splice(original, 0, 0, [tomlkit.dumps({key: name}).rstrip()])
     if not isinstance(document[key], str):
-        raise UserError(f"In {path}, {key} is not a name in quotes.", hint="Repair it first.")
+        raise UserError(
+            tr("In {path}, {key} is not a name in quotes.", path=path, key=key), hint=tr("Repair it first.")
+        )
     document[key] = name
     return tomlkit.dumps(document)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.text.decoding import decode
 from lamina.core.text.splice import line_end, split_lines
 from lamina.core.workspace import git
@@ -73,7 +74,9 @@ def warn_if_exposed(staging: Staging, sources: Collection[Path], target: Path) -
     """Warn if a file that can be committed gets text from one that git ignores."""
     for source in exposed(staging.workspace, sources, target)[:1]:
         name = staging.workspace.name_of(source)
-        staging.warn("sensitivity", target, f"can be committed, and gets text from {name}, which git ignores")
+        staging.warn(
+            "sensitivity", target, tr("can be committed, and gets text from {name}, which git ignores", name=name)
+        )
 
 
 def is_tracked(workspace: Workspace, path: Path) -> bool:
@@ -105,12 +108,16 @@ def add_rules(staging: Staging, folder: Path, rules: Sequence[str]) -> None:
     if path.is_symlink():
         name = staging.workspace.name_of(path)
         raise UserError(
-            f"{name} is a link, and git reads no rules through one. Nothing was written.",
-            hint="Replace it with a copy of the file.",
+            tr("{name} is a link, and git reads no rules through one. Nothing was written.", name=name),
+            hint=tr("Replace it with a copy of the file."),
         )
     content = staging.content(path) or b""
     if b"\0" in content and not (decoded := decode(content)).binary and not decoded.problem:
-        staging.warn("unreadable", path, f"is converted to UTF-8, because git cannot read {decoded.encoding.codec}")
+        staging.warn(
+            "unreadable",
+            path,
+            tr("is converted to UTF-8, because git cannot read {codec}", codec=decoded.encoding.codec),
+        )
         content = decoded.text.encode()
     text = os.fsdecode(content)
     lines = split_lines(text)

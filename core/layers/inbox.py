@@ -13,6 +13,7 @@ from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import is_a_page, is_an_index
+from lamina.core.messages import tr
 from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
@@ -75,11 +76,17 @@ def inbox(memory: Memory) -> Inbox:
         except OSError:
             continue  # reviewed since it was listed
         if path.is_symlink() or not path.is_file() or status.st_size > _LARGEST:
-            notices.append(Notice("unreadable", name, 1, f"is not an ordinary file of up to {_LARGEST // 1000} KB"))
+            notices.append(
+                Notice(
+                    "unreadable", name, 1, tr("is not an ordinary file of up to {largest} KB", largest=_LARGEST // 1000)
+                )
+            )
             continue
         document = Document(MemoryFile(Layer.NOTES, path, name, status.st_size, status.st_mtime_ns, 0))
         if problem := _why_not_reviewable(memory, document):
-            notices.append(Notice("unreadable", name, 1, f"{problem}, so it is not offered for review"))
+            notices.append(
+                Notice("unreadable", name, 1, tr("{problem}, so it is not offered for review", problem=problem))
+            )
         else:
             found.append(_parse_proposal(document))
     found.sort(key=lambda each: (each.time, each.name))
@@ -125,12 +132,12 @@ def _proposed_note(page: Markdown) -> ProposedNote | None:
 
 def _why_not_reviewable(memory: Memory, document: Document) -> str:
     if (note := _proposed_note(document.page)) and note.name and not _open_note(memory, note.name):
-        return "changes a note that has moved, is gone or is restricted"  # and it repeats that note's text
+        return tr("changes a note that has moved, is gone or is restricted")  # and it repeats that note's text
     if document.sensitivity.is_restricted:
-        return f"is tagged {document.sensitivity.name}"
+        return tr("is tagged {name}", name=document.sensitivity.name)
     if document.page.meta.get("version", str(FORMAT_VERSION)) != str(FORMAT_VERSION):
-        return "was written by a newer Lamina"
-    return "" if "".join(document.page.lines[document.page.body_start :]).strip() else "holds no text"
+        return tr("was written by a newer Lamina")
+    return "" if "".join(document.page.lines[document.page.body_start :]).strip() else tr("holds no text")
 
 
 def _parse_proposal(document: Document) -> Proposal:

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from lamina.core.changes.staging import Staging
+from lamina.core.messages import tr
 from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.splice import carry_over, splice
 
@@ -33,7 +34,7 @@ def edit_rows(staging: Staging, folder: Path, edit: Callable[[Rows], Rows]) -> N
         return
     original = staging.text(index)
     if (rows := index_rows(original)) is None:
-        staging.warn("unreadable", index, "is not a learnings index that Lamina can read, so it is left as it is")
+        staging.warn("unreadable", index, tr("is not a learnings index that Lamina can read, so it is left as it is"))
     elif (content := json.loads(original) | {"learnings": edit(rows)}) != json.loads(original):
         staging.write(index, carry_over(original, json.dumps(content, indent=2, ensure_ascii=False)))
 

@@ -11,6 +11,7 @@ from typing import Any
 from lamina.core.errors import Notice
 from lamina.core.layers.document import Document
 from lamina.core.layers.exported_rules import restricted_copies
+from lamina.core.messages import current_language, tr
 from lamina.core.pace import checkpoint
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -38,7 +39,8 @@ class Memory:
         self._rules: dict[MemoryFile, Document] = {}
         self._own: dict[Layer, list[MemoryFile]] = {}
         self._folders: dict[Layer, list[Path]] = {}
-        known = dict(previous._documents) if previous else {}
+        self._messages_in = current_language()  # a document keeps its notices as they were worded
+        known = dict(previous._documents) if previous and previous._messages_in == self._messages_in else {}
         self._documents: dict[MemoryFile, Document] = {f: known[f] for f in self.discovery.files if f in known}
 
     @property
@@ -117,7 +119,10 @@ class Memory:
         """Say why a git-ignored file is not read, and how to change that. Empty for any other."""
         if (name := self.workspace.name_of(Path(os.path.realpath(path)))) not in self.discovery.passed_over:
             return ""
-        return f"Git ignores it, so it is memory only if you allow it: in the doctor, or with `lamina allow {name}`."
+        return tr(
+            "Git ignores it, so it is memory only if you allow it: in the doctor, or with `lamina allow {name}`.",
+            name=name,
+        )
 
     def folders(self, layer: Layer) -> list[Path]:
         """Return the project's folders whose name puts them in this layer, even if they are empty."""

@@ -3,6 +3,7 @@
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.ignored_text import add_rules, is_tracked, literal_ignore_pattern
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.workspace import git
 from lamina.core.workspace.checkout import checkout_top
 
@@ -18,7 +19,9 @@ def keep_out_of_git(staging: Staging, memory: Memory, name: str = PERSONAL_FILE)
     if not real.is_relative_to(root):
         return
     if is_tracked(staging.workspace, real):
-        staging.warn("sensitivity", root / name, f"is personal, but git tracks it; run `git rm --cached {name}`")
+        staging.warn(
+            "sensitivity", root / name, tr("is personal, but git tracks it; run `git rm --cached {name}`", name=name)
+        )
     inside = real.relative_to(root).as_posix()
     rule = (git.deciding_rules(root, [inside]) or {}).get(inside)
     if rule is None or not rule.ignores:

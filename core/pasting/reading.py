@@ -89,7 +89,10 @@ def _refuse_if_unfit(page: Markdown, source: str) -> None:
             hint=tr("Store it with `lamina remember --sensitivity`, or take the tag off."),
         )
     if page.long_lines:
-        raise UserError(f"{source} has a line that is too long: it {too_long()}.", hint="Break it into shorter lines.")
+        raise UserError(
+            tr("{source} has a line that is too long: it {too_long}.", source=source, too_long=too_long()),
+            hint=tr("Break it into shorter lines."),
+        )
 
 
 def _kind_of(place: Place) -> Kind:

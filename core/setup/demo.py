@@ -9,6 +9,7 @@ from pathlib import Path
 from lamina.core import clock
 from lamina.core.errors import UserError
 from lamina.core.layers.starter_files import read_bundle
+from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 from lamina.core.workspace.programs import installed
 
@@ -21,7 +22,9 @@ _EVENING = 19
 def write_demo(folder: Path) -> Path:
     """Write the demo project into a new or empty folder. It is a scratch copy, so no change set is involved."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} is not an empty folder.", hint="The demo needs one of its own.")
+        raise UserError(
+            tr("{folder} is not an empty folder.", folder=folder), hint=tr("The demo needs one of its own.")
+        )
     for bundle in _BUNDLES:
         for label, text in read_bundle(f"setup/demo_files/{bundle}").items():
             name, _, days = label.partition(" | ")

@@ -18,6 +18,7 @@ from lamina.core.layers.rules import new_rules_file, project_md_document, rules_
 from lamina.core.layers.skill import default_skill_stem, skill_name, skills
 from lamina.core.layers.starter_files import read_bundle
 from lamina.core.layers.status.current import status_path
+from lamina.core.messages import tr
 from lamina.core.text.editing import append
 from lamina.core.text.splice import split_lines
 from lamina.core.workspace.config import CONFIG_FILE
@@ -31,7 +32,7 @@ _BLOCK_MARK = "<!-- lamina:begin"
 def plan_init(memory: Memory, preset: str | None = None, language: str | None = None) -> ChangeSet:
     staging = Staging(memory.workspace)
     stage_init(staging, memory, preset, language)
-    return checked_change_set(staging, memory, f"Set up {memory.root.name}")
+    return checked_change_set(staging, memory, tr("Set up {name}", name=memory.root.name))
 
 
 def stage_init(staging: Staging, memory: Memory, preset: str | None, language: str | None) -> None:
@@ -54,7 +55,7 @@ def stage_init(staging: Staging, memory: Memory, preset: str | None, language: s
 
     def create_if_missing(path: Path, text: str) -> None:
         if not workspace.holds(path):
-            staging.warn("link", path, "leads outside the workspace, so it is left out")
+            staging.warn("link", path, tr("leads outside the workspace, so it is left out"))
         elif not staging.exists(path):
             staging.write(path, text)
 

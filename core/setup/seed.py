@@ -59,7 +59,7 @@ def plan_seed(
         keep_out_of_git(staging, memory)
     for name, text in project.documents:
         _stage_document(staging, root / _MATERIAL, name, text)
-    return checked_change_set(staging, memory, f"Start from {project.name}")
+    return checked_change_set(staging, memory, tr("Start from {name}", name=project.name))
 
 
 def _stage_section(staging: Staging, path: Path, heading: str, texts: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from lamina.core import clock
 from lamina.core.layers.journal.entries import ALONE, entries, short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import is_wrapped_up
-from lamina.core.messages import in_english
+from lamina.core.messages import in_english, to_translate
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.words import counted, end_of, shorten
@@ -19,7 +19,7 @@ from lamina.core.work.uncommitted import checkout_of, uncommitted_work
 from lamina.core.workspace import git
 from lamina.core.workspace.records import INBOX
 
-TITLE = "Where the last session stopped"
+TITLE = to_translate("Where the last session stopped")
 NOT_READ = f"## {TITLE}\n\nThe latest session was too long to read in time, so nothing here tells of it.\n\n"
 ROOM = 5_000
 _IN_FULL = timedelta(days=14)

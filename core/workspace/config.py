@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from lamina.core import limits, messages
 from lamina.core.errors import Notice, cause
+from lamina.core.messages import tr
 from lamina.core.text.decoding import decode_record
 from lamina.core.text.language import LANGUAGES
 from lamina.core.text.regex import regex
@@ -119,21 +120,32 @@ class _Settings:
         self.values: dict[str, Any] = {}
         try:
             if path.is_file() and path.stat().st_size > limits.CONFIG_BYTES:
-                self.add_notice(f"is over {limits.in_megabytes(limits.CONFIG_BYTES)}, so the defaults apply")
+                self.add_notice(
+                    tr(
+                        "is over {config_bytes}, so the defaults apply",
+                        config_bytes=limits.in_megabytes(limits.CONFIG_BYTES),
+                    )
+                )
             elif path.is_file():
                 self.values = parse_toml(decode_record(path.read_bytes()))
         except OSError as error:
-            self.add_notice(f"cannot be read ({cause(error)}), so the defaults apply")
+            self.add_notice(tr("cannot be read ({cause}), so the defaults apply", cause=cause(error)))
         except UnicodeDecodeError:
-            self.add_notice("is not saved as UTF-8, as TOML must be, so the defaults apply")
+            self.add_notice(tr("is not saved as UTF-8, as TOML must be, so the defaults apply"))
         except ValueError as error:
-            self.add_notice(f"is not valid TOML ({error}), so the defaults apply")
+            self.add_notice(tr("is not valid TOML ({error}), so the defaults apply", error=error))
         for other in other_spellings(path):
-            self.add_notice(f"is the name that Lamina reads, so {other} beside it is ignored; rename that")
+            self.add_notice(
+                tr("is the name that Lamina reads, so {other} beside it is ignored; rename that", other=other)
+            )
         if (version := self.values.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
             is_newer = isinstance(version, int) and version > FORMAT_VERSION
-            whose = f"was written by a newer Lamina (format {version})" if is_newer else "has an unknown version"
-            self.add_notice(f"{whose}; some settings may be missed")
+            whose = (
+                tr("was written by a newer Lamina (format {version})", version=version)
+                if is_newer
+                else tr("has an unknown version")
+            )
+            self.add_notice(tr("{whose}; some settings may be missed", whose=whose))
 
     def add_notice(self, message: str) -> None:
         self.notices.append(Notice("setup", self.name, 1, message))
@@ -142,14 +154,16 @@ class _Settings:
         """Return a TOML table. If the key holds something else, add a notice and return an empty one."""
         value = self.values.get(key, {})
         if not isinstance(value, dict):
-            self.add_notice(f"{key} must be a table, such as [{key}]")
+            self.add_notice(tr("{key} must be a table, such as [{key}]", key=key))
             return {}
         return value
 
     def one_of(self, key: str, value: object, allowed: tuple[str, ...]) -> str | None:
         """Return a setting's value if it is an allowed one. Otherwise add a notice and return None."""
         if value is not None and value not in allowed:
-            self.add_notice(f"{key} must be one of {', '.join(allowed)}, not {value!r}")
+            self.add_notice(
+                tr("{key} must be one of {allowed}, not {value!r}", key=key, allowed=", ".join(allowed), value=value)
+            )
             return None
         return None if value is None else str(value)
 
@@ -158,7 +172,7 @@ def read_config(path: Path) -> Config:
     settings = _Settings(path, CONFIG_FILE)
     known = {"version", "preset", "language", "status", "paths", "budgets", "files", "lessons", "start"}
     for key in sorted(settings.values.keys() - known):
-        settings.add_notice(f"{key} is not a workspace setting, and is ignored")
+        settings.add_notice(tr("{key} is not a workspace setting, and is ignored", key=key))
     mode = settings.one_of("status.mode", settings.table("status").get("mode"), tuple(StatusMode))
     return Config(
         preset=settings.one_of("preset", settings.values.get("preset"), PRESETS) or "project",
@@ -176,12 +190,18 @@ def read_config(path: Path) -> Config:
 def read_user_config(path: Path, root: Path) -> UserConfig:
     settings = _Settings(path, str(path))
     for key in sorted(settings.values.keys() - set(_USER_SETTINGS)):
-        settings.add_notice(f"{key} is unknown; the settings are {', '.join(_USER_SETTINGS[1:])}")
+        settings.add_notice(
+            tr(
+                "{key} is unknown; the settings are {user_settings}",
+                key=key,
+                user_settings=", ".join(_USER_SETTINGS[1:]),
+            )
+        )
     _read_language(settings)
     folders: list[Path] = []
     for workspace, listed in settings.table("outside_folders").items():
         if not isinstance(listed, list) or not all(map(_is_a_path, (workspace, *listed))):
-            settings.add_notice(f"outside_folders.{workspace} must be a list of folders")
+            settings.add_notice(tr("outside_folders.{workspace} must be a list of folders", workspace=workspace))
         elif real_path(workspace) == root:
             folders += map(real_path, listed)
     return UserConfig(
@@ -214,21 +234,21 @@ def are_absolute_folders(value: object) -> TypeGuard[list[str]]:
 def _read_private_stores(settings: _Settings) -> list[Path]:
     if are_absolute_folders(listed := settings.values.get("private_stores", [])):
         return [real_path(each) for each in listed]
-    settings.add_notice("private_stores must be a list of folders, each absolute or under ~")
+    settings.add_notice(tr("private_stores must be a list of folders, each absolute or under ~"))
     return []
 
 
 def _read_switch(settings: _Settings, key: str) -> bool:
     """Return a setting that is on unless the user has set it to false."""
     if not isinstance(value := settings.values.get(key, True), bool):
-        settings.add_notice(f"{key} must be true or false")
+        settings.add_notice(tr("{key} must be true or false", key=key))
     return value is True
 
 
 def _read_theme(settings: _Settings) -> str:
     if isinstance(theme := settings.values.get("theme", UserConfig().theme), str):
         return theme
-    settings.add_notice("theme must be a name in quotes")
+    settings.add_notice(tr("theme must be a name in quotes"))
     return UserConfig().theme
 
 
@@ -254,7 +274,7 @@ def _read_drafter(settings: _Settings) -> Drafter | None:
         or type(seconds) is not int
         or seconds < 1
     ):
-        settings.add_notice("drafter needs a command, as text or a list of words, and a timeout in whole seconds")
+        settings.add_notice(tr("drafter needs a command, as text or a list of words, and a timeout in whole seconds"))
         return None
     return Drafter((os.path.expanduser(words[0]), *words[1:]), seconds)
 
@@ -263,13 +283,19 @@ def _read_search_settings(settings: _Settings, beside: Path) -> SearchSettings:
     values: dict[str, Any] = {}
     for key, value in settings.table("search").items():
         if key not in SearchSettings._fields:
-            settings.add_notice(f"search.{key} is unknown; the settings are {', '.join(SearchSettings._fields)}")
+            settings.add_notice(
+                tr(
+                    "search.{key} is unknown; the settings are {fields}",
+                    key=key,
+                    fields=", ".join(SearchSettings._fields),
+                )
+            )
         elif wanted := _wanted_instead(key, value):
-            settings.add_notice(f"search.{key} must be {wanted}")
+            settings.add_notice(tr("search.{key} must be {wanted}", key=key, wanted=wanted))
         else:
             values[key] = beside / os.path.expanduser(value) if key == "model_folder" else value
     if values.get("keyword_weight") == values.get("semantic_weight") == 0:
-        settings.add_notice("search.keyword_weight and search.semantic_weight cannot both be 0")
+        settings.add_notice(tr("search.keyword_weight and search.semantic_weight cannot both be 0"))
         del values["keyword_weight"], values["semantic_weight"]
     return SearchSettings(**values)
 
@@ -277,12 +303,12 @@ def _read_search_settings(settings: _Settings, beside: Path) -> SearchSettings:
 def _wanted_instead(key: str, value: Any) -> str:
     """Say what a search setting must be if its value is wrong, or return an empty string."""
     if key == "semantic":
-        return "" if isinstance(value, bool) else "true or false"
+        return "" if isinstance(value, bool) else tr("true or false")
     if key == "model":
-        return "" if isinstance(value, str) and _MODEL_NAME.fullmatch(value) else 'a name such as "owner/model"'
+        return "" if isinstance(value, str) and _MODEL_NAME.fullmatch(value) else tr('a name such as "owner/model"')
     if key == "model_folder":
-        return "" if _is_a_path(value) else "a path in quotes"
-    return "" if type(value) in (int, float) and 0 <= value <= 1 else "a number from 0 to 1"
+        return "" if _is_a_path(value) else tr("a path in quotes")
+    return "" if type(value) in (int, float) and 0 <= value <= 1 else tr("a number from 0 to 1")
 
 
 def _is_a_path(value: object) -> bool:
@@ -293,9 +319,9 @@ def _read_layer_paths(settings: _Settings) -> dict[Layer, str]:
     paths = {}
     for key, value in settings.table("paths").items():
         if key not in _MOVABLE_LAYERS:
-            settings.add_notice(f"paths.{key} is not a layer that can be moved")
+            settings.add_notice(tr("paths.{key} is not a layer that can be moved", key=key))
         elif not _is_a_path(value):
-            settings.add_notice(f"paths.{key} must be a path in quotes")
+            settings.add_notice(tr("paths.{key} must be a path in quotes", key=key))
         else:
             paths[Layer(key)] = value.replace("\\", "/")
     return paths
@@ -323,9 +349,11 @@ def _read_start_limits(settings: _Settings) -> dict[str, int]:
     tokens = {}
     for key, value in settings.table("start").items():
         if key not in START_PARTS:
-            settings.add_notice(f"start.{key} is unknown; the parts are {', '.join(START_PARTS)}")
+            settings.add_notice(
+                tr("start.{key} is unknown; the parts are {start_parts}", key=key, start_parts=", ".join(START_PARTS))
+            )
         elif not isinstance(value, int) or value < 0:
-            settings.add_notice(f"start.{key} must be true, false or a number of tokens")
+            settings.add_notice(tr("start.{key} must be true, false or a number of tokens", key=key))
         elif value is not True:
             tokens[START_PARTS[key]] = int(value)
     return tokens
@@ -335,9 +363,11 @@ def _read_budgets(settings: _Settings) -> Budgets:
     known, values = Budgets._fields, {}
     for key, value in settings.table("budgets").items():
         if key not in known:
-            settings.add_notice(f"budgets.{key} is unknown; the budgets are {', '.join(known)}")
+            settings.add_notice(
+                tr("budgets.{key} is unknown; the budgets are {known}", key=key, known=", ".join(known))
+            )
         elif type(value) is not int or value < 1:
-            settings.add_notice(f"budgets.{key} must be a whole number above zero")
+            settings.add_notice(tr("budgets.{key} must be a whole number above zero", key=key))
         else:
             values[key] = value
     return Budgets(**values)

@@ -14,9 +14,10 @@ from urllib.parse import unquote
 
 from lamina.core.errors import Notice, UserError, cause
 from lamina.core.limits import CONFIG_BYTES
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
-from lamina.core.text.words import counted, fold
+from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.allowed_files import Allowed
 from lamina.core.workspace.cache_names import EVIDENCE_CACHE
@@ -71,7 +72,8 @@ def discover(workspace: Workspace, at_most: int | None = None, *, cached: bool =
     ignores = CachedIgnores(workspace) if cached else Ignores(workspace.root)
     cache = FileCache(workspace.cache / EVIDENCE_CACHE if cached else None)
     found = _FileFinder(workspace, ignores, cache, at_most).run()
-    cache.get("chosen", ascii(found.statuses[:1]), lambda: [each.name for each in found.statuses[:1]])
+    chosen = [each.without_words for each in found.statuses[:1]]
+    cache.get("chosen", ascii(chosen), lambda: [each.name for each in chosen])
     cache.save()
     if isinstance(ignores, CachedIgnores):
         ignores.save()
@@ -86,10 +88,12 @@ def discover_status(workspace: Workspace) -> Discovery:
 def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Notice]:
     """Say how many git-ignored files each folder has that are not read."""
     for folder, names in by_folder.items():
-        files = counted(len(names), "git-ignored file")
-        yield Notice(
-            "setup", folder or ".", 1, f"has {files} that Lamina leaves alone, unless you allow it in the doctor"
+        message = tr_count(
+            "has {count:,} git-ignored file that Lamina leaves alone, unless you allow it in the doctor",
+            "has {count:,} git-ignored files that Lamina leaves alone, unless you allow it in the doctor",
+            len(names),
         )
+        yield Notice("setup", folder or ".", 1, message)
 
 
 class _FileFinder:
@@ -161,7 +165,7 @@ class _FileFinder:
             is_free = patterns.layer_of(fold(name)) not in (Layer.PERSONAL, Layer.ARCHIVE)
             is_text = name.lower().endswith((*MARKDOWN_SUFFIXES, ".mdc")) or is_a_text_status(path.name)
             if not (is_text and self._workspace.holds(path) and is_free):
-                message = f"files.{name} is not a Markdown file of the workspace, and is ignored"
+                message = tr("files.{name} is not a Markdown file of the workspace, and is ignored", name=name)
                 self._notices.append(Notice("setup", CONFIG_FILE, 1, message))
             elif layer and os.path.isfile(path):
                 self._take(path, layer, trusted=False)
@@ -367,7 +371,7 @@ class _FileFinder:
             elif layer is Layer.NOTES and path.name.lower() == "memory.md":
                 layer = self._take_memory_index(path)
         except OSError as error:
-            self._notices.append(Notice("unreadable", name, 1, f"cannot be read: {cause(error)}"))
+            self._notices.append(Notice("unreadable", name, 1, tr("cannot be read: {cause}", cause=cause(error))))
             return
         file = MemoryFile(layer, path, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, private)
         key = (status.st_dev, status.st_ino) if status.st_ino else name
@@ -381,7 +385,7 @@ class _FileFinder:
         if not self._workspace.holds(path):
             self._notices.append(outside_link_notice(self._workspace, path))
         elif not is_same_kind(path, Path(os.path.realpath(path))):
-            message = "is a link to another kind of file, so it is not read"
+            message = tr("is a link to another kind of file, so it is not read")
             self._notices.append(Notice("link", self._workspace.name_of(path), 1, message))
         else:
             return True

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lamina.core.errors import UserError, cause
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.programs import end_with_its_children, full_path
@@ -44,8 +45,8 @@ class GitFailed(UserError):
 
 class DiskFull(GitFailed):
     def __init__(self, folder: Path) -> None:
-        message = f"There is no space left on the disk that holds {folder}."
-        super().__init__(message, hint="Nothing is lost. Make room, and try again.")
+        message = tr("There is no space left on the disk that holds {folder}.", folder=folder)
+        super().__init__(message, hint=tr("Nothing is lost. Make room, and try again."))
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,9 @@ class Git:
                     start_new_session=not self.may_ask,
                 )
             except OSError as error:
-                raise GitFailed(f"git could not be started: {cause(error)}.", hint="Is it installed?") from None
+                raise GitFailed(
+                    tr("git could not be started: {cause}.", cause=cause(error)), hint=tr("Is it installed?")
+                ) from None
             with process:
                 output = self._output(process, seconds)
             errors.seek(0)
@@ -84,7 +87,7 @@ class Git:
                 said = errors.read(20_000) or output
                 if said and _is_out_of_room(self.folder, said):
                     raise DiskFull(self.folder)
-                raise GitFailed(_complaint(said) or f"git {arguments[0]} failed.")
+                raise GitFailed(_complaint(said) or tr("git {arguments} failed.", arguments=arguments[0]))
         return output
 
     def read(
@@ -142,7 +145,7 @@ class Git:
                 with suppress(subprocess.TimeoutExpired):
                     return process.communicate(timeout=_POLL_SECONDS)[0]
                 self.waiting()
-            raise GitFailed(f"There was no answer in {seconds} seconds.")
+            raise GitFailed(tr("There was no answer in {seconds} seconds.", seconds=seconds))
         except BaseException:
             if self.may_ask:
                 process.terminate()

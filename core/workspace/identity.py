@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace import git
 from lamina.core.workspace.connection import CARD, ID_IN_GIT, stamp_of
 from lamina.core.workspace.creation_time import creation_time_ns, earliest_known_time_ns
@@ -101,7 +102,9 @@ def register(place: Place, folder: Path) -> None:
         card, known = load_record(folder / CARD) or {}, cards(folder.parent)
         own_id, id_file = stored_project_id(place, known)
         if card.get("id", own_id) != own_id:
-            raise UserError(f"{place.root} is no longer the project that was opened.", hint="Start Lamina again.")
+            raise UserError(
+                tr("{root} is no longer the project that was opened.", root=place.root), hint=tr("Start Lamina again.")
+            )
         is_anothers = any(each.get("id") == own_id for name, each in known.items() if name != folder.name)
         # An ID that this machine has never seen stays, since another machine may know the folder by it.
         own_id = card.get("id") or (own_id if id_file and not is_anothers else os.urandom(16).hex())

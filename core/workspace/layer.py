@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
-from lamina.core.messages import to_translate
+from lamina.core.messages import to_translate, tr
 
 
 class Layer(StrEnum):
@@ -29,7 +29,10 @@ class Layer(StrEnum):
         try:
             return cls(name.lower())
         except ValueError:
-            raise UserError(f"There is no layer called {name!r}.", hint=f"Use one of: {', '.join(cls)}.") from None
+            raise UserError(
+                tr("There is no layer called {name!r}.", name=name),
+                hint=tr("Use one of: {names}.", names=", ".join(cls)),
+            ) from None
 
 
 class MemoryFile(NamedTuple):

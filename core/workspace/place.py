@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.checkouts import Repository, is_cut_off, repository_at
 from lamina.core.workspace.connection import ID_IN_FOLDER, ID_IN_GIT, is_a_root
@@ -35,13 +36,16 @@ class Place(NamedTuple):
         """Raise UserError where a write would start a second memory for the repository."""
         if self.needs_a_pick:
             raise UserError(
-                "This repository is bare, and one of its worktrees must hold the memory for all.",
-                hint="Run `lamina workspaces pick` in the one that will stay, or open the app there.",
+                tr("This repository is bare, and one of its worktrees must hold the memory for all."),
+                hint=tr("Run `lamina workspaces pick` in the one that will stay, or open the app there."),
             )
         if self.repository is None and is_cut_off(self.root):
             raise UserError(
-                f"{self.root} is a worktree that has lost the link to its repository, where the memory is.",
-                hint=f"Run `git worktree repair {self.root}` in the main checkout.",
+                tr(
+                    "{root} is a worktree that has lost the link to its repository, where the memory is.",
+                    root=self.root,
+                ),
+                hint=tr("Run `git worktree repair {root}` in the main checkout.", root=self.root),
             )
 
 
@@ -96,7 +100,7 @@ def _resolve_existing_folder(start: Path) -> Path:
     try:
         start = as_on_disk(start.expanduser().resolve(strict=True))
     except (OSError, RuntimeError):
-        raise UserError(f"{start} does not exist.") from None
+        raise UserError(tr("{start} does not exist.", start=start)) from None
     if not start.is_dir():
-        raise UserError(f"{start} is not a folder.")
+        raise UserError(tr("{start} is not a folder.", start=start))
     return start

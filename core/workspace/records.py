@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lamina.core import limits
 from lamina.core.errors import UserError, cause
+from lamina.core.messages import tr
 from lamina.core.text.decoding import decode_record
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import FORMAT_VERSION, Record, require_known_version
@@ -23,9 +24,11 @@ def parse_record(text: str, name: str) -> Record:
     try:
         record = json.loads(text or "{}")
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{name} is not valid JSON ({error}).", hint="Repair it or delete it.") from None
+        raise UserError(
+            tr("{name} is not valid JSON ({error}).", name=name, error=error), hint=tr("Repair it or delete it.")
+        ) from None
     if not isinstance(record, dict):
-        raise UserError(f"{name} is not a JSON object.", hint="Repair it or delete it.")
+        raise UserError(tr("{name} is not a JSON object.", name=name), hint=tr("Repair it or delete it."))
     require_known_version(record, name)
     return record
 
@@ -35,12 +38,17 @@ def read_record(workspace: Workspace, name: str) -> Record:
     path = workspace.writable(workspace.root / name)
     try:
         if path.is_file() and path.stat().st_size > limits.FILE_BYTES:
-            raise UserError(f"{name} is over {limits.in_megabytes(limits.FILE_BYTES)}.", hint="Repair it or delete it.")
+            raise UserError(
+                tr("{name} is over {file_bytes}.", name=name, file_bytes=limits.in_megabytes(limits.FILE_BYTES)),
+                hint=tr("Repair it or delete it."),
+            )
         return parse_record(decode_record(path.read_bytes()) if path.is_file() else "", name)
     except OSError as error:
-        raise UserError(f"{name} cannot be read: {cause(error)}.") from None
+        raise UserError(tr("{name} cannot be read: {cause}.", name=name, cause=cause(error))) from None
     except UnicodeDecodeError:
-        raise UserError(f"{name} is not saved as UTF-8.", hint="Save it that way, or delete it.") from None
+        raise UserError(
+            tr("{name} is not saved as UTF-8.", name=name), hint=tr("Save it that way, or delete it.")
+        ) from None
 
 
 def record_text(record: Record) -> str:
@@ -65,6 +73,11 @@ def exercise_folder(workspace: Workspace) -> Path | None:
         return workspace.configured(Layer.EXERCISE)
     if not workspace.can_hold_exercise(folder := workspace.locate(name)):
         raise UserError(
-            f"{EXERCISE_RECORD} names {name}, which cannot hold an exercise.", hint="Repair it or delete it."
+            tr(
+                "{exercise_record} names {name}, which cannot hold an exercise.",
+                exercise_record=EXERCISE_RECORD,
+                name=name,
+            ),
+            hint=tr("Repair it or delete it."),
         )
     return folder

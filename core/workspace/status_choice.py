@@ -7,8 +7,8 @@ from math import log2
 from pathlib import Path
 from typing import NamedTuple
 
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.text.heading_hints import Hint
-from lamina.core.text.words import counted
 from lamina.core.workspace.ages import Past, last_changed
 from lamina.core.workspace.evidence import FAINT_NAME, Pointer, Signs, is_a_hand_off, is_a_template, status_name_weight
 
@@ -22,7 +22,11 @@ _CLEAR_LEAD = 1.0
 _DAYS_APART = 7
 _POINTED_AT: dict[int, float] = {Pointer.MENTION: 1.0, Pointer.READ_FIRST: 1.4, Pointer.KEEP_UP: 2.5}
 _OF_WORK = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE)
-_CONTENT = {Hint.NEXT: (1.5, "next steps"), Hint.STATE: (1.0, "a state"), Hint.PROBLEMS: (0.3, "open problems")}
+_CONTENT = {
+    Hint.NEXT: (1.5, to_translate("next steps")),
+    Hint.STATE: (1.0, to_translate("a state")),
+    Hint.PROBLEMS: (0.3, to_translate("open problems")),
+}
 
 
 class Considered(NamedTuple):
@@ -41,6 +45,11 @@ class Considered(NamedTuple):
     is_section: bool = False
     """Only a section of it, since it is a rules file."""
     has_steps: bool = False
+
+    @property
+    def without_words(self) -> "Considered":
+        """The same for a cache's key, which the language of the reasons must not change."""
+        return self._replace(reasons=())
 
 
 def weigh(
@@ -103,15 +112,23 @@ def _weighed(
 ) -> Considered:
     signs, is_section = candidates[name], name in rules
     named = status_name_weight(name)
-    reasons = [(_SECTION, "has a section on the state of the work")]
+    reasons = [(_SECTION, tr("has a section on the state of the work"))]
     if not is_section:
         reasons = [
-            (named if named > FAINT_NAME else _without_a_telling_name(signs) + (named > 0), "its name" * (named > 1)),
+            (
+                named if named > FAINT_NAME else _without_a_telling_name(signs) + (named > 0),
+                tr("its name") * (named > 1),
+            ),
             *_from_its_text(signs),
             *_from_other_files(name, candidates, rules),
         ]
         if past and past.commits > 1:
-            reasons.append((min(3.0, 0.6 * log2(past.commits)), f"changed in {counted(past.commits, 'commit')}"))
+            reasons.append(
+                (
+                    min(3.0, 0.6 * log2(past.commits)),
+                    tr_count("changed in {count:,} commit", "changed in {count:,} commits", past.commits),
+                )
+            )
     weight = sum(points for points, _ in reasons)
     day = last_changed(root / name, past, date.fromisoformat(signs.stated) if signs.stated else None)
     commit = past.commit if past and not past.is_edited else ""
@@ -142,21 +159,32 @@ def _without_a_telling_name(signs: Signs) -> float:
 
 
 def _from_its_text(signs: Signs) -> list[tuple[float, str]]:
-    has = [each for hint, each in _CONTENT.items() if hint in signs.hints]
+    has = [(points, tr(what)) for hint, (points, what) in _CONTENT.items() if hint in signs.hints]
     if signs.open_items:
-        has.append((0.2 if Hint.NEXT in signs.hints else 1.5, counted(signs.open_items, "open item")))
-    reasons = [(sum(points for points, _ in has), "has " + ", ".join(what for _, what in has))] if has else []
+        has.append(
+            (
+                0.2 if Hint.NEXT in signs.hints else 1.5,
+                tr_count("{count:,} open item", "{count:,} open items", signs.open_items),
+            )
+        )
+    reasons = (
+        [(sum(points for points, _ in has), tr("has {contents}", contents=", ".join(what for _, what in has)))]
+        if has
+        else []
+    )
     if has and signs.share < 0.12 and signs.open_items < 3 and not signs.has_a_status_title:
-        reasons.append((-max(1.5, 0.9 * reasons[0][0]), "is mostly about something else"))  # a long text has every word
+        reasons.append(
+            (-max(1.5, 0.9 * reasons[0][0]), tr("is mostly about something else"))
+        )  # a long text has every word
     if signs.has_a_status_title:
-        reasons.append((0.7, "its title"))
+        reasons.append((0.7, tr("its title")))
     if signs.is_an_index:
-        reasons.append((-3.0, "is an index of other files"))
+        reasons.append((-3.0, tr("is an index of other files")))
     if signs.is_laminas:
-        reasons.append((1.5, "written by Lamina"))
+        reasons.append((1.5, tr("written by Lamina")))
     if signs.is_out_of_use:
-        reasons.append((-5.0, "says that it is out of use"))
-    return reasons or [(-1.0, "has no state or next steps")]
+        reasons.append((-5.0, tr("says that it is out of use")))
+    return reasons or [(-1.0, tr("has no state or next steps"))]
 
 
 def _from_other_files(
@@ -169,13 +197,13 @@ def _from_other_files(
         return own == written or (own.endswith(f"/{written}") and written not in map(str.lower, candidates))
 
     pointers = [
-        (_POINTED_AT[pointer], f"{source} points at it")
+        (_POINTED_AT[pointer], tr("{source} points at it", source=source))
         for source, signs in rules.items()
         for written, pointer in signs.points_at.items()
         if is_meant(written)
     ]
     successors = [other for other, signs in candidates.items() if other != name and any(map(is_meant, signs.replaces))]
-    return sorted(pointers)[-1:] + [(-5.0, f"{other} replaces it") for other in successors[:1]]
+    return sorted(pointers)[-1:] + [(-5.0, tr("{other} replaces it", other=other)) for other in successors[:1]]
 
 
 def _aged(each: Considered, days_behind: int) -> Considered:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lamina.core.errors import UserError
+from lamina.core.messages import tr
 from lamina.core.workspace.replacing import replace_file
 
 T = TypeVar("T")
@@ -19,7 +20,10 @@ class NewerFormat(UserError):
     """The error for a file that a later release stored, which is neither read nor replaced."""
 
     def __init__(self, name: str, version: int) -> None:
-        super().__init__(f"{name} was written by a newer Lamina (format {version}).", hint="Upgrade Lamina to use it.")
+        super().__init__(
+            tr("{name} was written by a newer Lamina (format {version}).", name=name, version=version),
+            hint=tr("Upgrade Lamina to use it."),
+        )
 
 
 def make_private_folder(folder: Path) -> None:

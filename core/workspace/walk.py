@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lamina.core.errors import Notice, cause
 from lamina.core.limits import MEMORY_FOLDER_DEPTH, PROJECT_FOLDER_DEPTH
+from lamina.core.messages import tr
 from lamina.core.text.words import fold, word_set
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.workspace import Workspace
@@ -93,7 +94,7 @@ class Walk:
             entries = self._list_within_allowance(path)
         except OSError as error:
             if in_memory and not isinstance(error, FileNotFoundError):
-                self._add_unreadable_notice(path, f"cannot be listed: {cause(error)}")
+                self._add_unreadable_notice(path, tr("cannot be listed: {cause}", cause=cause(error)))
             return None
         may_be_another = name and (not in_memory or name.startswith(".claude/worktrees/"))
         return None if may_be_another and any(entry.name == ".git" for entry in entries) else entries
@@ -108,7 +109,11 @@ class Walk:
                 continue
             if child.count("/") >= MEMORY_FOLDER_DEPTH:
                 self._add_unreadable_notice(
-                    Path(entry.path), f"is nested over {MEMORY_FOLDER_DEPTH} folders deep, so it is not read"
+                    Path(entry.path),
+                    tr(
+                        "is nested over {memory_folder_depth} folders deep, so it is not read",
+                        memory_folder_depth=MEMORY_FOLDER_DEPTH,
+                    ),
                 )
             elif is_memory(child):
                 if not entry.is_symlink() or self._follow_link_once(entry, trusted):
@@ -148,7 +153,9 @@ class Walk:
 
 def outside_link_notice(workspace: Workspace, path: Path) -> Notice:
     """Return the notice for a link that leads outside the workspace."""
-    return Notice("link", workspace.name_of(path), 1, "is a link that leads outside the workspace, so it is not read")
+    return Notice(
+        "link", workspace.name_of(path), 1, tr("is a link that leads outside the workspace, so it is not read")
+    )
 
 
 def _may_be_a_tools_folder(name: str) -> bool:

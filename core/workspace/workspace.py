@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lamina.core.errors import Notice, UserError
+from lamina.core.messages import tr
 from lamina.core.workspace import identity
 from lamina.core.workspace.config import CONFIG_FILE, Config, UserConfig, read_config, read_user_config
 from lamina.core.workspace.homes import Homes
@@ -95,13 +96,16 @@ class Workspace:
         """The workspace's config, with a notice in place of each path that it may not set."""
         path = self.root / CONFIG_FILE
         if not self.holds(path):
-            return Config(notices=(Notice("link", CONFIG_FILE, 1, "links outside the workspace, so it is ignored"),))
+            return Config(
+                notices=(Notice("link", CONFIG_FILE, 1, tr("links outside the workspace, so it is ignored")),)
+            )
         config = read_config(path)
         refused = {
             layer: why for layer, value in config.paths.items() if (why := self._why_path_is_refused(layer, value))
         }
         notices = [
-            Notice("setup", CONFIG_FILE, 1, f"paths.{layer} is ignored: {why}") for layer, why in refused.items()
+            Notice("setup", CONFIG_FILE, 1, tr("paths.{layer} is ignored: {why}", layer=layer, why=why))
+            for layer, why in refused.items()
         ]
         paths = {layer: value for layer, value in config.paths.items() if layer not in refused}
         return config._replace(paths=paths, notices=(*config.notices, *notices))
@@ -167,9 +171,17 @@ class Workspace:
         if path == real == self.git_excludes:
             return real
         if not self.holds(path) and not self.is_beyond(path):
-            raise UserError(f"{self.name_of(path)} leads outside the workspace, so Lamina will not touch it.")
+            raise UserError(
+                tr("{name} leads outside the workspace, so Lamina will not touch it.", name=self.name_of(path))
+            )
         if not is_same_kind(path, real):
-            raise UserError(f"{self.name_of(path)} is a link to {self.name_of(real)}, another kind of file.")
+            raise UserError(
+                tr(
+                    "{name} is a link to {name2}, another kind of file.",
+                    name=self.name_of(path),
+                    name2=self.name_of(real),
+                )
+            )
         return real
 
     def is_beyond(self, path: Path) -> bool:
@@ -194,14 +206,16 @@ class Workspace:
         """Return why the path configured for a layer cannot be used, or "" if it can."""
         path = self.locate(value)
         if not self.holds(path) or value.startswith("~"):
-            return f"{value} is outside the workspace"
+            return tr("{value} is outside the workspace", value=value)
         if path == self.root:
-            return "it names the whole workspace"
+            return tr("it names the whole workspace")
         if layer is Layer.EXERCISE:
-            return "" if self.can_hold_exercise(path) else f"{value} is not an ordinary folder of its own"
+            return (
+                "" if self.can_hold_exercise(path) else tr("{value} is not an ordinary folder of its own", value=value)
+            )
         is_allowed = is_a_text_status(path.name) if layer is Layer.STATUS else not os.path.isfile(path)
         if path.suffix.lower() not in MARKDOWN_SUFFIXES and not is_allowed:
-            return f"{value} is not a Markdown file"
+            return tr("{value} is not a Markdown file", value=value)
         return ""
 
 

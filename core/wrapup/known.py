@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lamina.core.drafting.line import DraftLine
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal.entries import JournalEntry
-from lamina.core.text.words import counted
+from lamina.core.messages import tr, tr_count
 from lamina.core.work.ending import Ending
 from lamina.core.work.waiting import Work
 from lamina.core.workspace import git
@@ -59,16 +59,28 @@ class Prefill(NamedTuple):
         """Where the draft came from, such as "2 sessions and 3 commits"."""
         sessions = len({exchange.session for exchange in self.work.exchanges})
         sources = [
-            self.author,
-            f"today's entry in {self.adopted.document.name}" if self.adopted else "",
-            counted(sessions, "session") if sessions and not self.author else "",
-            counted(len(self.commits), "commit") if self.commits and not self.author else "",
-            counted(len(self.files), "uncommitted file") if self.files and self.work.branch and not self.author else "",
+            tr(self.author),
+            tr("today's entry in {name}", name=self.adopted.document.name) if self.adopted else "",
+            tr_count("{count:,} session", "{count:,} sessions", sessions) if sessions and not self.author else "",
+            tr_count("{count:,} commit", "{count:,} commits", len(self.commits))
+            if self.commits and not self.author
+            else "",
+            tr_count("{count:,} uncommitted file", "{count:,} uncommitted files", len(self.files))
+            if self.files and self.work.branch and not self.author
+            else "",
         ]
         *first, last = [source for source in sources if source] or [""]
-        return f"{', '.join(first)} and {last}" if first else last
+        return tr("{first} and {last}", first=", ".join(first), last=last) if first else last
 
     @property
     def remark(self) -> str:
         """The line that says how many exchanges were left out as private, or ""."""
-        return f"Left out as private: {counted(self.work.held_back, 'exchange')}." if self.work.held_back else ""
+        return (
+            tr_count(
+                "Left out as private: {count:,} exchange.",
+                "Left out as private: {count:,} exchanges.",
+                self.work.held_back,
+            )
+            if self.work.held_back
+            else ""
+        )

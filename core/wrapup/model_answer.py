@@ -10,6 +10,7 @@ from lamina.core.drafting.verify import SessionRecord
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
+from lamina.core.messages import to_translate, tr
 from lamina.core.sessions.tool_output import tool_output
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import coverage
@@ -19,7 +20,7 @@ from lamina.core.wrapup.open_items import OpenItem
 from lamina.core.wrapup.request import facts_of
 
 _SAME_LINE = 0.6
-_PRIVATE = "Its session has read something private, which it may repeat."
+_PRIVATE = to_translate("Its session has read something private, which it may repeat.")
 _OF_THE_MOMENT = (Topic.STATE, Topic.NEXT)
 
 
@@ -42,7 +43,7 @@ def with_answer(
     is_checked = answer.has_evidence or not given
     lines = [record.checked(line, needs_a_quote=answer.has_evidence) if is_checked else line for line in answer.lines]
     if sent and sent.is_private:
-        lines = [line._replace(supported=False, doubt=_PRIVATE) for line in lines]
+        lines = [line._replace(supported=False, doubt=tr(_PRIVATE)) for line in lines]
         answer = answer._replace(draft=Draft())
     standing = [line for line in lines if line.supported is not False]
     # An answer from a chat that Lamina cannot see may never have heard of the commits.
@@ -100,9 +101,11 @@ def _is_later(line: DraftLine, known: Prefill, sent_at: datetime | None) -> bool
 def _judged(item: OpenItem, verdict: ItemVerdict, record: SessionRecord) -> OpenItem:
     """Return an item with a model's verdict. It closes by default only if it has a quotation that is not disproved."""
     if verdict.outcome is Outcome.OPEN:
-        return item._replace(verdict=Outcome.OPEN, closes=False, why="The model takes it to be still open.")
+        return item._replace(verdict=Outcome.OPEN, closes=False, why=tr("The model takes it to be still open."))
     checked = record.checked(DraftLine(item.topic, "", quote=verdict.quote), needs_a_quote=True)
-    why = " ".join(filter(None, [f"“{verdict.quote}”" * bool(verdict.quote), checked.doubt])) or "The model says so."
+    why = " ".join(filter(None, [f"“{verdict.quote}”" * bool(verdict.quote), checked.doubt])) or tr(
+        "The model says so."
+    )
     return item._replace(
         verdict=verdict.outcome, closes=bool(verdict.quote) and checked.supported is not False, why=why
     )

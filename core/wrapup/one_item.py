@@ -10,6 +10,7 @@ from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import CARRIED_OVER, is_generated, log_sections, status_in_use, status_path
+from lamina.core.messages import tr
 from lamina.core.text.editing import add_items, bullets
 from lamina.core.text.heading_hints import Hint, hint_of
 from lamina.core.text.headings import Topic, topic_of
@@ -51,7 +52,7 @@ def plan_tick(memory: Memory, item: OpenItem) -> ChangeSet:
     else:
         after = without_lines(text, set(own))
         retire_removed_text(staging, status_path(memory), before, after, clock.now())
-    return _finish(staging, memory, after, f"Close “{shorten(plain(wording_of(item)), _IN_A_TITLE)}”")
+    return _finish(staging, memory, after, tr("Close “{item}”", item=shorten(plain(wording_of(item)), _IN_A_TITLE)))
 
 
 def plan_reword(memory: Memory, item: OpenItem, words: str) -> ChangeSet:
@@ -60,7 +61,7 @@ def plan_reword(memory: Memory, item: OpenItem, words: str) -> ChangeSet:
     at, first = _place_of(item, before).start, item.source.partition("\n")[0]
     line = first.removesuffix(wording_of(item)) + _one_line(words)
     after = before if line == first else splice(before, at, at + 1, [line])
-    return _finish(staging, memory, after, f"Reword “{shorten(plain(wording_of(item)), _IN_A_TITLE)}”")
+    return _finish(staging, memory, after, tr("Reword “{item}”", item=shorten(plain(wording_of(item)), _IN_A_TITLE)))
 
 
 def plan_add_item(memory: Memory, words: str) -> ChangeSet:
@@ -75,7 +76,7 @@ def plan_add_item(memory: Memory, words: str) -> ChangeSet:
     after = _added_under_its_heading(memory, page, topic, texts)
     if entries and (log_sections(page) or _is_only_in_older_entries(memory, after, words)):
         after = _added_to_entry(page, entries[0], topic, texts, memory.language)
-    return _finish(staging, memory, after, f"Add “{shorten(plain(words), _IN_A_TITLE)}”")
+    return _finish(staging, memory, after, tr("Add “{words}”", words=shorten(plain(words), _IN_A_TITLE)))
 
 
 def _added_under_its_heading(memory: Memory, page: Markdown, topic: Topic, texts: list[str]) -> str:
@@ -109,7 +110,7 @@ def _is_only_in_older_entries(memory: Memory, text: str, words: str) -> bool:
 def _start(memory: Memory) -> tuple[Staging, str]:
     """Return a new staging, and the status's present text."""
     if (status := status_in_use(memory)) and status.document.is_secret:
-        raise UserError(f"{status.document.name} is tagged SECRET, so it is changed only in your editor.")
+        raise UserError(tr("{name} is tagged SECRET, so it is changed only in your editor.", name=status.document.name))
     staging = Staging(memory.workspace)
     return staging, staging.text(status_path(memory))
 
@@ -122,14 +123,14 @@ def _finish(staging: Staging, memory: Memory, after: str, title: str) -> ChangeS
         heading = next(each for each in before.sections if each.start == span[0])
         after = splice(after, heading.body, heading.body, [SECTION_MARK])
     if is_generated(before) or owner_of(memory.workspace.name_of(path)):
-        staging.warn("setup", path, "is kept by another program, which may write over this")
+        staging.warn("setup", path, tr("is kept by another program, which may write over this"))
     staging.write(path, after)
     return checked_change_set(staging, memory, title)
 
 
 def _place_of(item: OpenItem, text: str) -> range:
     if not (own := lines_of(item, [line.rstrip() for line in split_lines(text)])):
-        raise UserError("The status no longer has this item in these words. Nothing was written.")
+        raise UserError(tr("The status no longer has this item in these words. Nothing was written."))
     return own
 
 
@@ -142,5 +143,5 @@ def _entries(memory: Memory, page: Markdown) -> list[tuple[int, int]]:
 
 def _one_line(words: str) -> str:
     if not words.strip():
-        raise UserError("There are no words to write.")
+        raise UserError(tr("There are no words to write."))
     return " ".join(words.strip().splitlines())

@@ -23,7 +23,7 @@ from lamina.core.layers.journal.naming import next_number, place_for
 from lamina.core.layers.lessons.model import split_tag, without_correction_label
 from lamina.core.layers.lessons.writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr
 from lamina.core.review.candidates.from_journals import session_of
 from lamina.core.review.candidates.model import Candidate, Evidence
 from lamina.core.review.find import candidate_named, find_candidates
@@ -120,7 +120,7 @@ def _with_given(memory: Memory, known: Prefill, given: Draft | Answer) -> WrapUp
     # Claude's own draft is not used, so it stays in the inbox.
     known = known._replace(lines=(), items=open_items(memory), work=known.work._replace(drafts=(), held_back=0))
     if isinstance(given, Answer) and (given.has_evidence or given.verdicts):
-        known = with_answer(memory, known, given, "the given answer", given=True)
+        known = with_answer(memory, known, given, to_translate("the given answer"), given=True)
     return _as_drafted(known, draft)
 
 
@@ -157,17 +157,17 @@ def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
         stage_clear(staging, memory)
     staging.tags[_OFFERED_TAG] = [candidate.id for candidate in wrap_up.offered]
     confirm_written_files(staging, memory)
-    return checked_change_set(staging, memory, "Wrap-up")
+    return checked_change_set(staging, memory, tr("Wrap-up"))
 
 
 def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     """Plan only the wrap-up's first step: the journal entry and its lessons."""
     if not wrap_up.draft.has_entry and not wrap_up.draft.state:
-        raise UserError("The journal entry is empty.", hint="Write at least one line.")
+        raise UserError(tr("The journal entry is empty."), hint=tr("Write at least one line."))
     staging = Staging(memory.workspace)
     _stage_entries(staging, memory, wrap_up, with_state=True)
     confirm_written_files(staging, memory)
-    return checked_change_set(staging, memory, "Journal entry")
+    return checked_change_set(staging, memory, tr("Journal entry"))
 
 
 def plan_lessons(memory: Memory, texts: Sequence[str]) -> ChangeSet:
@@ -175,14 +175,14 @@ def plan_lessons(memory: Memory, texts: Sequence[str]) -> ChangeSet:
     staging = Staging(memory.workspace)
     _stage_lessons(staging, memory, WrapUp(Draft(learned=list(texts))))
     confirm_written_files(staging, memory)
-    return checked_change_set(staging, memory, "Add lessons")
+    return checked_change_set(staging, memory, tr("Add lessons"))
 
 
 def plan_discard_drafts(memory: Memory) -> ChangeSet:
     staging = Staging(memory.workspace)
     for draft in inbox(memory).drafts:
         staging.delete(draft.path)
-    return staging.change_set("Discard Claude's wrap-up draft")
+    return staging.change_set(tr("Discard Claude's wrap-up draft"))
 
 
 def _stage_entries(staging: Staging, memory: Memory, wrap_up: WrapUp, *, with_state: bool) -> None:

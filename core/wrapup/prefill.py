@@ -15,6 +15,7 @@ from lamina.core.drafting.line import DraftLine
 from lamina.core.layers.journal.entries import ALONE, JournalEntry, Stamp, scope_of, short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import ships_with_a_skill
+from lamina.core.messages import to_translate
 from lamina.core.privacy.policy import Exit
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Library
@@ -102,7 +103,7 @@ def _prefill(
     for sent in work.drafts:
         is_old = is_passed_over(memory, sent, work.branch)
         answer = _still_news(sent.answer, _item_texts(previous)) if is_old else sent.answer
-        known = with_answer(memory, known, answer, "Claude's draft", sent=sent)
+        known = with_answer(memory, known, answer, to_translate("Claude's draft"), sent=sent)
     return known
 
 

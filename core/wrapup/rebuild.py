@@ -21,11 +21,11 @@ from lamina.core.layers.journal.entries import Stamp, entries, short_id
 from lamina.core.layers.journal.naming import numbers_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import current_status, log_sections
+from lamina.core.messages import tr, tr_count
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.words import counted
 from lamina.core.work.ending import Ending, ending_of
 from lamina.core.work.my_commits import commits_not_in_journal, drop_reverted, is_own_commit
 from lamina.core.work.new_commits import work_commits
@@ -82,10 +82,15 @@ def plan_rebuild(
     stage_entries(staging, memory, days, progress)
     if status:
         _stage_status_from_journal(staging, memory, days, required=not journal)
-    what = [counted(len(days), "journal entry", "journal entries")] if journal and (days or not status) else []
+    what = (
+        [tr_count("{count:,} journal entry", "{count:,} journal entries", len(days))]
+        if journal and (days or not status)
+        else []
+    )
     if status:
-        what.append("the status")
-    return checked_change_set(staging, memory, f"Rebuild {' and '.join(what)}")
+        what.append(tr("the status"))
+    parts = tr("{first} and {last}", first=what[0], last=what[1]) if len(what) > 1 else "".join(what)
+    return checked_change_set(staging, memory, tr("Rebuild {parts}", parts=parts))
 
 
 def stage_entries(staging: Staging, memory: Memory, days: Sequence[PastDay], progress: Progress | None = None) -> None:
@@ -95,7 +100,7 @@ def stage_entries(staging: Staging, memory: Memory, days: Sequence[PastDay], pro
         draft = replace(day.draft, other=day.draft.other | notice)
         write_entry(staging, memory, draft, day.stamp, number, with_state=True)
         if progress:
-            progress("Writing entries", done, len(days))
+            progress(tr("Writing entries"), done, len(days))
 
 
 def missing_days(
@@ -108,7 +113,7 @@ def missing_days(
         _local_date(each.time) for each in history if undated & set(each.files)
     }
     commits, taken_back = _unjournalled_commits_by_day(memory, history)
-    listing = library.listing((lambda done, total: progress("Reading sessions", done, total)) if progress else None)
+    listing = library.listing((lambda done, total: progress(tr("Reading sessions"), done, total)) if progress else None)
     sessions = {each.summary.id: each.summary for each in listing}
     exchanges = _unjournalled_exchanges_by_day(
         memory, library, [each for each in listing if not each.summary.is_scripted]
@@ -129,7 +134,7 @@ def missing_days(
             known = Prefill(work, "", commits[day], ending, (), lines, ())
             found.append(PastDay(known, _stamp_for_day(day, commits[day], exchanges[day])))
         if progress:
-            progress("Drafting days", done, len(days))
+            progress(tr("Drafting days"), done, len(days))
     return found
 
 
@@ -195,12 +200,16 @@ def _stage_status_from_journal(
     name = memory.workspace.name_of(update.path)
     if update.mode is StatusMode.LEAVE or update.is_section or not told:
         why = (
-            f"{name} is left alone, so it is not rebuilt. {update.locked_because}"
+            tr(
+                "{name} is left alone, so it is not rebuilt. {locked_because}",
+                name=name,
+                locked_because=update.locked_because,
+            )
             if told
-            else "The journal has no entry to make a status from."
+            else tr("The journal has no entry to make a status from.")
         )
         if required:
-            raise UserError(why.strip(), hint="" if told else "`lamina journal rebuild` writes the missing ones.")
+            raise UserError(why.strip(), hint="" if told else tr("`lamina journal rebuild` writes the missing ones."))
         return
     # The date of a status that says nothing, as `init` leaves it, does not mean that it covers anything.
     has_items = any(item.marker for item in Markdown(update.before).items())

@@ -8,6 +8,7 @@ from lamina.core.layers.lessons.reading import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.requests import request_texts
 from lamina.core.layers.status.current import status_in_use
+from lamina.core.messages import for_a_model
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.model import ASIDE, Exchange
 from lamina.core.text.display import printable
@@ -26,6 +27,7 @@ _MOST_ITEMS, _MOST_COMMITS, _MOST_LESSONS = 80, 60, 8
 _RELATED = 0.8
 
 
+@for_a_model
 def request_for(memory: Memory, known: Prefill, *, with_exchanges: bool = True) -> str:
     """Return the request. A model inside the session has the exchanges already."""
     exchanges = known.work.exchanges if with_exchanges else ()
@@ -52,6 +54,7 @@ def request_for(memory: Memory, known: Prefill, *, with_exchanges: bool = True) 
     return printable(mask("\n\n".join([instructions.rstrip(), *notice, *blocks]), memory.harmless)) + "\n"
 
 
+@for_a_model
 def facts_of(known: Prefill) -> str:
     """Return what git and the transcript show for certain, a line each."""
     facts = {

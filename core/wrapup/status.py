@@ -14,6 +14,7 @@ from lamina.core.layers.edit_config import stage_settings
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import default_mode, is_laminas, log_sections, status_in_use, status_path
+from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
@@ -67,7 +68,7 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
     workspace, usual = memory.workspace, status_path(memory)
     path = path or usual
     if path.suffix.lower() not in MARKDOWN_SUFFIXES and not is_a_text_status(path.name):
-        raise UserError(f"{workspace.name_of(path)} is not a Markdown file, so it cannot be the status.")
+        raise UserError(tr("{name} is not a Markdown file, so it cannot be the status.", name=workspace.name_of(path)))
     if why := memory.why_passed_over(path):
         return StatusUpdate(path, None, StatusMode.LEAVE, locked_because=why)
     try:
@@ -77,10 +78,13 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
     decoded = decode(seen or b"")
     page = Markdown(decoded.text)
     if decoded.binary or decoded.encoding.encode(decoded.text) != (seen or b""):
-        return StatusUpdate(path, seen, StatusMode.LEAVE, locked_because=f"It {decoded.problem}.")
+        return StatusUpdate(path, seen, StatusMode.LEAVE, locked_because=tr("It {problem}.", problem=decoded.problem))
     if (tag := sensitivity_of(page)) in (Sensitivity.PUBLIC, Sensitivity.SECRET):
         return StatusUpdate(
-            path, seen, StatusMode.LEAVE, locked_because=f"It is tagged {tag.name}, and the journal is not."
+            path,
+            seen,
+            StatusMode.LEAVE,
+            locked_because=tr("It is tagged {name}, and the journal is not.", name=tag.name),
         )
     told = workspace.config.status_mode if path == usual else None
     undecided = told is None and bool(page.text.strip()) and not is_laminas(page)
@@ -135,20 +139,22 @@ def _has_no_room(memory: Memory, before: str, after: str) -> bool:
 
 def stage_status(staging: Staging, memory: Memory, update: StatusUpdate, draft: Draft) -> None:
     if update.locked_because:
-        staging.warn("setup", update.path, f"is left as it is. {update.locked_because}")
+        staging.warn(
+            "setup", update.path, tr("is left as it is. {locked_because}", locked_because=update.locked_because)
+        )
         return
     before = update.before
     after = proposed_status(memory, update, draft) if update.edited is None else carry_over(before, update.edited)
     if update.is_section and _has_no_room(memory, before, after):
-        staging.warn("budget", update.path, "has no room for more status, so this session's is only in the journal")
+        staging.warn("budget", update.path, tr("has no room for more status, so this session's is only in the journal"))
     elif after != before:
         staging.start_from(update.path, update.seen)
         staging.write(update.path, after)
         retire_removed_text(staging, update.path, before, after, clock.now())
     elif update.undecided and not update.save_choice and update.mode is StatusMode.LEAVE:
         owner = owner_of(memory.workspace.name_of(update.path))
-        why = f"is kept by {owner}" if owner else "says that it is generated"
-        staging.warn("setup", update.path, f"{why}, so it is left as it is")
+        why = tr("is kept by {owner}", owner=owner) if owner else tr("says that it is generated")
+        staging.warn("setup", update.path, tr("{why}, so it is left as it is", why=why))
     if update.save_choice:
         name = memory.workspace.name_of(update.path)
         config = memory.workspace.config

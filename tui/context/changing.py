@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from lamina.core.context.api import ClientPart, ContextSection, Source, plan_client_switch, plan_start_part
-from lamina.core.text.words import counted
+from lamina.core.messages import tr, tr_count
 from lamina.tui.context.rows import Part
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.trim import TrimScreen
@@ -37,12 +37,17 @@ def _ask_for_a_limit(services: Services, section: ContextSection, applied: Calla
     def propose_limit(tokens: int | None) -> None:
         if tokens is not None:
             limit = None if tokens == _NO_LIMIT else tokens
-            services.propose(lambda memory: plan_start_part(memory, section.key, section.title, limit), applied)
+            services.propose(lambda memory: plan_start_part(memory, section.key, section.label, limit), applied)
 
     smaller = [each for each in _LIMITS if each < (section.tokens or section.wanted) * 0.9][:_LIMITS_OFFERED]
-    options = [*(Option(f"At most {each:,} tokens", each) for each in smaller), Option("Switch it off", 0)]
+    options = [
+        *(Option(tr("At most {each:,} tokens", each=each), each) for each in smaller),
+        Option(tr("Switch it off"), 0),
+    ]
     if services.memory and section.key in services.memory.workspace.config.start:
-        options.append(Option("No limit of its own", _NO_LIMIT))
-    intro = f"It takes {counted(section.tokens, 'token')} now. "
-    intro += "What matters most stays, and its file is not changed." if smaller else "That is too little to trim."
-    services.push_screen(Picker(f"Trim: {section.title}", options, intro=intro), propose_limit)
+        options.append(Option(tr("No limit of its own"), _NO_LIMIT))
+    intro = tr_count("It takes {count:,} token now. ", "It takes {count:,} tokens now. ", section.tokens)
+    intro += (
+        tr("What matters most stays, and its file is not changed.") if smaller else tr("That is too little to trim.")
+    )
+    services.push_screen(Picker(tr("Trim: {label}", label=section.label), options, intro=intro), propose_limit)

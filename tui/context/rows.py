@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.text import Text
 
 from lamina.core.context.api import ABOUT, ClientPart, Context, ContextSection
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.tui.context.sight import READERS, Sight
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.paths import fit_path
@@ -40,9 +40,10 @@ def title_of(sight: Sight) -> str:
     """Name the reader, and what it is given in all."""
     context = sight.context
     if sight.is_the_start:
-        return f"Claude Code · about {context.tokens + sight.loaded_tokens:,} tokens"
-    reader = READERS[sight.reader]
-    return f"{reader[0].upper()}{reader[1:]} · about {context.tokens:,} of {context.budget:,} tokens"
+        return tr("Claude Code · about {tokens:,} tokens", tokens=context.tokens + sight.loaded_tokens)
+    reader = tr(READERS[sight.reader])
+    name = reader[0].upper() + reader[1:]
+    return tr("{name} · about {tokens:,} of {budget:,} tokens", name=name, tokens=context.tokens, budget=context.budget)
 
 
 def rows_of(sight: Sight) -> list[Row[Part]]:
@@ -51,14 +52,16 @@ def rows_of(sight: Sight) -> list[Row[Part]]:
     sections = [each for each in context.sections if each.wanted or each.key == ABOUT]
     rows = [_section_row(each, context, total) for each in sorted(sections, key=lambda each: each.key != ABOUT)]
     if not rows and not sight.loaded:
-        return [*_omitted_rows(context)] or [invitation("{} wraps up, and writes the first status.", "wrap_up")]
+        return [*_omitted_rows(context)] or [invitation(tr("{} wraps up, and writes the first status."), "wrap_up")]
     if sight.reader == "code":
         is_sent = sight.is_the_start and sight.is_connected
-        rows.insert(0, _heading("Lamina sends at the start" if is_sent else "Lamina's text, to paste", context.tokens))
+        rows.insert(
+            0, _heading(tr("Lamina sends at the start") if is_sent else tr("Lamina's text, to paste"), context.tokens)
+        )
     if sight.is_the_start and (rest := context.tokens - sum(each.tokens for each in sections)) > 0:
-        rows.append(Row(paint.muted("  Its opening and closing lines"), right=_cost(compact(rest), rest / total)))
+        rows.append(Row(paint.muted(tr("  Its opening and closing lines")), right=_cost(compact(rest), rest / total)))
     if sight.loaded:
-        rows.append(_heading("Claude Code loads by itself", sight.loaded_tokens))
+        rows.append(_heading(tr("Claude Code loads by itself"), sight.loaded_tokens))
         rows += [_loaded_row(each, total) for each in sight.loaded]
     return [*rows, *_omitted_rows(context)]
 
@@ -78,23 +81,27 @@ def _cost(figure: str, share: float, style: str = "muted") -> Text:
 
 def _loaded_row(part: ClientPart, total: int) -> Row[Part]:
     figure = compact(part.tokens)
-    cost = _cost(figure, part.tokens / total) if part.switched_on else paint.muted(f"off · {figure}")
+    cost = _cost(figure, part.tokens / total) if part.switched_on else paint.muted(tr("off · {figure}", figure=figure))
     label = _label(part.title, part.switched_on, part.tokens)
     return _FileRow(label, part, cost, path=label.plain[2:].removeprefix("@"))
 
 
 def _section_row(section: ContextSection, context: Context, total: int) -> Row[Part]:
-    label = _label(section.title, section.switched_on, section.tokens)
+    label = _label(section.label, section.switched_on, section.tokens)
     reasons = {each.reason for each in context.omitted if each.section == section.key}
     if "topic" in reasons:
-        return Row(label, section, paint.muted("only on the topic"))
+        return Row(label, section, paint.muted(tr("only on the topic")))
     if section.key == ABOUT and section.switched_on and not section.tokens:
-        return Row(label, section, paint.muted("nothing to add"))
+        return Row(label, section, paint.muted(tr("nothing to add")))
     if not section.wanted or not section.switched_on:
-        return Row(label, section, paint.muted(f"off · {compact(section.wanted)}" if section.wanted else "empty"))
+        return Row(
+            label,
+            section,
+            paint.muted(tr("off · {wanted}", wanted=compact(section.wanted)) if section.wanted else tr("empty")),
+        )
     # A part's full cost is reckoned a little high, so one that is sent whole falls short of it too.
     is_cut = section.tokens < section.wanted * _NEARLY_WHOLE and ("budget" in reasons or section.source is None)
-    figure = compact(section.tokens) + f" of {compact(section.wanted)}" * is_cut
+    figure = compact(section.tokens) + tr(" of {wanted}", wanted=compact(section.wanted)) * is_cut
     return Row(label, section, _cost(figure, section.tokens / total, "warning" if is_cut else "muted"))
 
 
@@ -105,7 +112,14 @@ def _omitted_rows(context: Context) -> list[Row[Part]]:
         if (path := one_line(each.path or ""))
     ]
     if held := sum(each.reason == "sensitivity" for each in context.omitted):
-        rows.insert(0, Row(paint.text(f"  {counted(held, 'file')} tagged as sensitive")))
+        rows.insert(
+            0,
+            Row(
+                paint.text(
+                    tr_count("  {count:,} file tagged as sensitive", "  {count:,} files tagged as sensitive", held)
+                )
+            ),
+        )
     if context.redactions:
-        rows.insert(0, Row(paint.text("  Personal data in the exercise")))
-    return [Row(Text()), Row(paint.text(("Left out, wholly or in part", "subheading"))), *rows] if rows else []
+        rows.insert(0, Row(paint.text(tr("  Personal data in the exercise"))))
+    return [Row(Text()), Row(paint.text((tr("Left out, wholly or in part"), "subheading"))), *rows] if rows else []

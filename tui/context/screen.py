@@ -5,6 +5,7 @@ from textual.app import ComposeResult
 from lamina.core.context.api import ClientPart, ContextSection
 from lamina.core.desktop.clipboard import Copied
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.display import printable
 from lamina.core.workspace.storage import store
 from lamina.tui import keys
@@ -44,7 +45,9 @@ class ContextScreen(Base[None]):
         self._text = DocumentView(classes="box major", focusable=False, has_cursor=False)
 
     def compose(self) -> ComposeResult:
-        yield self.heading("Wrapped up" if self._after_wrap_up else "What Claude sees", "in the next session")
+        yield self.heading(
+            tr("Wrapped up") if self._after_wrap_up else tr("What Claude sees"), tr("in the next session")
+        )
         yield from (self._outcome, Split(self._parts, self._text), self.key_bar)
 
     @property
@@ -77,15 +80,16 @@ class ContextScreen(Base[None]):
         return action != "edit" or (self._is_kept and self.selection is not None)
 
     def bar_commands(self) -> list[Command]:
-        other = f"For {READERS[self._sight.next_reader]}" if self._sight else ""
+        other = tr("For {reader}", reader=tr(READERS[self._sight.next_reader])) if self._sight else ""
         return keys.retitled(super().bar_commands(), {"audience": other})
 
     def on_mount(self) -> None:
         copy_key, undo_key = (CONTEXT.key("copy"), "key"), (CONTEXT.key("undo"), "key")
-        saved = paint.text(
-            ("✓ Saved. ", "success"), copy_key, " copies the context; ", undo_key, " undoes the wrap-up."
+        keys_told = paint.filled(
+            tr("{copy} copies the context; {undo} undoes the wrap-up."), copy=copy_key, undo=undo_key
         )
-        self._outcome.show(saved if self._after_wrap_up else paint.muted("Copying…"))
+        saved = paint.text((tr("✓ Saved. "), "success"), keys_told)
+        self._outcome.show(saved if self._after_wrap_up else paint.muted(tr("Copying…")))
         self._build_in_background()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -99,7 +103,7 @@ class ContextScreen(Base[None]):
             paint.set_border_titles(self._text, part.title)
             self._text.load_reading(lambda: sight.reading_of(part))
         elif sight:
-            paint.set_border_titles(self._text, "The exact start text" if sight.is_the_start else "The text")
+            paint.set_border_titles(self._text, tr("The exact start text") if sight.is_the_start else tr("The text"))
             headings = (each for each in sight.reading.page.sections if each.level == 2)
             start = next((each.start + 1 for each in headings if part and each.title.startswith(part.title)), None)
             self._text.show_now(sight.reading, start)
@@ -124,7 +128,7 @@ class ContextScreen(Base[None]):
             if self._sight.context.text:
                 self.services.copy(self._sight.context.text, self._report_copy)
             else:
-                self._outcome.show(paint.text(("There is nothing to copy yet.", "warning")))
+                self._outcome.show(paint.text((tr("There is nothing to copy yet."), "warning")))
 
     def action_toggle_section(self) -> None:
         part = self._parts.value
@@ -164,12 +168,12 @@ class ContextScreen(Base[None]):
             self._starts_at_the_top = True
             self._choose(self._choices._replace(topic=topic))
 
-        ask_for_a_line(self.app, "What is the next session about?", self._choices.topic, set_topic)
+        ask_for_a_line(self.app, tr("What is the next session about?"), self._choices.topic, set_topic)
 
     def action_save(self) -> None:
         path, sight = self.services.workspace.data / "context.md", self._sight
         if sight:
-            saved, text = paint.text(("✓ Saved to ", "success"), str(path)), printable(sight.context.text)
+            saved, text = paint.text((tr("✓ Saved to "), "success"), str(path)), printable(sight.context.text)
             in_background(self, lambda: store(path, text.encode()), lambda _: self._outcome.show(saved))
 
     def action_undo(self) -> None:
@@ -183,8 +187,10 @@ class ContextScreen(Base[None]):
 
     def _choose(self, choices: Choices) -> None:
         self._choices = choices
-        changed = "" if self._starts_at_the_top else "Changed, for this copy only. "
-        self._outcome.show(paint.text((changed, "warning"), (CONTEXT.key("copy"), "key"), " copies it."))
+        changed = "" if self._starts_at_the_top else tr("Changed, for this copy only. ")
+        self._outcome.show(
+            paint.text((changed, "warning"), paint.filled(tr("{key} copies it."), key=(CONTEXT.key("copy"), "key")))
+        )
         self._build_in_background()
 
     def _build_in_background(self) -> None:
@@ -210,11 +216,13 @@ class ContextScreen(Base[None]):
 
     def _report_kept(self) -> None:
         self._has_kept_a_change = True
-        self._outcome.show(paint.text(("✓ Changed, for every session of Claude Code from now on.", "success")))
+        self._outcome.show(paint.text((tr("✓ Changed, for every session of Claude Code from now on."), "success")))
 
     def _report_copy(self, copied: Copied) -> None:
         if copied.confirmed:
             self._outcome.show(paint.text((f"✓ {copied.message}", "success")))
         else:
-            doubt = (f"{copied.message} If it does not paste, ", "warning")
-            self._outcome.show(paint.text(doubt, (CONTEXT.key("save"), "key"), (" saves a file.", "warning")))
+            advice = paint.filled(
+                tr("If it does not paste, {key} saves a file."), "warning", key=(CONTEXT.key("save"), "key")
+            )
+            self._outcome.show(paint.text((f"{copied.message} ", "warning"), advice))

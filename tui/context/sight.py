@@ -17,14 +17,17 @@ from lamina.core.context.api import (
     text_for_the_screen,
 )
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.markdown import Markdown
 from lamina.core.workspace.connection import CODEX
 from lamina.tui.finder import Finder
 from lamina.tui.services import Services
 from lamina.tui.widgets.document_view import Reading
 
-READERS: dict[Audience, str] = {"code": "Claude Code", "codex": "Codex", "chat": "a chat"}
-_NOT_SHOWN = "Claude Code loads this file whole. Lamina does not show it, since it is SECRET or is no memory file."
+READERS: dict[Audience, str] = {"code": "Claude Code", "codex": "Codex", "chat": to_translate("a chat")}
+_NOT_SHOWN = to_translate(
+    "Claude Code loads this file whole. Lamina does not show it, since it is SECRET or is no memory file."
+)
 
 
 class Choices(NamedTuple):
@@ -58,7 +61,7 @@ class Sight(NamedTuple):
 
     def reading_of(self, part: ClientPart) -> Reading:
         text = text_for_the_screen(self.memory, part)
-        reading = Reading(Markdown(_NOT_SHOWN if text is None else text))
+        reading = Reading(Markdown(tr(_NOT_SHOWN) if text is None else text))
         reading.identity = part.document.path
         return reading
 
@@ -68,7 +71,7 @@ def read_sight(services: Services, choices: Choices, finder: Finder | None) -> S
     memory, about = services.fresh_memory(), None
     reader = choices.reader or reader_in_use(memory.workspace, services.library)
     if finder:
-        with services.progress("Indexing") as progress:
+        with services.progress(tr("Indexing")) as progress:
             services.index.current(memory, progress)
             services.index.catch_up(memory, services.library, progress)
         about = About(choices.topic, services.index, finder.ready_meaning())

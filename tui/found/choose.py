@@ -11,13 +11,13 @@ from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.services import Services
 
 _CHOICES = (
-    ("The status", Layer.STATUS, "where the work stands"),
-    ("Learnings", Layer.LEARNINGS, "lessons learned"),
-    ("Journal", Layer.JOURNAL, "a record of sessions"),
-    ("Facts", Layer.FACTS, "what stays true"),
-    ("Rules", Layer.RULES, "instructions for an agent"),
-    ("Notes", Layer.NOTES, "linked notes"),
-    ("Not memory", NO_LAYER, "Lamina leaves it alone"),
+    (to_translate("The status"), Layer.STATUS, to_translate("where the work stands")),
+    (to_translate("Learnings"), Layer.LEARNINGS, to_translate("lessons learned")),
+    (to_translate("Journal"), Layer.JOURNAL, to_translate("a record of sessions")),
+    (to_translate("Facts"), Layer.FACTS, to_translate("what stays true")),
+    (to_translate("Rules"), Layer.RULES, to_translate("instructions for an agent")),
+    (to_translate("Notes"), Layer.NOTES, to_translate("linked notes")),
+    (to_translate("Not memory"), NO_LAYER, to_translate("Lamina leaves it alone")),
 )
 _UNITS = {
     None: to_translate("As Lamina reads them"),
@@ -38,8 +38,8 @@ def ask_for_the_layer(services: Services, path: Path) -> None:
         if chosen:
             services.propose(lambda memory: plan_choice(memory, path, None if chosen == NO_LAYER else Layer(chosen)))
 
-    options = [Option(label, str(value), about) for label, value, about in _CHOICES]
-    services.push_screen(Picker(f"What is {path.name}?", options), propose_choice)
+    options = [Option(tr(label), str(value), tr(about)) for label, value, about in _CHOICES]
+    services.push_screen(Picker(tr("What is {name}?", name=path.name), options), propose_choice)
 
 
 def ask_for_the_lesson_unit(services: Services, path: Path, counts: Mapping[LessonUnit | None, int]) -> None:

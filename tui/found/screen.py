@@ -7,6 +7,7 @@ from lamina.core import clock
 from lamina.core.layers.choices import Found, lesson_counts, opening_of, plan_choice, what_was_found
 from lamina.core.layers.lessons.reading import LAYERS_WITH_LESSONS
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.workspace.layer import Layer
@@ -26,7 +27,7 @@ class FoundScreen(ListScreen[Found]):
     GROUPS = (FOUND, keys.LEAVING)
 
     def __init__(self) -> None:
-        super().__init__("What Lamina found")
+        super().__init__(tr("What Lamina found"))
         self._openings: dict[str, list[str]] = {}
 
     def on_mount(self) -> None:
@@ -44,7 +45,7 @@ class FoundScreen(ListScreen[Found]):
 
     def describe(self, value: Found) -> tuple[str, Sequence[DiffLine]]:
         reasons = [text_line(one_line(each[:1].upper() + each[1:]), bullet=True) for each in value.reason.split("; ")]
-        age = [text_line(f"Last changed {value.day}", bullet=True)] if value.day else []
+        age = [text_line(tr("Last changed {day}", day=value.day), bullet=True)] if value.day else []
         opening = [text_line(one_line(line), "muted") for line in self._openings.get(value.name, ())]
         return value.name, [*reasons, *age, text_line(""), *opening]
 
@@ -70,7 +71,7 @@ class FoundScreen(ListScreen[Found]):
             )
 
     def action_add_file(self) -> None:
-        self.app.push_screen(AddFileScreen("Add a file", "to the memory", "File"))
+        self.app.push_screen(AddFileScreen(tr("Add a file"), tr("to the memory"), tr("File")))
 
     @property
     def _path(self) -> Path | None:
@@ -92,12 +93,25 @@ class FoundScreen(ListScreen[Found]):
         rows: list[Row[Found]] = []
         for above, each in zip([None, *found], found, strict=False):
             if above is None or above.layer is not each.layer:
-                rows.append(Row(paint.text(((each.layer or "considered, and not used").capitalize(), "subheading"))))
+                rows.append(
+                    Row(
+                        paint.text(
+                            (
+                                (tr(each.layer) if each.layer else tr("considered, and not used")).capitalize(),
+                                "subheading",
+                            )
+                        )
+                    )
+                )
             age = paint.muted(days_ago(each.day, clock.today()) if each.day else "")
             rows.append(Row(paint.text(" ", (one_line(each.name), "" if each.layer else "muted")), each, age))
-        question = f"Is this the status? If not, select the right file and press {FOUND.key('use_as_status')}."
+        question = tr(
+            "Is this the status? If not, select the right file and press {key}.", key=FOUND.key("use_as_status")
+        )
         self.state.show(paint.text((question, "warning")) if is_unsure else None)
-        self.show_rows(rows or [hint("No memory file was found. {} picks one.", FOUND.key("add_file"))], "Files")
+        self.show_rows(
+            rows or [hint(tr("No memory file was found. {} picks one."), FOUND.key("add_file"))], tr("Files")
+        )
 
 
 class AddFileScreen(FilePicker):

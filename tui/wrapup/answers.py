@@ -11,6 +11,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.exercise import Exercise, active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.review.api import Candidate, Verdict
 from lamina.core.workspace.config import Drafter
 from lamina.core.workspace.storage import Record
@@ -44,7 +45,7 @@ class Opening(NamedTuple):
         except UserError as error:
             drafter = error
         if not known.work.exchanges and not known.commits:
-            drafter = UserError("There is no session or commit to send to a drafter.")
+            drafter = UserError(tr("There is no session or commit to send to a drafter."))
         return cls(
             known,
             adoptable_entry(memory) is not None,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lamina.core import clock
+from lamina.core.messages import tr
 from lamina.core.text.dates.parse import elapsed
 from lamina.core.text.words import shorten
 from lamina.core.workspace.storage import Record
@@ -12,7 +13,9 @@ from lamina.tui.dialogs.picker import Option, Picker
 
 def work_picker(waiting: Sequence[Prefill]) -> Picker[str]:
     """Return a picker that ends with the key of one piece of work."""
-    return Picker("Wrap up which work?", list(map(_option, waiting)), intro="Each gets its own entry. The rest waits.")
+    return Picker(
+        tr("Wrap up which work?"), list(map(_option, waiting)), intro=tr("Each gets its own entry. The rest waits.")
+    )
 
 
 def chosen_work(
@@ -38,6 +41,12 @@ def saved_for(saved: Record, key: str, waiting: Sequence[Prefill]) -> tuple[Reco
 
 
 def _option(known: Prefill) -> Option[str]:
-    when = f", {elapsed(known.work.updated, clock.now())} ago" if known.work.sessions or known.work.drafts else ""
+    when = (
+        ", " + tr("{time} ago", time=elapsed(known.work.updated, clock.now()))
+        if known.work.sessions or known.work.drafts
+        else ""
+    )
     about = known.ending.goal or next((line.text for line in known.lines), "")
-    return Option(known.work.branch or "This folder", known.work.key, f"{known.source}{when}", below=shorten(about, 76))
+    return Option(
+        known.work.branch or tr("This folder"), known.work.key, f"{known.source}{when}", below=shorten(about, 76)
+    )

@@ -4,6 +4,7 @@ from textual.message import Message
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.sync.api import (
     MemoryCommit,
     commit_memory,
@@ -56,7 +57,9 @@ class CommitStep(Line):
             in_background(
                 services.app,
                 lambda: commit_memory(services.workspace, planned),
-                lambda made: services.tell(f"Committed {planned}." if made else "There was nothing to commit."),
+                lambda made: services.tell(
+                    tr("Committed {planned}.", planned=planned) if made else tr("There was nothing to commit.")
+                ),
             )
 
     def _draw_commit_line(self) -> None:
@@ -65,13 +68,19 @@ class CommitStep(Line):
         self.post_message(self.Shown())
         if planned is None:
             return
-        line = paint.text(("[x] ", "success") if self._is_on else ("[ ] ", "muted"), "Then commit ")
+        box = paint.text(("[x] ", "success") if self._is_on else ("[ ] ", "muted"))
         if planned.obstacle:
             self.show(
-                paint.text(line, "the memory. ", (f"Not now: {planned.obstacle}", "warning" if self._is_on else ""))
+                paint.text(
+                    box,
+                    tr("Then commit the memory. "),
+                    (tr("Not now: {obstacle}", obstacle=planned.obstacle), "warning" if self._is_on else ""),
+                )
             )
             return
-        more = f" and {len(planned.names) - _NAMED} more" if len(planned.names) > _NAMED else ""
+        more = tr(" and {number} more", number=len(planned.names) - _NAMED) if len(planned.names) > _NAMED else ""
         listed = f": {one_line(', '.join(planned.names[:_NAMED]))}{more}" if self._is_on else ""
         left_out = [(f"\n⚠ {one_line(str(each))}", "warning") for each in planned.left_out[:3] if self._is_on]
-        self.show(paint.text(line, one_line(str(planned)), (listed, "muted"), *left_out))
+        self.show(
+            paint.text(box, tr("Then commit {files}", files=one_line(str(planned))), (listed, "muted"), *left_out)
+        )

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from lamina.core.layers.exercise import Exercise
+from lamina.core.messages import tr
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.tui.widgets import paint
@@ -28,17 +29,23 @@ class ExerciseStep(RowList[str]):
         return self.value == _FINISH
 
     def show(self, exercise: Exercise | None, *, is_documented: bool) -> None:
-        self.border_title = paint.title(exercise.title if exercise else "Exercise")
+        self.border_title = paint.title(exercise.title if exercise else tr("Exercise"))
         if exercise is None:
-            self.set_items([Row(paint.muted("No exercise is loaded, so there is nothing to decide."))])
+            self.set_items([Row(paint.muted(tr("No exercise is loaded, so there is nothing to decide.")))])
             return
-        clearing = "Its files move to the archive" + (
-            ", and stay searchable." if is_documented else ", with no summary."
+        clearing = (
+            tr("Its files move to the archive, and stay searchable.")
+            if is_documented
+            else tr("Its files move to the archive, with no summary.")
         )
         choices = [
-            (_KEEP, "Keep it", "You go on with it in the next session."),
-            *([] if is_documented else [(_FINISH, "Finish it", "After the wrap-up, its summary goes into the skill.")]),
-            (_CLEAR, "Clear it", clearing),
+            (_KEEP, tr("Keep it"), tr("You go on with it in the next session.")),
+            *(
+                []
+                if is_documented
+                else [(_FINISH, tr("Finish it"), tr("After the wrap-up, its summary goes into the skill."))]
+            ),
+            (_CLEAR, tr("Clear it"), clearing),
         ]
         rows = [
             Row(paint.text((label, "bold")), key, below=paint.muted(f"  {effect}")) for key, label, effect in choices

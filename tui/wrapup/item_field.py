@@ -9,6 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from lamina.core.layers.draft import items_from_lines
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.headings import Topic
 from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
@@ -17,6 +18,15 @@ from lamina.tui.widgets.line import Line
 
 Mark = tuple[str, str]
 OFF: Mark = ("✗", "error")
+
+LABELS = {
+    Topic.STATE: to_translate("State"),
+    Topic.SHIPPED: to_translate("Shipped"),
+    Topic.DECISIONS: to_translate("Decisions"),
+    Topic.LEARNED: to_translate("Learned"),
+    Topic.UNCLEAR: to_translate("Unclear"),
+    Topic.NEXT: to_translate("Next"),
+}
 
 
 class Items(Writing):
@@ -54,7 +64,7 @@ class _Marks(Widget):
 class ItemField(Widget):
     def __init__(self, topic: Topic, field: Items) -> None:
         super().__init__(classes="field")
-        self._label, self.field, self._marks = topic.capitalize(), field, _Marks(field)
+        self._label, self.field, self._marks = tr(LABELS[topic]), field, _Marks(field)
 
     def compose(self) -> ComposeResult:
         yield from (Line(paint.text((self._label, "bold")), id="label"), self._marks, self.field)

@@ -11,8 +11,9 @@ from lamina.core.drafting.drafter import DRAFTED, read_draft_answer
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.text.headings import Topic
-from lamina.core.text.words import counted, coverage, fingerprint
+from lamina.core.text.words import coverage, fingerprint
 from lamina.core.workspace.config import Drafter
 from lamina.core.wrapup.api import Prefill, request_for
 from lamina.tui import keys
@@ -26,17 +27,17 @@ from lamina.tui.sessions.one_session import SessionScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
 from lamina.tui.wrapup.evidence import evidence_of_item, evidence_of_line
-from lamina.tui.wrapup.item_field import OFF, ItemField, Items, Mark
+from lamina.tui.wrapup.item_field import LABELS, OFF, ItemField, Items, Mark
 from lamina.tui.wrapup.open_items import OpenItemList
 
-PASTED = "the pasted answer"
+PASTED = to_translate("the pasted answer")
 _PROMPTS = {
-    Topic.STATE: "Where does the work stand?",
-    Topic.SHIPPED: "What got done? One item per line.",
-    Topic.DECISIONS: "What was chosen, and why?",
-    Topic.LEARNED: "What should Claude know next time?",
-    Topic.UNCLEAR: "What is still open?",
-    Topic.NEXT: "Where does the next session start?",
+    Topic.STATE: to_translate("Where does the work stand?"),
+    Topic.SHIPPED: to_translate("What got done? One item per line."),
+    Topic.DECISIONS: to_translate("What was chosen, and why?"),
+    Topic.LEARNED: to_translate("What should Claude know next time?"),
+    Topic.UNCLEAR: to_translate("What is still open?"),
+    Topic.NEXT: to_translate("Where does the next session start?"),
 }
 _MARKS: dict[bool | None, Mark] = {True: ("✓", "success"), None: ("?", "warning"), False: ("•", "warning")}
 _STILL_THE_SAME_LINE = 0.5
@@ -65,13 +66,13 @@ class JournalStep(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fields = {topic: Items(placeholder=prompt, id=str(topic)) for topic, prompt in _PROMPTS.items()}
+        self.fields = {topic: Items(placeholder=tr(prompt), id=str(topic)) for topic, prompt in _PROMPTS.items()}
         for field in self.fields.values():
             field.mark_of = self._mark_of
-        self.source = Line(paint.muted("Reading the sessions, git and the journal…"))
+        self.source = Line(paint.muted(tr("Reading the sessions, git and the journal…")))
         self.open_items, self._evidence = OpenItemList(), Line()
         self._evidence_box = Widget(self._evidence, classes="box", id="evidence")
-        self._evidence_box.border_title = paint.title("Evidence")
+        self._evidence_box.border_title = paint.title(tr("Evidence"))
         self._side = Widget(self.open_items, self._evidence_box, id="side")
         self._side.display = False
         self.known: Prefill | None = None
@@ -169,16 +170,27 @@ class JournalStep(Widget):
         """Say above the fields where their text came from."""
         known = self.known
         if known and known.source:
-            on = f" on {known.work.branch}" if known.work.branch and known.scope else ""
-            adding = " Only what it lacks is added." if known.adopted else ""
+            on = tr(" on {branch}", branch=known.work.branch) if known.work.branch and known.scope else ""
+            adding = tr(" Only what it lacks is added.") if known.adopted else ""
             adding += f" {known.remark}" if known.remark else ""
             off = sum(line.supported is False for line in known.lines)
-            doubt = f" {counted(off, 'line')} in doubt {'is' if off == 1 else 'are'} switched off." if off else ""
-            origin = paint.text((f"Filled in from {known.source}{on}.{adding}", "muted"), (doubt, "warning"))
+            doubt = (
+                tr_count(
+                    " {count:,} line in doubt is switched off.", " {count:,} lines in doubt are switched off.", off
+                )
+                if off
+                else ""
+            )
+            origin = paint.text(
+                (tr("Filled in from {source}{on}.{adding}", source=known.source, on=on, adding=adding), "muted"),
+                (doubt, "warning"),
+            )
         else:
-            advice, key = "Type below, or paste Claude's summary of the session. ", JOURNAL_STEP.key("copy_prompt")
-            origin = paint.text((advice, "muted"), (key, "key"), (" copies a request for one.", "muted"))
-        self.source.show(paint.text(("Your draft is back. " * is_restored, "accent"), origin))
+            advice, key = tr("Type below, or paste Claude's summary of the session. "), JOURNAL_STEP.key("copy_prompt")
+            origin = paint.text(
+                (advice, "muted"), paint.filled(tr("{key} copies a request for one."), "muted", key=(key, "key"))
+            )
+        self.source.show(paint.text((tr("Your draft is back. ") * is_restored, "accent"), origin))
 
     def action_switch_line(self) -> None:
         if item := self._item_at_cursor():
@@ -200,14 +212,17 @@ class JournalStep(Widget):
             when, files = f"{commit.time.astimezone():%Y-%m-%d %H:%M}", ", ".join(commit.files[:12])
             services.tell(f"Commit {commit.sha}, {when}\n{commit.subject}\n{files}")
         elif line:
-            services.tell("This line has no exchange or commit to open.")
+            services.tell(tr("This line has no exchange or commit to open."))
         elif self.known and (entry := self.known.adopted):
             services.push_screen(ReaderScreen(entry.document.name, entry.start + 1))
         else:
-            services.tell("Put the cursor on a line that Lamina filled in.")
+            services.tell(tr("Put the cursor on a line that Lamina filled in."))
 
     def action_copy_prompt(self) -> None:
-        services, advice = services_of(self), "Paste it into the chat, then paste Claude's answer into any field here."
+        services, advice = (
+            services_of(self),
+            tr("Paste it into the chat, then paste Claude's answer into any field here."),
+        )
 
         def copy(request: str) -> None:
             services.copy(request, lambda copied: services.tell(f"{copied.message}\n{advice}"))
@@ -239,8 +254,8 @@ class JournalStep(Widget):
                     field.fill("")
                 self.post_message(self.StartOver())
 
-        options = [Option("Keep my draft", False), Option("Drop it, with all that I typed", True)]
-        self.app.push_screen(Picker("Start over?", options), empty_fields_if_sure)
+        options = [Option(tr("Keep my draft"), False), Option(tr("Drop it, with all that I typed"), True)]
+        self.app.push_screen(Picker(tr("Start over?"), options), empty_fields_if_sure)
 
     def _is_on(self, item: str) -> bool:
         line = self._drafted.get(key := fingerprint(item))
@@ -256,7 +271,7 @@ class JournalStep(Widget):
         if self.known:
             self.open_items.show(self.known.items_after(draft := self.draft))
             # The form may be longer than its box, so the border says what is in it.
-            counts = " · ".join(f"{topic.capitalize()} {len(draft[topic])}" for topic in Topic if draft[topic])
+            counts = " · ".join(f"{tr(LABELS[topic])} {len(draft[topic])}" for topic in Topic if draft[topic])
             paint.set_border_titles(self.query_one(VerticalScroll), above=counts)
         for each in self.query(ItemField):
             each.redraw()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textual.message import Message
 
 from lamina.core.drafting.answer import Outcome
+from lamina.core.messages import tr
 from lamina.core.text.display import one_line
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import plain
@@ -40,7 +41,9 @@ class OpenItemList(RowList[OpenItem]):
         if not self.has_focus:
             self.jump_to(0)
         closing = sum(map(self.closes, self._open))
-        paint.set_border_titles(self, above=f"Open in the status · {closing} of {len(self._open)} ticked")
+        paint.set_border_titles(
+            self, above=tr("Open in the status · {closing} of {number} ticked", closing=closing, number=len(self._open))
+        )
 
     def action_tick(self) -> None:
         if item := self.value:
@@ -61,5 +64,5 @@ class OpenItemList(RowList[OpenItem]):
         closes, is_judged = self.closes(item), item.verdict is not Outcome.OPEN
         verdict = item.verdict if is_judged else Outcome.ANSWERED if item.topic is Topic.UNCLEAR else Outcome.DONE
         box = ("☑ ", "success") if closes else ("☐ ", "muted")
-        right = (str(verdict), "success") if closes else (f"{verdict}?" * is_judged, "warning")
+        right = (tr(verdict), "success") if closes else (tr("{verdict}?", verdict=tr(verdict)) * is_judged, "warning")
         return Row(paint.text(box, one_line(plain(item.text))), item, paint.text(right))

@@ -4,6 +4,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.drafting.answer import Answer
 from lamina.core.drafting.drafter import DRAFTED, drafter_for, read_draft_answer
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.workspace.config import Drafter
 from lamina.core.wrapup.api import PastDay, missing_days, plan_rebuild, request_for, with_answer
 from lamina.tui.background import in_background
@@ -15,7 +16,7 @@ def rebuild_with_a_model(services: Services) -> None:
     """Show how many requests there are, send them if the user agrees, and preview the entries."""
 
     def read_the_past() -> tuple[list[PastDay], Drafter]:
-        with services.progress("Reading the past"):
+        with services.progress(tr("Reading the past")):
             days = missing_days(services.fresh_memory(), services.library)
         return days, drafter_for(services.workspace, (each.summary for day in days for each in day.known.work.sessions))
 
@@ -33,7 +34,7 @@ def rebuild_with_a_model(services: Services) -> None:
         if asked:
             services.push_screen(DrafterScreen(drafter, write_requests, read_draft_answer), preview)
         else:
-            services.tell("Every day that has a session has its entry, so there is nothing to send.")
+            services.tell(tr("Every day that has a session has its entry, so there is nothing to send."))
 
     in_background(services.screen, read_the_past, offer_to_send)
 

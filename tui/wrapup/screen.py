@@ -12,6 +12,7 @@ from lamina.core.drafting.answer import Answer
 from lamina.core.layers.draft import Draft, items_as_lines
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.policy import Exit
 from lamina.core.review.api import Candidate
 from lamina.core.sync.api import MemoryCommit
@@ -49,9 +50,15 @@ class WrapUpScreen(Base[None]):
     CSS_PATH = "screen.tcss"
     GROUPS = (WRAP_UP, keys.LEAVING)
     BINDINGS = keys.bindings(COMMIT_STEP, CONFIRM_STEP)
-    TITLE = "Wrap up"
+    TITLE = to_translate("Wrap up")
     AUTO_FOCUS = "#shipped"
-    STEPS: tuple[str, ...] = ("Journal", "Status", "Review", "Exercise", "Confirm")
+    STEPS: tuple[str, ...] = (
+        to_translate("Journal"),
+        to_translate("Status"),
+        to_translate("Review"),
+        to_translate("Exercise"),
+        to_translate("Confirm"),
+    )
     TAKES_THE_NEWEST_DRAFT = False
 
     def __init__(self, branch: str | None = None, *, answer: Answer | None = None) -> None:
@@ -88,7 +95,7 @@ class WrapUpScreen(Base[None]):
 
     def compose(self) -> ComposeResult:
         steps = [self._parts[step][0] for step in self.STEPS]
-        yield from (self.heading(self.TITLE or ""), self._trail, *steps, self._commit, self.key_bar)
+        yield from (self.heading(tr(self.TITLE or "")), self._trail, *steps, self._commit, self.key_bar)
 
     def groups(self) -> Iterator[Group]:
         yield from super().groups()
@@ -165,7 +172,7 @@ class WrapUpScreen(Base[None]):
         if self.step == "Confirm" and self._preview.needless:
             self.leave()
             if not self._open_summary_if_chosen():
-                self.services.tell("There was nothing to wrap up, so nothing was written.")
+                self.services.tell(tr("There was nothing to wrap up, so nothing was written."))
 
     def on_preview_applied(self) -> None:
         self._autosave.keep({"others": self._others} if self._others else None)
@@ -186,7 +193,9 @@ class WrapUpScreen(Base[None]):
         if self._open_summary_if_chosen():
             return
         if is_connected:  # a hook hands the context over, so there is nothing to copy
-            services.tell(f"Wrapped up. Claude Code starts from here next time. {keys.HOME.key('undo')} undoes it.")
+            services.tell(
+                tr("Wrapped up. Claude Code starts from here next time. {key} undoes it.", key=keys.HOME.key("undo"))
+            )
             offer_next_exercise(services)
         else:
             services.push_screen(ContextScreen(after_wrap_up=True))
@@ -410,9 +419,9 @@ class WrapUpScreen(Base[None]):
 
 def _backlog_hint(offered: int, backlog: int) -> Row[Candidate] | None:
     if offered:
-        return hint(f"{backlog:,} more will wait in Review.") if backlog else None
-    older = f" {backlog:,} from before will wait in Review." if backlog else ""
-    return hint(f"Nothing new is ready to become permanent.{older}")
+        return hint(tr("{backlog:,} more will wait in Review.", backlog=backlog)) if backlog else None
+    older = tr(" {backlog:,} from before will wait in Review.", backlog=backlog) if backlog else ""
+    return hint(tr("Nothing new is ready to become permanent.{older}", older=older))
 
 
 class ArrivedDraftScreen(WrapUpScreen):
@@ -420,7 +429,7 @@ class ArrivedDraftScreen(WrapUpScreen):
 
 
 class JournalScreen(WrapUpScreen):
-    TITLE = "Journal entry"
+    TITLE = to_translate("Journal entry")
     STEPS = ("Journal", "Confirm")
 
     def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:

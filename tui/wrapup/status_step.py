@@ -12,7 +12,7 @@ from textual.widget import Widget
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_documents
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import merge
@@ -32,9 +32,18 @@ from lamina.tui.widgets.document_view import DocumentView, Reading
 from lamina.tui.widgets.line import Line
 
 _MODES = {
-    StatusMode.ADD: ("Add to it", "New decisions, questions and steps go in. Nothing comes out."),
-    StatusMode.REWRITE: ("Rewrite it", "New items go in, and finished ones move to the archive."),
-    StatusMode.LEAVE: ("Leave it alone", "For a file that is generated, or that someone else keeps."),
+    StatusMode.ADD: (
+        to_translate("Add to it"),
+        to_translate("New decisions, questions and steps go in. Nothing comes out."),
+    ),
+    StatusMode.REWRITE: (
+        to_translate("Rewrite it"),
+        to_translate("New items go in, and finished ones move to the archive."),
+    ),
+    StatusMode.LEAVE: (
+        to_translate("Leave it alone"),
+        to_translate("For a file that is generated, or that someone else keeps."),
+    ),
 }
 # A text field takes about a second to load 10,000 lines, so a long status is edited around the cursor.
 _LINES_EDITED = 400
@@ -114,7 +123,7 @@ class StatusStep(Widget):
         self._question = Line()
         self.target = DocumentView(classes="box major", id="result")
         self._diff = DiffView(classes="box minor")
-        self._diff.border_title = paint.title("What changes")
+        self._diff.border_title = paint.title(tr("What changes"))
 
     def compose(self) -> ComposeResult:
         yield from (self._question, Widget(self.target, self._diff, classes="split"))
@@ -160,7 +169,7 @@ class StatusStep(Widget):
             )
             self.post_message(self.Changed())
 
-        part = f", lines {start + 1} to {stop}" if len(lines) > _LINES_EDITED else ""
+        part = tr(", lines {start} to {stop}", start=start + 1, stop=stop) if len(lines) > _LINES_EDITED else ""
         prompt = Prompt(f"{state.update.path.name}{part}", join_lines(lines[start:stop]), keep_edit, line=line - start)
         self.app.push_screen(prompt, lambda _: self.fold_in(self._draft))
 
@@ -176,7 +185,7 @@ class StatusStep(Widget):
             edited = remove_lines(state.text, item.start, item.stop)
             self._set_state(replace(state, update=state.update.with_text(edited)))
         else:
-            services_of(self).tell("Move to the item that you want to drop.")
+            services_of(self).tell(tr("Move to the item that you want to drop."))
 
     def action_status_mode(self) -> None:
         def set_mode(mode: StatusMode | None) -> None:
@@ -184,15 +193,18 @@ class StatusStep(Widget):
                 self._set_state(replace(self.state, update=self.state.update.choosing(mode)))
 
         if self.state:
-            options = [Option(label, mode, below=effect) for mode, (label, effect) in _MODES.items()]
-            title = f"At each wrap-up, {self.state.update.path.name}"
+            options = [Option(tr(label), mode, below=tr(effect)) for mode, (label, effect) in _MODES.items()]
+            title = tr("At each wrap-up, {name}", name=self.state.update.path.name)
             self.app.push_screen(Picker(title, options, start=list(_MODES).index(self.state.update.mode)), set_mode)
 
     def action_status_file(self) -> None:
         services = services_of(self)
         if self.state and self.state.update.edited is not None:
             services.tell(
-                f"You have edited this file's text. {JOURNAL_STEP.key('start_over')} in the journal step starts over."
+                tr(
+                    "You have edited this file's text. {key} in the journal step starts over.",
+                    key=JOURNAL_STEP.key("start_over"),
+                )
             )
             return
 
@@ -207,8 +219,8 @@ class StatusStep(Widget):
         def show_picker(names: list[str]) -> None:
             options = [Option(name, name) for name in names]
             if "status.md" not in map(str.lower, names):
-                options.append(Option("STATUS.md", "STATUS.md", "a new one, kept by Lamina"))
-            services.push_screen(Picker("Which file is the status?", options), use_file)
+                options.append(Option("STATUS.md", "STATUS.md", tr("a new one, kept by Lamina")))
+            services.push_screen(Picker(tr("Which file is the status?"), options), use_file)
 
         in_background(
             self, lambda: [document.name for document in status_documents(services.current_memory())], show_picker
@@ -222,14 +234,23 @@ class StatusStep(Widget):
     def _show_status(self, state: StatusState, reading: Reading, changes: _Changes) -> None:
         self.state, update = state, state.update
         name = services_of(self).workspace.name_of(update.path)
-        self.target.border_title = paint.title(name + (" (new)" if update.seen is None else ""))
+        self.target.border_title = paint.title(name + (tr(" (new)") if update.seen is None else ""))
         is_out_of_view = self.target.reading is None and changes.first_line > _IN_VIEW
         self.target.show(reading, changes.first_line if is_out_of_view else None)
-        self._diff.set_items(changes.lines or [DiffLine(paint.muted("Nothing changes."))])
+        self._diff.set_items(changes.lines or [DiffLine(paint.muted(tr("Nothing changes.")))])
         self._diff.display = update.seen is not None  # all of a new file is new
-        label, effect = _MODES[update.mode]
+        label, effect = map(tr, _MODES[update.mode])
         if update.locked_because:
-            self._question.show(paint.text((f"{name} is left as it is. {update.locked_because}", "warning")))
+            self._question.show(
+                paint.text(
+                    (
+                        tr(
+                            "{name} is left as it is. {locked_because}", name=name, locked_because=update.locked_because
+                        ),
+                        "warning",
+                    )
+                )
+            )
         elif update.journal_instead and update.mode is StatusMode.LEAVE:
             said = tr(
                 "{journal} has served as the status, so the state goes there. {key} starts a status file.",
@@ -239,9 +260,9 @@ class StatusStep(Widget):
             self._question.show(paint.muted(said))
         elif update.undecided and not update.save_choice:
             mode, file = (STATUS_STEP.key("status_mode"), "key"), (STATUS_STEP.key("status_file"), "key")
-            effect_line = paint.text("Each wrap-up will ", (label.lower(), "bold"))
-            choices = paint.text(", unless you choose another mode (", mode, ") or file (", file, ").")
-            self._question.show(paint.text((f"{name} is your own file. ", "warning"), effect_line, choices))
+            effect_line = tr("Each wrap-up will {effect}, unless you choose another mode ({mode}) or file ({file}).")
+            choices = paint.filled(effect_line, effect=(label.lower(), "bold"), mode=mode, file=file)
+            self._question.show(paint.text((tr("{name} is your own file. ", name=name), "warning"), choices))
         else:
             is_left = update.mode is StatusMode.LEAVE
-            self._question.show(paint.muted(f"{name} is left alone." if is_left else effect))
+            self._question.show(paint.muted(tr("{name} is left alone.", name=name) if is_left else effect))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lamina.core.messages import tr
 from lamina.tui.widgets.line import Tabs
 
 
@@ -32,7 +33,7 @@ class StepRow(Tabs):
         self.shown = [name for name in self._steps if name == step or name not in self._idle]
         done, passed_over = self.shown[: self.shown.index(step)], self.skipped - {step}
         labels = [
-            f"{'–' if name in passed_over else '✓' if name in done else number} {name}"
+            f"{'–' if name in passed_over else '✓' if name in done else number} {tr(name)}"
             for number, name in enumerate(self.shown, 1)
         ]
         self.set(labels, len(done))
