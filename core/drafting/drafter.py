@@ -56,7 +56,8 @@ def drafter_for(workspace: Workspace, sessions: Iterable[Summary]) -> Drafter:
         raise UserError(tr("No drafter is set up, and Claude Code did not hold this session."), hint=hint)
     if others:
         hint = tr(
-            "Wrap up one session at a time, with `lamina wrap --session ID`. Or name its command under [drafter] in {config_file}.",
+            "Wrap up one session at a time, with `lamina wrap --session ID`. "
+            "Or name its command under [drafter] in {config_file}.",
             config_file=workspace.homes.config_file,
         )
         raise UserError(tr("No drafter is set up, and different agents held these sessions."), hint=hint)

@@ -32,7 +32,7 @@ def test_contexts_and_requests_are_the_same_in_every_language(demo, change_langu
     change_language()
 
     assert "Last updated" in english[0]
-    assert "<session>" in english[-1]
+    assert "<commits>" in english[-1]
     assert for_a_model() == english
 
 
