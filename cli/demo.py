@@ -1,4 +1,3 @@
-import tempfile
 from pathlib import Path
 
 import click
@@ -8,12 +7,15 @@ from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import reads
 from lamina.cli.launch import launch
 from lamina.cli.output import say, say_json
-from lamina.core.setup.api import NAME, write_demo, write_demo_sessions
-from lamina.core.workspace.homes import Homes
-from lamina.core.workspace.workspace import Workspace
+from lamina.core.setup.api import COURSE, DEVELOPER, scratch_demo, write_example
 
 
 @click.command("demo", cls=CliCommand)
+@click.option(
+    "--example",
+    type=click.Choice([DEVELOPER, COURSE]),
+    help="Which one. By default the developer's project is opened, and the course is written.",
+)
 @click.option(
     "--into",
     metavar="DIR",
@@ -22,22 +24,16 @@ from lamina.core.workspace.workspace import Workspace
     help="Write it to this new folder instead, and keep it.",
 )
 @reads
-def command(into: Path | None, as_json: bool) -> None:
+def command(example: str | None, into: Path | None, as_json: bool) -> None:
     """Open a scratch copy of an example workspace.
 
     $ lamina demo
+    $ lamina demo --example course
     $ lamina demo --into ~/python-course
     """
     if into or as_json:
-        folder = write_demo((into or Path(tempfile.mkdtemp(prefix="lamina-demo-")) / NAME).absolute())
+        folder = write_example(example or COURSE, into)
         say_json({"path": str(folder)}) if as_json else say(str(folder))
         return
-    with tempfile.TemporaryDirectory(prefix="lamina-demo-") as name:
-        scratch = Path(name).resolve()
-        # Its history goes with it, and the user's own skills and memory stay out of it.
-        homes = Homes.from_environment()._replace(
-            data=scratch / "data", cache=scratch / "cache", claude=scratch / "claude"
-        )
-        workspace = Workspace.at(write_demo(scratch / NAME), homes)
-        write_demo_sessions(workspace)
+    with scratch_demo(example or DEVELOPER) as workspace:
         launch(workspace)

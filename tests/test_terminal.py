@@ -66,7 +66,7 @@ def test_typing_survives_a_kill(course):
 def test_the_editor_gets_the_terminal_and_the_app_gets_it_back(tmp_path):
     editor = Folder(tmp_path).write("editor", '#!/bin/sh\necho "Say something"\nread line\necho "$line" > "$2"\n')
     editor.chmod(0o755)
-    with start("demo", EDITOR=str(editor)) as terminal:
+    with start("demo", "--example", "course", EDITOR=str(editor)) as terminal:
         terminal.wait_for("Level 2, week 7")
         terminal.send("e", then="Say something")
         terminal.send("# Edited outside\r", then="▌Edited outside")

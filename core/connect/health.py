@@ -24,7 +24,6 @@ from lamina.core.workspace.connection import (
     FIRED_FOLDER,
     SILENCED,
     connection_at,
-    data_home,
     read_small,
 )
 from lamina.core.workspace.programs import installed
@@ -138,8 +137,6 @@ def _try_hook(workspace: Workspace, hook: Hook) -> str:
     root = str(workspace.root)
     event = {"hook_event_name": hook.event, "session_id": "check", "cwd": root, "tool_name": "Bash"}
     environment = os.environ | {CHECKING: "1", SILENCED: "", "CLAUDE_PROJECT_DIR": root}
-    if data_home() != str(workspace.homes.data):  # the demo has a home of its own
-        environment["LAMINA_HOME"] = str(workspace.homes.data.parent)
     try:
         result = subprocess.run(
             [*wiring.program(), "hook"], input=json.dumps(event).encode(),

@@ -16,7 +16,7 @@ from tests.transcripts import export
 
 COMMANDS = every_command()
 # These need a terminal, a clipboard, the model, a client or another project, and have tests of their own.
-ONLY_PARSED = re.compile(r"^lamina (demo|-C \S+)$|--copy|--semantic|\bmcp\b|workspaces (attach|pick)")
+ONLY_PARSED = re.compile(r"^lamina (demo( --example \w+)?|-C \S+)$|--copy|--semantic|\bmcp\b|workspaces (attach|pick)")
 FIRST = {
     "exercise load": ["exercise clear"],
     "exercise restore": ["exercise clear"],
