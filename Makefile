@@ -44,7 +44,7 @@ bench: $(READY)  ## Measure speed and memory; ONLY=name runs one benchmark
 snapshots: $(READY)  ## Accept the screens as they look now
 	$(BIN)/python -m pytest -q tests/tui/test_*snapshots.py --snapshot-update
 
-docs: $(READY)  ## Write the generated pages and the screenshot again
+docs: $(READY)  ## Write the generated pages and the pictures again
 	$(BIN)/python -m scripts.reference
 	$(BIN)/python -m scripts.screenshot
 

@@ -14,8 +14,8 @@ NOTE = "<!-- Written by `make docs`. Change the code, not this file. -->"
 ABOUT_KEYS = """\
 `?` lists the keys of the screen that you are on, and Ctrl+P finds a command by name.
 
-The last column is the name by which you [remap a key](../appearance.md#keys). A command marked † is on several screens,
-and remapping it under any of its names changes it on all of them."""
+The last column is the name by which you [remap a key](../configuration.md#keys). A command marked † is on several
+screens, and remapping it under any of its names changes it on all of them."""
 CONVENTIONS = """\
 `lamina [-C DIR] [COMMAND]`. With no command, it opens the app.
 
@@ -25,7 +25,7 @@ CONVENTIONS = """\
   at once all land. `--dry-run` only shows. With no terminal and neither flag, it writes nothing and exits 1.
 - A relative input path starts where you are; if nothing is there, it starts at `-C DIR`. Targets, such as `--to`,
   are relative to the workspace.
-- [scripting.md](../scripting.md) has the `--json` shapes."""
+- [JSON](json.md) has the `--json` shapes, and [Scripting](../scripting.md) the rest."""
 
 
 def keys():

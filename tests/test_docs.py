@@ -20,14 +20,20 @@ def test_every_group_of_keys_is_documented():
     assert declared == documented
 
 
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+
+
+def leads_somewhere(page, path, anchor):
+    target = page.parent / path if path else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"(?m)^#+ (.+)", prose(target))
+    return anchor in {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_every_link_between_pages_leads_somewhere():
     pages = [*DOCS.parent.glob("*.md"), *DOCS.rglob("*.md")]
-    links = [
-        (page, link)
-        for page in pages
-        for link in re.findall(
-            r"\]\(([\w./-]+)(?:#[\w-]+)?\)", re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
-        )
-    ]
+    links = [(page, *link) for page in pages for link in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose(page))]
     assert len(links) > 5
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    assert [link for link in links if not leads_somewhere(*link)] == []

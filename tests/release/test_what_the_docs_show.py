@@ -15,6 +15,7 @@ from tests.release.kept import with_a_client
 from tests.support import CHECKOUT
 
 SCRIPTING = (CHECKOUT / "docs" / "scripting.md").read_text(encoding="utf-8")
+JSON = (CHECKOUT / "docs/reference/json.md").read_text(encoding="utf-8")
 FLAGS = (Path(__file__).parent / "documented_flags.txt").read_text(encoding="utf-8").splitlines()
 # For each row of the manual's table of JSON, by its first name: commands that between them print all its fields.
 PRINTED_BY = {
@@ -37,7 +38,7 @@ PRINTED_BY = {
     "demo": ["demo --into ~/demo"],
     "completion": ["completion bash"],
 }
-ROWS = dict(re.findall(r"(?m)^\| `?([^`|]+)[^|]*\| (.+) \|$", SCRIPTING.partition("| Prints |")[2].split("\n\n")[0]))
+ROWS = dict(re.findall(r"(?m)^\| `?([^`|]+)[^|]*\| (.+) \|$", JSON.partition("| Prints |")[2].split("\n\n")[0]))
 
 
 def keys_in(value):
@@ -82,7 +83,7 @@ def test_the_documented_commands_and_flags_exist():
 
 
 def test_the_documented_tools_exist(kiln):
-    page = (CHECKOUT / "docs" / "claude.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs/reference/hooks-and-mcp.md").read_text(encoding="utf-8")
     documented = {name: set(re.findall(r"\w+", given)) for name, given in re.findall(r"(?m)^\| `(\w+)\((.*?)\)`", page)}
     tools = with_a_client(kiln, lambda client: client.list_tools()).tools
     assert {tool.name: set(tool.input_schema["properties"]) for tool in tools} == documented
