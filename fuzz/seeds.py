@@ -86,3 +86,67 @@ EQUATION = (
     '<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:acc><m:accPr><m:chr m:val="^"/></m:accPr>'
     "<m:e><m:r><m:t>x</m:t></m:r></m:e></m:acc></m:den></m:f></m:oMath>"
 )
+PASTED = (
+    f"You said:\nWrap up\n\nClaude said:\nHere it is!\n\n{ANSWER}\n[LEARN] Tests: run them first\n\nCopy\nRetry\n",
+    "# Loops\n\n**Concepts mastered:**\n1. `range` stops early\n   - always\n\nCommon mistakes\n• Off by one\n\n"
+    "| Next | Owner |\n|---|---|\n| Calibrate | me |\n\nLet me know if you want more.\n",
+)
+DISTILLED = (
+    "Sure:\n```markdown\nDistilled skill: kiln\n\n## Topic: Glazes (2026-03-01)\n- [L1a2b3, L00fff] Sieve twice\n  $$\n"
+    "  x\n  $$\n- **[L12345]**\n- New words\n\nReference 2: Cones\nOpen when: firing\n- [Labcde] (mistake) Too hot\n\n"
+    "## Dropped\n- [L99999]\n```\n"
+)
+REVIEW_ANSWER = (
+    'Request: 0123abcd\n\n## Conflicts\n- Two cones are named\n  for one glaze\n  - 3fa9c2e1: "fires to cone 6"\n'
+    "  - `89ABCDEF` “cone 10”\n\n**Worth keeping**\n1. Warm the relays\n   3fa9c2e1 'they stick'\n## Repeats\nNone\n"
+)
+PROJECTS = json.dumps(
+    [
+        {"uuid": "p1", "name": "Kiln", "prompt_template": "Ask", "docs": [{"filename": "a.md", "content": "Cone 6"}]},
+        {"project_memories": {"p1": "Fires"}, "conversations_memory": "A potter", "memory_files": [{"content": "Hi"}]},
+    ]
+)
+
+
+def _rollout(kind: str, *payloads: dict[str, object]) -> str:
+    lines = [
+        ("session_meta", {"id": "a", "cwd": "/kiln", "git": {"branch": "main"}, "source": "cli"}),
+        ("event_msg", {"type": "user_message", "message": "Mend it"}),
+        *((kind, each) for each in payloads),
+        ("event_msg", {"type": "agent_message", "message": "Mended"}),
+    ]
+    return "".join(
+        json.dumps({"timestamp": "2026-03-01T10:00:00Z", "type": name, "payload": each}) + "\n" for name, each in lines
+    )
+
+
+ROLLOUTS = (
+    _rollout(
+        "response_item",
+        {"type": "function_call", "call_id": "c", "name": "exec_command", "arguments": '{"cmd": "cat a.md"}'},
+        {"type": "function_call_output", "call_id": "c", "output": "Exit code: 1\nOutput:\nerror"},
+    ),
+    _rollout(
+        "response_item",
+        {
+            "type": "custom_tool_call",
+            "call_id": "c",
+            "name": "apply_patch",
+            "input": "*** Begin Patch\n*** Add File: a",
+        },
+        {"type": "custom_tool_call", "call_id": "d", "name": "exec", "input": "run({cmd: 'ls', workdir: `/kiln`})"},
+        {"type": "function_call", "call_id": "e", "name": "update_plan", "arguments": '{"plan": [{"step": "Fire"}]}'},
+    ),
+    _rollout(
+        "event_msg",
+        {"type": "item_completed", "item": {"type": "CommandExecution", "command": ["sh", "-c", "ls"], "exit_code": 0}},
+        {"type": "patch_apply_end", "call_id": "c", "changes": {"a.py": {"type": "update", "move_path": "b.py"}}},
+        {"type": "mcp_tool_call_end", "invocation": {"server": "a", "tool": "b"}, "result": {"Ok": {"text": "c"}}},
+    ),
+    _rollout(
+        "event_msg",
+        {"type": "task_started", "turn_id": "019cb2a0-0000-7000-8000-000000000000", "model_context_window": 9},
+        {"type": "token_count", "info": {"last_token_usage": {"input_tokens": 9}}},
+        {"type": "thread_rolled_back", "num_turns": 1},
+    ),
+)

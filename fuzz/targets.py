@@ -29,12 +29,17 @@ from lamina.core.layers.lessons.placing import with_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.oldest_parts import oldest_parts
 from lamina.core.notes.store_formats import read_export
+from lamina.core.pasting.reading import read_pasted
 from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.review.judging.answer import read_review_answer
 from lamina.core.search import syntax
+from lamina.core.sessions.claude_ai_projects import exported_projects
+from lamina.core.sessions.codex import RolloutReader
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.sessions.shown_files import shown_by, shown_in
+from lamina.core.skills.distil_answer import read_distilled
 from lamina.core.sync.merging.markdown import merge_log, merge_prose, merge_sessions
 from lamina.core.text import json_splice
 from lamina.core.text.conflict_marks import read_marks
@@ -257,6 +262,35 @@ def answers(data: bytes) -> None:
             assert "\ue000" not in "".join([draft.title, *draft.other, *draft.other.values(), *(i for _, i in items)])
 
 
+@target(*seeds.PASTED, seeds.DRAFT, seeds.CHAT)
+def pasted_answers(data: bytes) -> None:
+    with suppress(UserError):
+        pasted = read_pasted(text := _text(data), "The answer")
+        items = [entry.text for entries in (*pasted.placed.values(), pasted.lessons) for entry in entries]
+        assert all(item.strip() for item in items)
+        assert pasted.kinds or not items
+        if "\ue000" not in text:
+            strays = (part for stray in pasted.strays for part in stray)
+            assert "\ue000" not in "".join([pasted.title, *items, *strays, *pasted.dropped])
+
+
+@target(seeds.DISTILLED)
+def distilled_skills(data: bytes) -> None:
+    with suppress(UserError):
+        for group in read_distilled(text := _text(data), "The answer").groups:
+            assert "\n" not in group.title + group.when
+            assert all(name.lower() in text.lower() for entry in group.entries for name in entry.ids)
+
+
+@target(seeds.REVIEW_ANSWER)
+def review_answers(data: bytes) -> None:
+    with suppress(UserError):
+        answer = read_review_answer(_text(data), "The answer")
+        assert len(answer.request) in (0, 8)
+        assert all(len(name) == 8 for claim in answer.claims for name, _ in claim.quotes)
+        msgspec.json.encode(answer)  # a verdict is stored
+
+
 @target(*seeds.QUERIES)
 def queries(data: bytes) -> None:
     request = syntax.parse(_text(data))
@@ -274,20 +308,29 @@ def shell_commands(data: bytes) -> None:
     shown_in(text)
 
 
-@target(*seeds.TRANSCRIPTS)
-def transcripts(data: bytes) -> None:
-    whole, resumed = (TranscriptReader(Session(Summary("id"))) for _ in range(2))
+def _reads_the_same_in_two_goes(reader: type[TranscriptReader], data: bytes) -> None:
+    whole, resumed = (reader(Session(Summary("id"))) for _ in range(2))
     cut = len(data) // 2
     if data[:cut].rstrip().endswith(b"}") and data[cut : cut + 1] != b"\n":
         return  # a record that was whole when it was read is kept, whatever is added to its line
     with _file("a.jsonl", data[:cut]) as path:
         resumed.read_on(path)
-        resumed = msgspec.msgpack.decode(msgspec.msgpack.encode(resumed), type=TranscriptReader)
+        resumed = msgspec.msgpack.decode(msgspec.msgpack.encode(resumed), type=reader)
         path.write_bytes(data)
         whole.read_on(path)
         resumed.read_on(path)
     msgspec.msgpack.encode(whole)
     assert resumed.session.blocks == whole.session.blocks
+
+
+@target(*seeds.TRANSCRIPTS)
+def transcripts(data: bytes) -> None:
+    _reads_the_same_in_two_goes(TranscriptReader, data)
+
+
+@target(*seeds.ROLLOUTS)
+def codex_rollouts(data: bytes) -> None:
+    _reads_the_same_in_two_goes(RolloutReader, data)
 
 
 def _imports(name: str, data: bytes) -> None:
@@ -304,6 +347,14 @@ def saved_chats(data: bytes) -> None:
 @target(seeds.EXPORT)
 def exports(data: bytes) -> None:
     _imports("conversations.json", data)
+
+
+@target(seeds.PROJECTS)
+def exported_claude_projects(data: bytes) -> None:
+    with _file("projects.json", data) as path, suppress(UserError):
+        projects = exported_projects([path])
+        assert all(project.id and project.name and "\n" not in project.name for project in projects)
+        msgspec.json.encode(projects)  # all of it can be written as UTF-8
 
 
 @target(seeds.GRAPH)
