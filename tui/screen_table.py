@@ -73,6 +73,11 @@ class ScreenTable:
 
         return ConfirmScreen(plan)
 
+    def shorten_skill(self, name: str) -> Screen[bool]:
+        from lamina.tui.skills.distil import DistilScreen
+
+        return DistilScreen(name)
+
     def offer_links(self, view: DocumentView) -> None:
         from lamina.tui.notes.follow_links import offer_links
 

@@ -57,9 +57,11 @@ async def test_a_full_target_says_so_and_offers_to_make_room(demo):
         await person.press("4", "j", "j", "j", "enter")
         assert "over its budget" in person.screen
 
-        await person.press("o", "enter", "enter", "a", "ctrl+s", "enter")
+        await person.press("o")
+        assert person.at == "DistilScreen"
+        await person.press("ctrl+s", "enter", "a", "ctrl+s", "enter")
 
-    assert "- drill 7\n" in demo.read(".claude/skills/socratic-tutor/references/drills.md")
+    assert "- drill 7\n" in demo.read(".claude/skills/socratic-tutor/references/topics/drills.md")
     assert "smaller problem" in demo.read(skill)
 
 

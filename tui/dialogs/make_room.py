@@ -6,6 +6,7 @@ from textual.dom import DOMNode
 
 from lamina.core.checks.gate import layer_for
 from lamina.core.checks.make_room import Room, plan_making_room, ways_to_make_room
+from lamina.core.layers.skill import skills
 from lamina.core.messages import tr
 from lamina.core.workspace.layer import Layer
 from lamina.tui.background import in_background
@@ -15,7 +16,10 @@ from lamina.tui.services import services_of
 
 
 def offer_room(node: DOMNode, name: str, made: Callable[[], object]) -> None:
-    """Ask how to shorten a file that is at its budget, and call `made` when that is done."""
+    """Ask how to shorten a file that is at its budget, and call `made` when that is done.
+
+    The rules and a skill each have a screen of their own.
+    """
     services = services_of(node)
 
     def make_room_as_chosen(title: str | None) -> None:
@@ -25,18 +29,20 @@ def offer_room(node: DOMNode, name: str, made: Callable[[], object]) -> None:
         elif title:
             services.propose(lambda memory: plan_making_room(memory, name, title), made)
 
-    def find_rooms() -> list[Room] | None:
-        """Return None for the rules, which have a screen of their own."""
+    def look_at_the_file() -> tuple[Layer | None, bool, list[Room]]:
         memory = services.fresh_memory()
-        return None if layer_for(memory, name) is Layer.RULES else ways_to_make_room(memory, name)
+        layer, is_a_skill = layer_for(memory, name), any(each.file.name == name for each in skills(memory))
+        return layer, is_a_skill, [] if layer is Layer.RULES or is_a_skill else ways_to_make_room(memory, name)
 
-    def show_picker(rooms: list[Room] | None) -> None:
-        if rooms is None:
+    def ask(layer: Layer | None, is_a_skill: bool, rooms: list[Room]) -> None:
+        if layer is Layer.RULES:
             services.push_screen(TrimScreen(name), lambda trimmed: made() if trimmed else None)
-            return
-        options = [Option(room.title, room.title, room.effect) for room in rooms]
-        options.append(Option(tr("Open it in your editor"), ""))
-        intro = tr("The text is moved, and nothing is dropped.")
-        services.push_screen(Picker(tr("Make room in {name}", name=name), options, intro=intro), make_room_as_chosen)
+        elif is_a_skill:
+            services.push_screen(services.screens.shorten_skill(name), lambda _: made())
+        else:
+            options = [Option(room.title, room.title, room.effect) for room in rooms]
+            options.append(Option(tr("Open it in your editor"), ""))
+            title, intro = tr("Make room in {name}", name=name), tr("The text is moved, and nothing is dropped.")
+            services.push_screen(Picker(title, options, intro=intro), make_room_as_chosen)
 
-    in_background(node, find_rooms, show_picker)
+    in_background(node, look_at_the_file, lambda found: ask(*found))
