@@ -20,7 +20,7 @@ from benchmarks.search_prose import ENOUGH, FILE_SIZE, keystrokes, pages, querie
 from lamina.cli.launch import collect_rarely
 from lamina.core.layers.memory import Memory
 from lamina.core.search.index import Index
-from lamina.core.search.rank import search
+from lamina.core.search.scope import Scope
 from lamina.core.workspace.workspace import Workspace
 
 QUERIES = 40
@@ -48,7 +48,7 @@ def _opened(memory):
     index = Index(memory.workspace)
     index.current(memory)
     collect_rarely()
-    return lambda text: search(index, memory, text, limit=HITS, wait_for_sessions=False)
+    return lambda text: Scope(index).search(memory, text, limit=HITS)
 
 
 def _fts5(prose):

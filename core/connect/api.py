@@ -13,6 +13,6 @@ from lamina.core.connect.plan import plan_connect, plan_disconnect
 from lamina.core.connect.project_wiring import has_its_own_server
 from lamina.core.connect.queued_work import catch_up
 from lamina.core.connect.recording import record
-from lamina.core.connect.state import connection, current_choices, is_connected_at_all
+from lamina.core.connect.state import connection, current_choices
 from lamina.core.connect.status_line import has_status_line
 from lamina.core.connect.wiring import Choices, desktop_entry

@@ -16,7 +16,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_name, skills
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -26,11 +26,11 @@ _LONGEST_LISTING = 1_536
 
 class Source(StrEnum):
     RULES = "rules"
-    ABOVE = "parent folders"
+    ABOVE = to_translate("parent folders")
     PERSONAL = "personal"
     AUTO_MEMORY = "auto memory"
-    SKILL = "skill descriptions"
-    PLUGIN = "plugins"
+    SKILL = to_translate("skill descriptions")
+    PLUGIN = to_translate("plugins")
 
 
 class ClientPart(NamedTuple):

@@ -42,5 +42,5 @@ def by_kind(charges: Iterable[Charge]) -> list[tuple[str, int]]:
 
 def _charge_for(part: ClientPart) -> Charge:
     if part.source is Source.RULES:
-        return Charge("imports" if part.importer else "rules", part.tokens, part.document.name)
+        return Charge(to_translate("imports") if part.importer else "rules", part.tokens, part.document.name)
     return Charge(str(Source.PERSONAL if part.source is Source.AUTO_MEMORY else part.source), part.tokens)

@@ -9,7 +9,6 @@ from lamina.core.context.by_the_client import Source, client_parts
 from lamina.core.context.parts import PARTS
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import current_status
-from lamina.core.messages import to_translate
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import load_record, save_record
@@ -17,11 +16,6 @@ from lamina.core.workspace.workspace import Workspace
 
 _FILE = "trend.json"
 _DAYS_KEPT = 400
-# The kind of a charge is shown through `tr`.
-_KINDS = (
-    to_translate("imports"), to_translate("parent folders"), to_translate("skill descriptions"),
-    to_translate("plugins"),
-)  # fmt: skip
 
 
 class Sample(NamedTuple):

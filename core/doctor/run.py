@@ -74,10 +74,10 @@ def examine(
     return sorted(found.values(), key=lambda each: (each.check != "conflict", list(Severity).index(each.severity)))
 
 
-def open_findings(memory: Memory, progress: Progress | None = None) -> list[Finding]:
+def open_findings(memory: Memory) -> list[Finding]:
     """Return the findings that the user has not dismissed."""
     silenced = dismissed(memory)
-    return [finding for finding in examine(memory, progress) if finding.id not in silenced]
+    return [finding for finding in examine(memory) if finding.id not in silenced]
 
 
 def finding_named(findings: Sequence[Finding], name: str) -> Finding:

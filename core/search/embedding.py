@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -45,14 +44,6 @@ class Embedder:
         self._tokenizer = tokenizer.compile()
         self.dimensions = int(self.token_vectors("a").shape[1])
 
-    def embed(self, texts: Sequence[str]) -> "Vectors":
-        """Return a vector of length 1 for each text, so that a dot product is a cosine."""
-        import numpy as np
-
-        # One at a time: a quantised model's result would depend on the other texts of a batch.
-        rows = [self.token_vectors(text).mean(axis=0) for text in texts]
-        return unit_length(np.array(rows, dtype=np.float32).reshape(len(texts), self.dimensions))
-
     def token_ids(self, text: str) -> list[int]:
         """Return the text's token IDs, including the markers that the model puts at both ends."""
         return self._tokenizer.encode(text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()).ids
@@ -88,14 +79,6 @@ def load_embedder(workspace: Workspace) -> Embedder:
             if chosen
             else tr("Delete that folder, and download it again."),
         ) from error
-
-
-def active_embedder(workspace: Workspace) -> Embedder | None:
-    """Return the embedder, or None unless the setting is on and the extra and the model are installed."""
-    try:
-        return load_embedder(workspace) if workspace.user_config.search.semantic else None
-    except UserError:
-        return None
 
 
 @lru_cache(maxsize=1)

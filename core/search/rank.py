@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tantivy import Query
 
-from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr
-from lamina.core.pace import Progress
 from lamina.core.search.by_name import as_abbreviation, files_abbreviated_by
 from lamina.core.search.deduplicate import spread_duplicates
 from lamina.core.search.exact import has_exactly
@@ -30,8 +28,6 @@ from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
     from lamina.core.search.meaning import SemanticRanker
-
-__all__ = ["Hit", "Results", "passages_for", "retry_after_repair", "search", "search_indexes"]
 
 T = TypeVar("T")
 
@@ -70,29 +66,6 @@ class MatchEvidence(NamedTuple):
     question: Question
     passages: list[Found]
     remarks: tuple[str, ...]
-
-
-def search(
-    index: Index,
-    memory: Memory,
-    text: str,
-    layer: SearchedLayer | None = None,
-    limit: int = 20,
-    progress: Progress | None = None,
-    *,
-    wait_for_sessions: bool = True,
-) -> Results:
-    """Bring one workspace's index up to date, and search it by keyword."""
-
-    def attempt() -> Results:
-        index.current(memory, progress)
-        if wait_for_sessions and (layer is None or isinstance(layer, Beside)):
-            index.follow_project(memory, progress)
-        if wait_for_sessions and layer in (None, Layer.SESSIONS):
-            index.catch_up(memory, progress=progress)
-        return search_indexes([index], text, layer, limit)
-
-    return retry_after_repair(attempt, index.reset)
 
 
 def retry_after_repair(attempt: Callable[[], T], repair: Callable[[], object]) -> T:

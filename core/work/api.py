@@ -4,4 +4,3 @@ from lamina.core.work.known_endings import refresh_endings
 from lamina.core.work.last_words import last_words
 from lamina.core.work.reopening import resume_command
 from lamina.core.work.rows import BranchRow, branch_rows
-from lamina.core.work.waiting import Work, waiting_work

@@ -49,11 +49,6 @@ class Place(NamedTuple):
             )
 
 
-def find_root(start: Path) -> Path:
-    """Return the nearest folder with `.git` or `.lamina`, or else the folder itself."""
-    return _nearest_root(_resolve_existing_folder(start))
-
-
 def place_of(start: Path) -> Place:
     """Work out, for a folder, the project's root, the user's checkout and where its ID is kept."""
     start = _resolve_existing_folder(start)

@@ -7,7 +7,7 @@ from filelock import FileLock
 from lamina import open_workspace
 from lamina.core.search import file_sync, shard
 from lamina.core.search.index import Index
-from lamina.core.search.rank import search
+from tests.search.searching import search
 from tests.support import Folder, tagged
 from tests.transcripts import Talk
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lamina.core.search import retrieval
 from lamina.core.search.index import Index
-from lamina.core.search.rank import search
+from tests.search.searching import search
 from tests.support import worclaude
 from tests.transcripts import Talk
 

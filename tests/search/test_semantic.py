@@ -11,7 +11,6 @@ from mcp import Client
 from lamina import open_workspace
 from lamina.agent.server import build_server
 from lamina.core.search import model_files, semantic
-from lamina.core.search.embedding import active_embedder
 from lamina.core.search.index import Index
 from lamina.core.search.meaning import SemanticRanker
 from tests.claude_code import ask
@@ -130,16 +129,6 @@ def test_damaged_vectors_are_built_again(notes, model):
     assert (paths(notes, "vehicle repair", "--semantic"), stored(notes)) == (["memory/car.md"], 3)
 
 
-def test_the_embedder_is_active_only_with_the_setting(project, model, user_config):
-    assert active_embedder(project.workspace) is None
-    user_config(ON)
-    rule, paraphrase, other = active_embedder(project.workspace).embed(
-        ["Never mutate a default argument", "Avoid mutable defaults in functions", "The kiln is hot \udcff"]
-    )
-    assert rule @ rule == pytest.approx(1, abs=1e-5)
-    assert rule @ paraphrase > 0.5 > rule @ other
-
-
 def test_the_model_may_be_in_a_folder_of_the_users_choice(notes, downloaded_model, user_config):
     user_config(f'[search]\nmodel_folder = "{next(downloaded_model.iterdir())}"\n')
     assert paths(notes, "vehicle repair", "--semantic") == ["memory/car.md"]
@@ -157,7 +146,7 @@ def test_the_setting_alone_downloads_nothing_and_search_still_answers(notes, use
     user_config(ON)
     result = notes.run("search", "lentils")
     assert ("memory/soup.md" in result.stdout, "by keyword only" in result.stderr) == (True, True)
-    assert (active_embedder(notes.workspace), (notes.workspace.homes.cache / "models").exists()) == (None, False)
+    assert not (notes.workspace.homes.cache / "models").exists()
 
 
 def test_without_the_extra_the_message_says_how_to_get_it(notes, monkeypatch):

@@ -3,7 +3,7 @@
 import pytest
 
 from lamina.core.search.index import Index
-from lamina.core.search.rank import search
+from tests.search.searching import search
 from tests.tui.driver import NARROW, in_the_app, opened
 
 

@@ -62,9 +62,9 @@ def bar(share: float, style: str, cells: int = 8) -> Text:
     return text(("▰" * filled, style), ("▱" * (cells - filled), "rule"))
 
 
-def gauge(meter: Meter, cells: int = 6, *, unit: bool = True) -> Text:
+def gauge(meter: Meter, cells: int = 6) -> Text:
     """Return a meter as its figures and a bar."""
-    label = f"{meter.used:,}/{meter.limit:,}" + (f" {tr(meter.unit)}" if unit else "")
+    label = f"{meter.used:,}/{meter.limit:,} {tr(meter.unit)}"
     style = LEVEL_STYLES[meter.level]
     label += f"{tr(LEVEL_WORDS.get(meter.level, ''))} "
     return text((label, style if meter.level >= Level.WARN else "muted"), bar(meter.share, style, cells))
