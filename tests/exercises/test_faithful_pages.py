@@ -99,6 +99,15 @@ DOUBTFUL = {
         "maths",
         text_at(60, 500, "a") + text_at(74, 500, "b") + text_at(60, 450, "so") + text_at(67, 500, "+"),
     ),
+    "fraction of words": (
+        "maths",
+        text_at(150, 507, "Clay")
+        + rule(99, 503, 240, 503)
+        + text_at(100, 492, "Weight of the dry clay body")
+        + text_at(85, 500, "="),
+    ),
+    "highlighted code": ("figure", b"q 1 1 0 rg 60 497 66 13 re f Q\n" + text_at(60, 500, "kiln.off()", font=2)),
+    "ticks": ("table", cells([["Glaze", "Cone", "Raku"], ["Ash", "•", "•"], ["Tin", "•", "•"]])),
     "tower": ("maths", line("2", ("2", 4, 8), ("3", 7, 6))),
     "sum": ("maths", text_at(100, 500, "å", font=3)),
     "much maths": ("maths", text_at(100, 500, "a + b = g + d + e + q", font=3) + text_at(100, 480, "l = m", font=3)),
@@ -117,7 +126,7 @@ def test_what_text_cannot_show_is_flagged_in_the_result_and_in_the_text(convert,
     converted = convert(BODY + printed)
     assert reasons(converted) == [reason]
     assert converted.text().startswith("## Page 1\n\n> Flagged: ")
-    assert ("[Figure]" in converted.pages[0]) == (reason == "figure")
+    assert ("[Figure]" in converted.pages[0]) == (reason == "figure" and name != "highlighted code")
 
 
 PLAIN = {
@@ -125,6 +134,13 @@ PLAIN = {
     "frame": b"55 650 420 65 re S\n",
     "shading": b"0.9 g 55 650 420 65 re f\n",
     "stripe": IMAGE % (595, 8, 0, 720),
+    "divider": text_at(70, 510, "No") + rule(60, 503, 380, 503) + text_at(60, 492, PROSE[:62]),
+    "corner ornament": b"q 0 0.6 0 rg 595 842 m 595 300 l 480 842 l f Q\n",
+    "two lists": b"".join(
+        text_at(x, 500 - 14 * n, f"{label})") + text_at(x + 25, 500 - 14 * n, "Stoneware")
+        for x in (60, 320)
+        for n, label in enumerate("abcd")
+    ),
     "logo": IMAGE % (60, 30, 60, 790),
     "drawn bullets": b"".join(IMAGE % (5, 5, 60, y + 1) + text_at(72, y, "An item") for y in (500, 486, 472)),
     "numbered list": b"".join(

@@ -12,6 +12,7 @@ from lamina.core.convert.page_flags import PageFlag, Reason
 from lamina.core.convert.pdfs.figures import figures, is_a_scan
 from lamina.core.convert.pdfs.formulas import has_doubtful_maths
 from lamina.core.convert.pdfs.geometry import Run
+from lamina.core.convert.pdfs.hyphens import with_real_hyphens
 from lamina.core.convert.pdfs.layout import Block, escaped, page_as_markdown
 from lamina.core.convert.pdfs.lines import rows_of
 from lamina.core.convert.pdfs.margins import Margins
@@ -45,7 +46,7 @@ def convert_pages(path: str, indices: Iterable[int]) -> Iterator[tuple[str, list
     with closing(pypdfium2.PdfDocument(path)) as document:
         margins = Margins(lambda index: read_page(document, index), len(document))
         for index in indices:
-            page = margins.body_of(index)
+            page = with_real_hyphens(margins.body_of(index), margins.pages_around(index))
             yield _convert_scan(page, path, index) if is_a_scan(page) else _convert_page(page)
 
 
@@ -74,7 +75,7 @@ def _convert_page(page: Page) -> tuple[str, list[Reason]]:
     doubts: dict[Reason, bool] = {
         "maths": has_doubtful_maths(page, rows),
         "table": has_columns(rows) or not all(table.is_certain for table in page.tables) or _is_sideways(page),
-        "figure": bool(drawn),
+        "figure": bool(drawn) or _has_highlighted_code(page),
         "symbols": "\ufffd" in text,
     }
     return text, [reason for reason, applies in doubts.items() if applies]
@@ -85,6 +86,12 @@ def _rows_but_code(page: Page) -> list[list[Run]]:
     code = {line.runs[0].start: len(line.runs) for line, printed in page.lines if printed.pitch}
     rows = rows_of([run for line, _ in page.lines for run in line.runs])
     return [row for row in rows if code.get(row[0].start) != len(row)]
+
+
+def _has_highlighted_code(page: Page) -> bool:
+    """True if a whole line of code is highlighted, which a fence cannot show."""
+    code = (line for line, printed in page.lines if printed.pitch and line.is_highlighted)
+    return any(line.marked_text() == f"<mark>{line.text()}</mark>" for line in code)
 
 
 def _is_sideways(page: Page) -> bool:

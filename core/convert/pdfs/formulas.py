@@ -18,9 +18,11 @@ _MISREAD = (
     (re.compile("^symbol"), re.compile("[A-Za-z]")),
 )
 _TWO_STOREYS = re.compile("[∑∏∐∫-∳√∛⋀-⋃⨀-⨆\u239b-\u23b7\u0338\u20d0-\u20ef¯ˆ]")
-_NOT_MATHS = re.compile(r"[\s.,·•∙◦▶▷►■□∗*†‡§¶©®<>{}\\|/→⇒−\-\uf0b7\uf0a7\uf02d]")
+_NOT_MATHS = re.compile(r"[\s.,·•∙■-◿✓-➿∗*†‡§¶©®<>{}\\|/→⇒−\-\uf0b7\uf0a7\uf02d]")
 _HEAVY = 12
 _LONGEST_TERM = 6
+_WORD = re.compile(r"[^\W\d]{3,}")
+_FEWEST_WORDS = 4
 
 
 def has_doubtful_maths(page: Page, rows: Sequence[Sequence[Run]]) -> bool:
@@ -68,6 +70,15 @@ def _is_over_text(bar: Box, runs: Sequence[Run]) -> bool:
     if min(before, after) < -2:  # a bar over one letter of a run is nearer to it than the underline of the line above
         return bar.width < 2 * under[0].size and bar.bottom - under[0].y < 0.85 * under[0].size
     over = [run for run in runs if 0.2 * run.size < run.y - bar.top < 0.9 * run.size]
-    return abs(before - after) < 0.4 * under[0].size or any(
-        bar.left - 2 < run.left < run.right < bar.right + 2 for run in over
-    )
+    over = [run for run in over if bar.left - 2 < run.left < run.right < bar.right + 2]
+    if sum(len(_WORD.findall(run.text)) for run in under) < _FEWEST_WORDS:
+        return _is_centred(under, bar) or bool(over)
+    # Above a sentence, a rule is a divider or an underline, unless it is set like a fraction of words.
+    level = (run for run in runs if abs(run.middle - bar.top) < 0.4 * run.size)
+    is_in_a_line = any(0 < max(bar.left - run.right, run.left - bar.right) < 1.5 * run.size for run in level)
+    return is_in_a_line or (bool(over) and _is_centred(over, bar) and _is_centred(under, bar))
+
+
+def _is_centred(runs: Sequence[Run], bar: Box) -> bool:
+    before, after = min(run.left for run in runs) - bar.left, bar.right - max(run.right for run in runs)
+    return abs(before - after) < 0.4 * runs[0].size

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Box(NamedTuple):
@@ -68,6 +68,8 @@ class Run:
     size: float
     font: str
     is_upright: bool
+    marked: str = ""
+    """Its text with `<mark>` around what is highlighted, if anything is."""
 
     @property
     def middle(self) -> float:
@@ -85,7 +87,7 @@ class Picture(NamedTuple):
 
 @dataclass
 class Shapes:
-    """Everything on a page but its text."""
+    """What is drawn on a page."""
 
     across: list[Box] = field(default_factory=list)
     """Horizontal rules."""
@@ -94,3 +96,9 @@ class Shapes:
     panels: list[Box] = field(default_factory=list)
     """Rectangles, square or rounded, that are too thick to be rules."""
     pictures: list[Picture] = field(default_factory=list)
+    colours: list[Box] = field(default_factory=list)
+    """Patches in a highlighter's colours."""
+    texts: list[Any] = field(default_factory=list)
+    """pdfium's text objects, in the order of printing. They last only while the page is open."""
+    covers: list[tuple[Box, int]] = field(default_factory=list)
+    """Opaque rectangles, each with how many of `texts` were printed before it."""

@@ -21,7 +21,7 @@ _OPENS_A_BLOCK = re.compile(
 )
 _MARKUP = re.compile(r"#|```|~~~|<!--|(?:-{3,}|={3,})$")
 _LEADERS = re.compile(r"(?: ?\.){5,} ?")
-_BREAK = re.compile("[\x02\ufffe\xad](.?)")
+_BREAK = re.compile("-?[\x02\ufffe\xad](.?)")
 # A TeX font without a map to Unicode gives its ligatures as control characters.
 _LIGATURES = dict(
     zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"), strict=True)
@@ -129,7 +129,8 @@ def _as_fenced_code(lines: list[PrintedLine]) -> str:
     for above, line in pairwise([lines[0], *lines]):
         if above.y - line.y > 1.7 * max(line.height, above.height):
             rows.append("")
-        rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + clean_text(line.text))
+        text = line.text if line.pitch else line.text.replace("<mark>", "").replace("</mark>", "")
+        rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + clean_text(text))
     return fenced("\n".join(rows))
 
 
@@ -177,8 +178,9 @@ def _looks_like_a_title(text: str) -> bool:
 
 
 def _rejoin_hyphenated(match: re.Match[str]) -> str:
-    """Rejoin a word split at a line's end. The hyphen stays before a capital or a digit, and in an address."""
-    is_one_word = match[1].islower() and "/" not in match.string[: match.start()].rpartition(" ")[2]
+    """Rejoin a word split at a line's end. A real hyphen stays, as does one before a capital or in an address."""
+    is_an_address = "/" in match.string[: match.start()].rpartition(" ")[2]
+    is_one_word = match[0][0] != "-" and match[1].islower() and not is_an_address
     return match[1] if is_one_word else f"-{match[1]}"
 
 

@@ -5,7 +5,7 @@ import math
 import re
 from array import array
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, groupby, pairwise, repeat
 from operator import sub
 
@@ -13,8 +13,9 @@ import pypdfium2
 from pypdfium2 import raw
 
 from lamina.core.convert.exponents import raised
-from lamina.core.convert.pdfs.geometry import Run
+from lamina.core.convert.pdfs.geometry import Box, Run
 from lamina.core.convert.pdfs.quick_calls import Answers, Pointer, by_reference, quick
+from lamina.core.convert.pdfs.underscores import add_underscores
 
 _unicode = quick(raw.FPDFText_GetUnicode, ctypes.c_uint)
 _text_object = quick(raw.FPDFText_GetTextObject, Pointer)
@@ -25,9 +26,11 @@ _matrix = quick(raw.FPDFText_GetMatrix)
 _font_size = quick(raw.FPDFText_GetFontSize, ctypes.c_double)
 _font = quick(raw.FPDFTextObj_GetFont, Pointer)
 _render_mode = quick(raw.FPDFTextObj_GetTextRenderMode)
+_fill = quick(raw.FPDFPageObj_GetFillColor)
 
 _BATCH = 256
 _BOXES, _FLOATS, _DOUBLES = Answers("f", 4 * _BATCH), Answers("f", 6), Answers("d", 4)
+_COLOUR = Answers("I", 4)
 _Style = tuple[float, float, str, bool]
 """A baseline, a size, a font, and whether the text is upright."""
 
@@ -46,6 +49,10 @@ _SLIMMEST, _WIDEST = 0.35, 0.95
 _MOST_SPACES = 80
 _FARTHEST_ACCENT = 70  # letters; pdfium may give an accent after the words that follow its letter
 _SMALLEST_TYPE = 2.5
+_AFTER_F = re.compile("[il]")
+_SLIMMEST_LIGATURE = 0.33  # for its height
+# How much wider than its last letter a ligature is.
+_ONE_F, _TWO_FS = 1.7, 2.7
 
 
 class Letters:
@@ -59,30 +66,42 @@ class Letters:
             self.text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
         self._fonts: dict[int, str] = {}
 
-    def runs(self) -> list[Run]:
-        """Return the page's text in reading order, cut wherever the font or the baseline changes, and at wide gaps."""
-        runs: list[Run] = []
-        text, end, style_before = self.text, 0, None
-        mended = self._mended_letters()
-        letters = list(text) if mended else []
-        for at, letter in mended.items():
-            letters[at] = letter
-        for start, last, left, right, style in self._pieces():
-            said = "".join(letters[start : last + 1]) if mended else text[start : last + 1]
-            if not said:  # an accent that has joined its letter
-                continue
-            before, gap = text[end:start], left - runs[-1].right if runs else 0
-            if before.strip():  # the spaces beside such an accent are pdfium's guess
-                before = " " * (gap > 0.1 * style[1])
-            if style != style_before or (style[3] and not -_OVERLAP < gap < _WIDE_GAP * style[1]):
-                if style == style_before and gap < 0:
-                    _drop_overprinted_word(runs, said, left)
-                runs.append(Run(said, start, before, left, right, *style))
+    def runs(self, rules: Sequence[Box], unseen: Collection[int] = ()) -> list[Run]:
+        """Return the page's text in reading order, cut wherever the font or the baseline changes, and at wide gaps.
+
+        Some of the horizontal `rules` may be underscores. The text objects in `unseen` are left out.
+        """
+        pieces = self._mended_pieces(unseen)
+        add_underscores(pieces, rules)
+        runs = pieces[:1]
+        for piece in pieces[1:]:
+            last = runs[-1]
+            gap = piece.left - last.right
+            if (piece.y, piece.size, piece.font, piece.is_upright) != (last.y, last.size, last.font, last.is_upright):
+                runs.append(piece)
+            elif piece.is_upright and not -_OVERLAP < gap < _WIDE_GAP * piece.size:
+                if gap < 0:
+                    _drop_overprinted_word(runs, piece.text, piece.left)
+                runs.append(piece)
             else:
-                runs[-1].text += before + said
-                runs[-1].right = right
-            end, style_before = last + 1, style
+                last.text += piece.before + piece.text
+                last.right = piece.right
         return runs
+
+    def owner(self, at: int) -> int:
+        """Return the text object that a letter is in."""
+        return int(_text_object(self._page, at) or 0)
+
+    def owners(self, run: Run) -> set[int]:
+        return {self.owner(at) for at in range(run.start, run.start + len(run.text))} - {0}
+
+    def is_blank(self, run: Run) -> bool:
+        """True of text that is white, clear or invisible."""
+        owner = Pointer(_text_object(self._page, run.start))
+        if _render_mode(owner) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            return True
+        red, green, blue, opacity = _COLOUR.values if _fill(owner, *_COLOUR.places) else (0, 0, 0, 1)
+        return not opacity or red == green == blue == 255
 
     def is_invisible(self, run: Run) -> bool:
         """True of the text that OCR software lays over a scan."""
@@ -102,6 +121,24 @@ class Letters:
             return line, 0.0
         spaced, pitch = self._restore_spaces(start, code, left, width)
         return spaced + line[len(code) :], pitch
+
+    def _mended_pieces(self, unseen: Collection[int]) -> list[Run]:
+        pieces: list[Run] = []
+        text, end = self.text, 0
+        mended = self._mended_letters()
+        letters = list(text) if mended else []
+        for at, letter in mended.items():
+            letters[at] = letter
+        for start, last, left, right, style in self._pieces():
+            said = "".join(letters[start : last + 1]) if mended else text[start : last + 1]
+            if not said:  # an accent that has joined its letter
+                continue
+            before, end = text[end:start], last + 1
+            if before.strip():  # the spaces beside such an accent are pdfium's guess
+                before = " " * bool(pieces and left - pieces[-1].right > 0.1 * style[1])
+            if not (unseen and self.owner(start) in unseen):
+                pieces.append(Run(said, start, before, left, right, *style))
+        return pieces
 
     def _pieces(self) -> Iterator[tuple[int, int, float, float, _Style]]:
         """Yield the first and last offset, left, right and style of each text object, cut at its wide gaps."""
@@ -178,7 +215,7 @@ class Letters:
 
         TeX prints an accent as a letter of its own, and some fonts have exponents that say they are plain digits.
         """
-        mended: dict[int, str] = {}
+        mended = dict(self._ligatures())
         for accent in _ACCENT.finditer(self.text):
             if (under := self._letter_under(accent.start())) is not None:
                 letter = mended.get(under, self.text[under]).replace("ı", "i")
@@ -188,6 +225,25 @@ class Letters:
             while at and self.text[at].isdigit() and self._is_a_small_digit(at):
                 mended[at], at = raised(self.text[at]), at - 1
         return mended
+
+    def _ligatures(self) -> Iterator[tuple[int, str]]:
+        """Yield each `fi` or `fl` that its font names by the last letter only. It is far wider than that letter."""
+        if "fi" in self.text or "\ufb01" in self.text:
+            return
+        places = [match.start() for match in _AFTER_F.finditer(self.text)]
+        boxes = self._boxes(places)
+        widths, heights = map(sub, boxes[2::4], boxes[0::4]), map(sub, boxes[1::4], boxes[3::4])
+        shapes = {at: width / height for at, width, height in zip(places, widths, heights, strict=True) if height}
+        wide = [at for at, shape in shapes.items() if shape > _SLIMMEST_LIGATURE]
+        if len(wide) in (0, len(shapes)):
+            return
+        kinds = {at: (self.text[at], _font(Pointer(self.owner(at)))) for at in shapes}
+        usual = {kinds[at]: shape for at, shape in shapes.items() if 0 < shape <= _SLIMMEST_LIGATURE}
+        for at in wide:
+            times = shapes[at] / usual.get(kinds[at], math.inf)
+            # The letters of a ligature that is named in full share one box.
+            if times > _ONE_F and self._style(at, self.owner(at))[3] and self._ink(at) != self._ink(at - 1):
+                yield at, ("ff" if times > _TWO_FS else "f") + self.text[at]
 
     def _is_a_small_digit(self, at: int) -> bool:
         _, _, bottom, top = self._ink(at)

@@ -1,12 +1,16 @@
 """Joining runs of text into lines, with their exponents and indices."""
 
+import re
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from itertools import groupby
 
 from lamina.core.convert.exponents import lowered, raised
 from lamina.core.convert.pdfs.geometry import Run
 
 _HYPHENS = ("\x02", "\ufffe")  # pdfium's marks for a word that goes on in the next line
+_BETWEEN_MARKS = re.compile(r"</mark>(\s*)<mark>")
 _SMALLER = 0.9
 # How far a baseline moves, in ems.
 _LEAST_UP, _MOST_UP, _LEAST_DOWN, _MOST_DOWN = 0.17, 0.75, 0.07, 0.5
@@ -59,6 +63,21 @@ class Line:
             parts.append(words[0] + said if not level else raised(said) if level > 0 else lowered(said))
         return "".join(parts)
 
+    @property
+    def is_highlighted(self) -> bool:
+        return any(run.marked for run in self.runs)
+
+    def marked_text(self) -> str:
+        """Return the text with `<mark>` around what is highlighted."""
+        if not self.is_highlighted:
+            return self.text()
+        marked = copy(self)
+        marked.runs = [
+            replace(run, text=run.marked) if run.marked and not level else run
+            for run, level in zip(self.runs, self.levels, strict=True)
+        ]
+        return _BETWEEN_MARKS.sub(r"\1", marked.text())
+
     def _add(self, run: Run, level: int) -> bool:
         self.runs.append(run)
         self.levels.append(level)
@@ -98,4 +117,4 @@ def _space_between(last: Run, run: Run) -> str:
     if run.before and "\n" not in run.before and (gap > 0.05 or last.y == run.y):
         return run.before
     is_apart = gap > _SPACE or (bool(run.before) and (gap < -2 or (" " in run.before and gap > 0.05)))
-    return " " if is_apart and not last.text.endswith(_HYPHENS) else ""
+    return " " if is_apart and not last.text.removesuffix("</mark>").endswith(_HYPHENS) else ""

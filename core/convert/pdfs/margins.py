@@ -14,7 +14,9 @@ from lamina.core.convert.pdfs.tables import Table
 _REACH = 2
 # Shares of the page.
 _LOGO_MARGIN, _HEADER_MARGIN, _MARGIN = 0.1, 0.14, 0.2
+_LARGEST_HEADER = 0.03  # larger type is a slide's title, even if the slide's text is as large
 _MOST_ROWS = 3
+_MOST_CORNERS = 12
 _FEWEST_STRIPS = 4  # some programs cut one picture into strips
 _NUMBER = re.compile(r"(\d{1,6})")
 _PAGE_NUMBER = re.compile(r"[ -]*\d+[ -]*")
@@ -56,6 +58,10 @@ class Margins:
         tables = [table for table in page.tables if not self._is_a_letterhead(table, index, near)]
         return replace(page, lines=lines, tables=tables, shapes=replace(page.shapes, pictures=pictures, panels=panels))
 
+    def pages_around(self, index: int) -> list[Page]:
+        """Return a page and its neighbours, whole."""
+        return [self._page(other) for other in range(self._total)[max(0, index - _REACH) : index + _REACH + 1]]
+
     def _is_a_letterhead(self, table: Table, index: int, near: list[int]) -> bool:
         """True of a table in the margin that an earlier page has too."""
         return _is_in_the_margin(table.box, self._page(index).box, _MARGIN) and any(
@@ -72,7 +78,8 @@ class Margins:
             return bool(twins)
         box = self._page(index).box
         is_outermost = min(box.top - edge.y, edge.y - box.bottom) < _HEADER_MARGIN * box.height
-        return len(twins) > 1 and twins[0] < index and is_outermost
+        is_small = self._page(index).lines[edge.place][0].runs[0].size < _LARGEST_HEADER * box.height
+        return len(twins) > 1 and twins[0] < index and is_outermost and is_small
 
 
 def _edges(page: Page) -> Iterator[_Edge]:
@@ -126,11 +133,14 @@ def _is_in_the_margin(box: Box, page: Box, share: float) -> bool:
 
 
 def _is_decoration(picture: Picture, page: Page, others: list[Page]) -> bool:
-    """True of a logo in the margin, a stripe across the page, and a background that several pages share."""
+    """True of a logo in the margin, a stripe, a plain shape that runs off two edges, and a shared background."""
     if _is_in_the_margin(picture.box, page.box, _LOGO_MARGIN) and picture.box.area < 0.05 * page.box.area:
         return True
     is_a_stripe = picture.box.width > 0.9 * page.box.width and picture.box.height < 0.03 * page.box.width
     if is_a_stripe and page.lines and len(page.shapes.pictures) < _FEWEST_STRIPS:
+        return True
+    edges = sum(way * (ours - its) > -1 for ours, its, way in zip(picture.box, page.box, (-1, -1, 1, 1), strict=True))
+    if edges > 1 and not picture.is_an_image and picture.weight <= _MOST_CORNERS and page.lines:
         return True
     copies = sum(picture in other.shapes.pictures for other in others)
     if not copies:

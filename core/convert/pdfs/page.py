@@ -7,11 +7,13 @@ from functools import cached_property
 import pypdfium2
 
 from lamina.core.convert.pdfs.geometry import Box, Run, Shapes
+from lamina.core.convert.pdfs.highlights import mark_highlights
 from lamina.core.convert.pdfs.layout import PrintedLine
 from lamina.core.convert.pdfs.letters import Letters
 from lamina.core.convert.pdfs.lines import Line, join_runs
 from lamina.core.convert.pdfs.shapes import read_shapes
 from lamina.core.convert.pdfs.tables import Table, ruled_tables
+from lamina.core.convert.pdfs.unseen import unseen_text
 
 
 @dataclass
@@ -25,6 +27,8 @@ class Page:
     shapes: Shapes
     has_hidden_text: bool
     """True if most of its text is invisible."""
+    spelling: str
+    """All its text in lower case, with U+FFFE for a hyphen at a line's end."""
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -36,13 +40,16 @@ def read_page(document: pypdfium2.PdfDocument, index: int) -> Page:
         box = _turn_upright(page)
         with closing(page.get_textpage()) as text:
             letters, shapes = Letters(text), read_shapes(page)
-            runs = letters.runs()
+            runs = letters.runs(shapes.across)
+            if unseen := unseen_text(page, runs, shapes, letters):
+                runs = letters.runs(shapes.across, unseen)
+            mark_highlights(runs, shapes.colours, letters)
             tables = ruled_tables(shapes, runs)
             tabled = {run.start for table in tables for run in table.runs}
             lines = join_runs([run for run in runs if run.start not in tabled] if tabled else runs)
             hidden = sum(map(letters.is_invisible, runs)) if shapes.pictures else 0
             printed = [(line, _measured(line, letters)) for line in lines]
-    return Page(box, printed, tables, shapes, hidden > len(runs) / 2)
+    return Page(box, printed, tables, shapes, hidden > len(runs) / 2, letters.text.lower().replace("\x02", "\ufffe"))
 
 
 def _turn_upright(page: pypdfium2.PdfPage) -> Box:
@@ -61,6 +68,10 @@ def _measured(line: Line, letters: Letters) -> PrintedLine:
     first, text, pitch = line.runs[0], line.text(), 0.0
     if letters.text.startswith(text, first.start):
         text, pitch = letters.as_code(first.start, text)
+    elif "_" in text:  # it may be drawn, and so missing from pdfium's text
+        pitch = letters.as_code(first.start, letters.text[first.start :][: len(text)].partition("\r")[0])[1]
+    if not pitch and line.is_highlighted:
+        text = line.marked_text()
     main = line.runs[line.levels.index(0)]
     _, top, _, bottom = letters.box(main.start)[:4]
     spaces = len(first.before.rpartition("\n")[2]) if "\n" in first.before or first.start == len(first.before) else 0

@@ -22,7 +22,11 @@ _segment_kind = quick(raw.FPDFPathSegment_GetType)
 _point = quick(raw.FPDFPathSegment_GetPoint)
 
 _FLOATS, _WHOLES = Answers("f", 6), Answers("I", 4)
-_NOTES = (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WIDGET)
+_NOTES = (
+    *(raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WIDGET),
+    *(raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_STRIKEOUT),
+)
+_BRIGHT, _VIVID = 180, 50  # a highlighter's strongest channel, and its lead over the weakest
 _THICKEST_RULE = 3.2
 _WIDEST_CORNER = 14
 _MOST_POINTS = 1_000
@@ -39,16 +43,20 @@ def read_shapes(page: pypdfium2.PdfPage) -> Shapes:
     reader.read(objects, pypdfium2.PdfMatrix(), 0)
     if reader.seen > _MOST_SHAPES:
         return Shapes(pictures=[Picture(Box(*page.get_bbox()), reader.seen, False)])
-    reader.shapes.pictures += _notes(page)
+    _add_notes(page, reader.shapes)
     return reader.shapes
 
 
-def _notes(page: pypdfium2.PdfPage) -> Iterator[Picture]:
-    """Yield what was written or drawn over the page afterwards, none of which is in its text."""
+def _add_notes(page: pypdfium2.PdfPage, shapes: Shapes) -> None:
+    """Add what was written, drawn or highlighted on the page afterwards, none of which is in its text."""
     for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
-        note, place = raw.FPDFPage_GetAnnot(page.raw, index), raw.FS_RECTF()
-        if raw.FPDFAnnot_GetSubtype(note) in _NOTES and raw.FPDFAnnot_GetRect(note, place):
-            yield Picture(Box(place.left, place.bottom, place.right, place.top), index, False)
+        note, place, quad = raw.FPDFPage_GetAnnot(page.raw, index), raw.FS_RECTF(), raw.FS_QUADPOINTSF()
+        if (kind := raw.FPDFAnnot_GetSubtype(note)) in _NOTES and raw.FPDFAnnot_GetRect(note, place):
+            shapes.pictures.append(Picture(Box(place.left, place.bottom, place.right, place.top), index, False))
+        elif kind == raw.FPDF_ANNOT_HIGHLIGHT:
+            for line in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
+                raw.FPDFAnnot_GetAttachmentPoints(note, line, quad)
+                shapes.colours.append(_box_of([(quad.x1, quad.y1), (quad.x2, quad.y2), (quad.x3, quad.y3)]))
         raw.FPDFPage_CloseAnnot(note)
 
 
@@ -62,6 +70,7 @@ class _ShapeReader:
         """Sort these objects, which `outer` places on the page."""
         for each in objects:
             if (kind := _kind(each)) == raw.FPDF_PAGEOBJ_TEXT:
+                self.shapes.texts.append(each)
                 continue
             self.seen += 1
             if self.seen > _MOST_SHAPES:
@@ -96,10 +105,14 @@ class _ShapeReader:
         if self._add_rule(box):
             return
         _draw_mode(path, *_WHOLES.places[:2])
-        is_stroked = bool(_WHOLES.values[1])
-        if not is_stroked and self._is_blank(path):
-            return
+        is_filled, is_stroked = map(bool, _WHOLES.values[:2])
+        *colour, opacity = _WHOLES.values if _fill(path, *_WHOLES.places) else (0, 0, 0, 1)
         count = _count_points(path)
+        if is_filled and opacity == 255 and count <= 5 and self.shapes.texts:
+            self.shapes.covers.append((box, len(self.shapes.texts)))
+        if not is_stroked and (min(colour) > 250 or not opacity):
+            return
+        is_coloured = is_filled and max(colour) >= max(_BRIGHT, min(colour) + _VIVID)
         outlines = self._outlines(path, count, outer) if count <= _MOST_POINTS else []
         if not outlines or not all(_is_square(points) or _is_rounded(points) for points in outlines):
             self.shapes.pictures.append(Picture(box, count, False))
@@ -107,12 +120,9 @@ class _ShapeReader:
         for points in outlines:
             if not self._add_rule(outline := _box_of(points)):
                 self.shapes.panels.append(outline)
+                self.shapes.colours += [outline] * is_coloured
                 for side in pairwise(points) if is_stroked else ():
                     self._add_rule(_box_of(list(side)))
-
-    def _is_blank(self, path: Any) -> bool:
-        """True if a path is filled with white, or with nothing."""
-        return bool(_fill(path, *_WHOLES.places)) and (min(_WHOLES.values[:3]) > 250 or not _WHOLES.values[3])
 
     def _outlines(self, path: Any, count: int, outer: pypdfium2.PdfMatrix) -> list[_Points]:
         """Return the points of each unbroken line in a path."""

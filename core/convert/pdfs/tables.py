@@ -16,6 +16,8 @@ _MOST_RULES = 600
 _COLUMN_GAP = 0.9
 _PROSE_LINE = 28
 _LABEL = re.compile(r"\W{1,3}|[oO]|[(\[]?(?:\d{1,2}(?:\.\d+)*[.)\]º-]+|\d+(?:\.\d+)+|[a-zA-Z][.)\]]+|[ivxIVX]+[.)])")
+_ITEM = re.compile(r"(?:[•●○▪■◦]|[a-z]\)|\d{1,2}\))(?: |$)")
+_BREAK = re.compile("[\x02\ufffe](?=.)")
 _LEADERS = re.compile(r"(?: ?[.·_…]){4}")
 
 
@@ -46,8 +48,12 @@ def ruled_tables(shapes: Shapes, runs: Sequence[Run]) -> list[Table]:
 
 
 def has_columns(rows: Sequence[Sequence[Run]]) -> bool:
-    """True if nearby rows have gaps in the same places, as a table's have. Columns of prose do not count."""
-    gapped = [(row[0], gaps) for row in rows if len(row) > 1 and (gaps := _gaps(row))]
+    """True if nearby rows have gaps in the same places, as a table's have. Prose and lists do not count."""
+    gapped = [
+        (row[0], gaps)
+        for row in rows
+        if len(row) > 1 and (gaps := [gap for item in _items(row) for gap in _gaps(item)])
+    ]
     for index, (first, gaps) in enumerate(gapped):
         shared = [
             sum(any(min(end, to) - max(start, since) > 0.4 * first.size for since, to in others) for start, end in gaps)
@@ -57,6 +63,17 @@ def has_columns(rows: Sequence[Sequence[Run]]) -> bool:
         if any(count > 1 for count in shared) or sum(map(bool, shared)) > 1:
             return True
     return False
+
+
+def _items(row: Sequence[Run]) -> Iterator[Sequence[Run]]:
+    """Cut a row before the item of a list in another column. Bullets with no words after them are a table's ticks."""
+    starts = [
+        at
+        for at in range(1, len(row))
+        if (label := _ITEM.match(row[at].text))
+        and any(map(str.isalpha, "".join(run.text for run in row[at : at + 2])[label.end() :]))
+    ]
+    return (row[start:end] for start, end in pairwise([0, *starts, len(row)]))
 
 
 def _gaps(row: Sequence[Run]) -> list[tuple[float, float]]:
@@ -165,4 +182,5 @@ def _hides_cells(row: list[list[Line]]) -> bool:
 
 
 def _cell_text(lines: list[Line]) -> str:
-    return "<br>".join(" ".join(clean_text(line.text()).split()) for line in lines).replace("|", "\\|")
+    printed = (_BREAK.sub("-<br>", line.marked_text()) for line in lines)
+    return "<br>".join(" ".join(clean_text(text).split()) for text in printed).replace("|", "\\|")
