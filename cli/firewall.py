@@ -11,11 +11,14 @@ from lamina.cli.output import note
 from lamina.cli.writing import Approval
 from lamina.core.checks.outgoing import Flag, Ruling, Unresolved, save_rulings, saved_rulings, unresolved_flags
 from lamina.core.errors import Refusal, UserError
+from lamina.core.messages import to_translate, tr
 from lamina.core.workspace.workspace import Workspace
 
 Answers = list[tuple[str, Ruling]]
 _EVERY = "all"
-_HINT = "--redact ID takes one out of the outgoing copy, and --allow ID lets personal data go. Both take `all`."
+_HINT = to_translate(
+    "--redact ID takes one out of the outgoing copy, and --allow ID lets personal data go. Both take `all`."
+)
 
 
 def ruling_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -49,7 +52,7 @@ def flags_ruled_on(
     except Unresolved as refusal:
         if new and approval.is_given:
             save_rulings(workspace, new)
-        raise Refusal(refusal.message, refusal.notices, hint=_HINT) from None
+        raise Refusal(refusal.message, refusal.notices, hint=tr(_HINT)) from None
     if new and not approval.dry_run:
         save_rulings(workspace, new)
 
@@ -60,16 +63,22 @@ def _flag_ids_named(name: str, ruling: Ruling, flags: Sequence[Flag], ruled: dic
         return [flag.id for flag in unresolved_flags(flags, ruled) if ruling is Ruling.REDACT or not flag.is_credential]
     flag = next((flag for flag in flags if flag.id == name), None)
     if flag is None:
-        raise UserError(f"Nothing is flagged with the ID {name}.")
+        raise UserError(tr("Nothing is flagged with the ID {name}.", name=name))
     if flag.is_credential and ruling is Ruling.ALLOW:
-        raise UserError(f"{flag.path}, line {flag.line}, has a credential, which can be redacted but not allowed.")
+        raise UserError(
+            tr(
+                "{path}, line {line}, has a credential, which can be redacted but not allowed.",
+                path=flag.path,
+                line=flag.line,
+            )
+        )
     return [name]
 
 
 def _ask_redact_or_allow(flag: Flag) -> Ruling:
-    note(f"{flag.path}:{flag.line}: {flag.kind}: {flag.value}")
+    note(f"{flag.path}:{flag.line}: {tr(flag.kind)}: {flag.value}")
     if flag.is_credential:
-        click.confirm("  Redact it?", default=True, abort=True, err=True)
+        click.confirm(tr("  Redact it?"), default=True, abort=True, err=True)
         return Ruling.REDACT
-    answer = click.prompt("  r redact, a allow", "r", type=click.Choice(["r", "a"]), show_choices=False, err=True)
+    answer = click.prompt(tr("  r redact, a allow"), "r", type=click.Choice(["r", "a"]), show_choices=False, err=True)
     return Ruling.REDACT if answer == "r" else Ruling.ALLOW

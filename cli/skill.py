@@ -20,6 +20,7 @@ from lamina.core.doctor.api import redact_finding
 from lamina.core.errors import Refusal
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.skills.api import (
     MOST_FILES,
     UNSAFE_NAME,
@@ -28,16 +29,16 @@ from lamina.core.skills.api import (
     Package,
     contents_of,
     copies_of,
+    file_state_label,
     plan_add_references,
     plan_new_skill,
     plan_safe_names,
     plan_sync,
     revision_of,
 )
-from lamina.core.text.words import counted
 
 name_argument = click.argument("name", required=False, shell_complete=completers.skills)
-_RENAME = "`lamina skill fix-names` renames the files, and updates links to them."
+_RENAME = to_translate("`lamina skill fix-names` renames the files, and updates links to them.")
 
 
 @click.group("skill", cls=CliGroup)
@@ -85,7 +86,7 @@ def check(as_json: bool, name: str | None) -> None:
     $ lamina skill check socratic-tutor
     """
     package = _package_of_skill(name)
-    with working("Checking"):
+    with working(tr("Checking")):
         held = held_back_from(package.memory)
         findings = [redact_finding(held, each) for each in package.findings]
     if as_json:
@@ -93,13 +94,27 @@ def check(as_json: bool, name: str | None) -> None:
             [{key: getattr(each, key) for key in ("check", "severity", "path", "line", "message")} for each in findings]
         )
     for each in findings if not as_json else ():
-        say(f"{each.path}:{each.line}: {each.severity}: {each.message}")
+        say(f"{each.path}:{each.line}: {each.severity.label}: {each.message}")
     if any(each.subject == UNSAFE_NAME for each in findings):
-        note(_RENAME)
+        note(tr(_RENAME))
     if errors := sum(each.severity is Severity.ERROR for each in findings):
-        note(f"An upload of {package.name} would fail: {counted(errors, 'error')}.")
+        note(
+            tr_count(
+                "An upload of {name} would fail: {count:,} error.",
+                "An upload of {name} would fail: {count:,} errors.",
+                errors,
+                name=package.name,
+            )
+        )
         raise SystemExit(1)
-    note(f"{package.name} can be uploaded: {counted(len(package.contents.files), 'file')}.")
+    note(
+        tr_count(
+            "{name} can be uploaded: {count:,} file.",
+            "{name} can be uploaded: {count:,} files.",
+            len(package.contents.files),
+            name=package.name,
+        )
+    )
 
 
 @command.command("show")
@@ -110,12 +125,12 @@ def show(as_json: bool, name: str | None) -> None:
 
     $ lamina skill show
     """
-    with working("Comparing"):
+    with working(tr("Comparing")):
         copies = copies_of(_package_of_skill(name))
     if as_json:
         say_json({key: {"state": each.state, "path": each.place} for key, each in copies._asdict().items()})
     else:
-        say_table(copies)
+        say_table([(each.name, each.state_label, each.place, each.detail) for each in copies])
 
 
 @command.command("fix-names")
@@ -170,10 +185,10 @@ def sync(approval: Approval, name: str | None, edits: str | None) -> None:
         write(approval, plan)
     except EditedThere as refusal:
         if not approval.asks:
-            hint = "--bring-back merges those edits into the workspace, and --overwrite replaces them."
+            hint = tr("--bring-back merges those edits into the workspace, and --overwrite replaces them.")
             raise Refusal(refusal.message, refusal.notices, hint=hint) from None
         note(refusal.message)
-        edits = click.prompt("What to do with it", type=click.Choice(list(map(str, CopyEdits))), err=True)
+        edits = click.prompt(tr("What to do with it"), type=click.Choice(list(map(str, CopyEdits))), err=True)
         write(approval, plan)
 
 
@@ -198,10 +213,14 @@ def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, an
         Path(os.path.normpath(click.get_current_context().obj.resolve() / os.path.expanduser(out))) if out else None
     )
     package = _package_of_skill(name, target)
-    with working("Checking for credentials and personal data"):
+    with working(tr("Checking for credentials and personal data")):
         flags = [] if package.errors else package.all_flags
     if package.needs_bundling and not bundle and approval.asks and not package.errors:
-        question = f"{len(package.contents.files):,} files are over the limit of {MOST_FILES}. Bundle the references?"
+        question = tr(
+            "{number:,} files are over the limit of {most_files}. Bundle the references?",
+            number=len(package.contents.files),
+            most_files=MOST_FILES,
+        )
         bundle = click.confirm(question, default=True, err=True)
     extra: dict[str, object] = {}
     with flags_ruled_on(approval, answers, package.memory.workspace, flags) as ruled:
@@ -215,11 +234,11 @@ def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, an
             leaving = current.leaving(current.outgoing(ruled))
             extra["files"] = [each._asdict() for each in leaving]
             for each in leaving if approval.asks or not approval.as_json else ():
-                note(f"  {each.state:<8} {each.name}")
+                note(f"  {file_state_label(each.state)} {each.name}")
             return change_set
 
         if write(approval, plan, extra):
-            note("Upload it in claude.ai or Claude Desktop, under Customize > Skills.")
+            note(tr("Upload it in claude.ai or Claude Desktop, under Customize > Skills."))
 
 
 def _package_of_skill(name: str | None, out: Path | None = None) -> Package:
@@ -229,7 +248,7 @@ def _package_of_skill(name: str | None, out: Path | None = None) -> Package:
 
 def _with_hints(refusal: Refusal, package: Package, bundle: bool) -> Refusal:
     """Return the refusal with hints on how to get past it, if there are any."""
-    hints = [_RENAME] if any(each.subject == UNSAFE_NAME for each in package.errors) else []
+    hints = [tr(_RENAME)] if any(each.subject == UNSAFE_NAME for each in package.errors) else []
     if package.needs_bundling and not bundle:
-        hints.append("--bundle joins the references by folder.")
+        hints.append(tr("--bundle joins the references by folder."))
     return Refusal(refusal.message, refusal.notices, hint=" ".join(hints)) if hints else refusal

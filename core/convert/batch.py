@@ -14,6 +14,7 @@ from lamina.core.convert.ocr import ocr_models
 from lamina.core.convert.page_flags import SCANNED
 from lamina.core.convert.pool import Job, run_jobs, worker_count
 from lamina.core.errors import cause
+from lamina.core.messages import tr
 from lamina.core.pace import Progress
 from lamina.core.workspace.storage import store
 
@@ -71,9 +72,9 @@ def _convert_without_worker(path: Path, cache: Path, waiting: dict[Path, Path]) 
     kind = KINDS.get(path.suffix.lower())
     limit = limits.MATERIAL_BYTES.get(kind or "", limits.MATERIAL_TEXT_BYTES)
     if not path.is_file():
-        raise Unconvertible("it is not an ordinary file")
+        raise Unconvertible(tr("it is not an ordinary file"))
     if path.stat().st_size > limit:
-        raise Unconvertible(f"it is over {limits.in_megabytes(limit)}")
+        raise Unconvertible(tr("it is over {limit}", limit=limits.in_megabytes(limit)))
     if kind is None:
         return Converted([convert_plain(path, path.read_bytes())])
     entry = _cache_path_for(path, cache)
@@ -115,7 +116,7 @@ def _join_parts(pieces: list[Converted | str]) -> Converted | str:
     if len(good) < len(pieces):
         return next(piece for piece in pieces if isinstance(piece, str))
     pages, flags = [page for each in good for page in each.pages], [flag for each in good for flag in each.flags]
-    return Converted(pages, good[0].is_paged, flags) if flags or any(pages) else "it has no text"
+    return Converted(pages, good[0].is_paged, flags) if flags or any(pages) else tr("it has no text")
 
 
 def _trim_cache(cache: Path) -> None:

@@ -106,7 +106,7 @@ class Material(NamedTuple):
         """Return a copy with only these pages of each PDF. Other files stay whole."""
         paged = [piece for piece in self.pieces if piece.converted.is_paged]
         if not any(min(pages) <= len(piece.converted.pages) for piece in paged):
-            raise UserError(f"No PDF here has a page {min(pages)}.")
+            raise UserError(tr("No PDF here has a page {pages}.", pages=min(pages)))
         pieces = (replace(piece, pages=pages) if piece.converted.is_paged else piece for piece in self.pieces)
         return self._replace(pieces=[piece for piece in pieces if piece.text or not piece.converted.is_paged])
 
@@ -120,10 +120,10 @@ def gather_material(
     """
     files, harmless = dict(_source_files(workspace, sources, with_folder)), harmless_matches(workspace)
     personal = _personal_files(workspace, files)
-    notices = [_skipped_notice("sensitivity", workspace.name_of(path), "it is personal") for path in personal]
+    notices = [_skipped_notice("sensitivity", workspace.name_of(path), tr("it is personal")) for path in personal]
     ignored = _ignored_in_folders(sources, files)
     notices += [
-        _skipped_notice("sensitivity", workspace.name_of(path), "git ignores it; name it to load it")
+        _skipped_notice("sensitivity", workspace.name_of(path), tr("git ignores it; name it to load it"))
         for path in ignored
     ]
     found: dict[Path, Converted] = {}
@@ -137,8 +137,8 @@ def gather_material(
                 forget_conversion(path, cache)  # it has what was masked or held back
     if not found:
         reasons = " ".join(f"{notice}." for notice in notices[:3])
-        hint = "Lamina converts PDFs, Word files, HTML, notebooks, Markdown, text and code."
-        raise UserError(f"There is nothing to load. {reasons}".strip(), hint=hint)
+        hint = tr("Lamina converts PDFs, Word files, HTML, notebooks, Markdown, text and code.")
+        raise UserError(f"{tr('There is nothing to load.')} {reasons}".strip(), hint=hint)
     paths = [path for path in files if path in found]
     names = dict(zip(paths, safe_names(_markdown_name(files[path]) for path in paths), strict=True))
     renamed = {files[path]: name for path, name in names.items()}
@@ -153,14 +153,22 @@ def _source_files(workspace: Workspace, sources: Sequence[Path], with_folder: bo
     seen = 0
     for source in (Path(os.path.abspath(os.path.expanduser(source))) for source in sources):
         if not source.exists():
-            raise UserError(f"{source} does not exist.")
+            raise UserError(tr("{source} does not exist.", source=source))
         if source.is_relative_to(workspace.root) and not workspace.holds(source):
-            raise UserError(f"{workspace.name_of(source)} leads outside the workspace.", hint="Give its real path.")
+            raise UserError(
+                tr("{name} leads outside the workspace.", name=workspace.name_of(source)),
+                hint=tr("Give its real path."),
+            )
         base = source if source.is_dir() and len(sources) == 1 and not with_folder else source.parent
         for path in Walk(workspace).material(source) if source.is_dir() else [source]:
             if (seen := seen + 1) > limits.MATERIAL_FILES:
                 raise UserError(
-                    f"{source} has over {limits.MATERIAL_FILES:,} files.", hint="Load one exercise's files at a time."
+                    tr(
+                        "{source} has over {material_files:,} files.",
+                        source=source,
+                        material_files=limits.MATERIAL_FILES,
+                    ),
+                    hint=tr("Load one exercise's files at a time."),
                 )
             if not is_litter(name := path.relative_to(base).as_posix()):
                 yield path, name
@@ -182,7 +190,7 @@ def _personal_files(workspace: Workspace, paths: Collection[Path]) -> list[Path]
 
 
 def _skipped_notice(check: Check, name: str, reason: str) -> Notice:
-    return Notice(check, name, 1, f"skipped, because {reason}")
+    return Notice(check, name, 1, tr("skipped, because {reason}", reason=reason))
 
 
 def _safe_to_load(
@@ -194,11 +202,17 @@ def _safe_to_load(
         return None
     text = outcome.text()
     if "sensitivity" in text.lower() and (tag := sensitivity_of(Markdown(text))).is_restricted:
-        notices.append(_skipped_notice("sensitivity", name, f"it is tagged {tag.name}, and Claude would read it"))
+        notices.append(
+            _skipped_notice("sensitivity", name, tr("it is tagged {name}, and Claude would read it", name=tag.name))
+        )
         return None
     credentials = find_credentials(text, harmless)
     for each in credentials:
-        message = f"holds what looks like a credential ({each.kind}, {each.fingerprint}), which the copy has masked"
+        message = tr(
+            "holds what looks like a credential ({kind}, {fingerprint}), which the copy has masked",
+            kind=tr(each.kind),
+            fingerprint=each.fingerprint,
+        )
         notices.append(Notice("secret", name, each.line, message))
     return outcome._replace(pages=[mask(page, harmless) for page in outcome.pages]) if credentials else outcome
 

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from lamina.core.convert.page_flags import PageFlag, warning_line
+from lamina.core.messages import tr
 from lamina.core.text.decoding import decode
 from lamina.core.text.splice import join_lines, split_lines
 
@@ -60,7 +61,7 @@ def convert_plain(name: PurePath, content: bytes) -> str:
     """Return prose as it is, and code in a fence. Raises Unconvertible for a binary file."""
     decoded = decode(content)
     if decoded.binary or content.startswith(_OTHER_FORMATS):
-        raise Unconvertible("it is not a PDF, Word file, web page, notebook, text or code")
+        raise Unconvertible(tr("it is not a PDF, Word file, web page, notebook, text or code"))
     if name.suffix.lower() in PROSE_SUFFIXES:
         return decoded.text
     suffix = "".join(filter(str.isalnum, name.suffix.lower()))

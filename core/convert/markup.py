@@ -13,6 +13,7 @@ from lamina.core import limits
 from lamina.core.convert.converted import FIGURE, Unconvertible, fenced
 from lamina.core.convert.equations import with_equations_as_text
 from lamina.core.convert.exponents import lowered, raised
+from lamina.core.messages import tr
 from lamina.core.text.decoding import decode
 from lamina.core.text.zips import ZIP_ERRORS, zip_excess
 
@@ -50,7 +51,9 @@ class _Soup(BeautifulSoup):
         while self.currentTag is not None and name in _ENDED_BY.get(self.currentTag.name, ()):
             self.handle_endtag(self.currentTag.name)
         if len(self.tagStack) > limits.DOCUMENT_DEPTH:
-            raise Unconvertible(f"it is nested over {limits.DOCUMENT_DEPTH} levels deep")
+            raise Unconvertible(
+                tr("it is nested over {document_depth} levels deep", document_depth=limits.DOCUMENT_DEPTH)
+            )
         return super().handle_starttag(name, *arguments, **options)
 
 
@@ -95,11 +98,11 @@ def convert_word(content: bytes) -> str:
     import mammoth
 
     if content.startswith(_OLD_OFFICE):
-        raise Unconvertible("it is encrypted, or in Word's old format; save it as a plain .docx")
+        raise Unconvertible(tr("it is encrypted, or in Word's old format; save it as a plain .docx"))
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if excess := zip_excess(archive.infolist(), len(content), limits.WORD_UNPACKED_BYTES):
-                raise Unconvertible(f"it {excess}")
+                raise Unconvertible(tr("it {excess}", excess=excess))
         result = mammoth.convert_to_html(
             with_equations_as_text(content),
             style_map=_STYLES,
@@ -110,9 +113,9 @@ def convert_word(content: bytes) -> str:
     except RecursionError:
         raise
     except (OSError, KeyError, *ZIP_ERRORS):
-        raise Unconvertible("it is a broken Word file") from None
+        raise Unconvertible(tr("it is a broken Word file")) from None
     if not (markdown := _html_to_markdown(result.value)).replace(FIGURE, "").strip():
-        raise Unconvertible("it has no text")
+        raise Unconvertible(tr("it has no text"))
     return markdown
 
 

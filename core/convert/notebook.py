@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lamina.core.convert.converted import Unconvertible, fenced
+from lamina.core.messages import tr
 from lamina.core.text.decoding import decode
 
 _OUTPUT_LINES = 40
@@ -23,9 +24,9 @@ def convert_notebook(content: bytes) -> str:
             block for cell in cells for block in _cell_as_markdown(cell, re.sub(r"[^\w+#]", "", language)) if block
         ]
     except (ValueError, LookupError, AttributeError, TypeError):
-        raise Unconvertible("it is a broken notebook") from None
+        raise Unconvertible(tr("it is a broken notebook")) from None
     if not blocks:
-        raise Unconvertible("it has no text")
+        raise Unconvertible(tr("it has no text"))
     return "\n\n".join(blocks) + "\n"
 
 

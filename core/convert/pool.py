@@ -14,6 +14,7 @@ import msgspec
 
 from lamina.core import limits
 from lamina.core.convert.converted import Converted
+from lamina.core.messages import current_language, tr
 
 _MOST_WORKERS = 8
 _HEARTBEAT = 0.1
@@ -109,7 +110,10 @@ class _Worker(threading.Thread):
                 self._finished.put((job, reply))
         except Exception:  # the caller waits for an outcome, whatever went wrong
             self._end_process()
-            return f"converting it crashed, or took over {limits.CONVERSION_SECONDS // 60} minutes"
+            return tr(
+                "converting it crashed, or took over {conversion_seconds} minutes",
+                conversion_seconds=limits.CONVERSION_SECONDS // 60,
+            )
         return reply
 
     def _running_process(self) -> subprocess.Popen[bytes]:
@@ -118,9 +122,9 @@ class _Worker(threading.Thread):
             if not self._is_wanted:
                 raise InterruptedError
             # -P keeps the current folder, which may be a stranger's project, off the import path.
-            command, pipe = [sys.executable, "-P", "-m", "lamina.core.convert.worker"], subprocess.PIPE
+            command = [sys.executable, "-P", "-m", "lamina.core.convert.worker", current_language()]
             self._process = self._process or subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
             )
             return self._process
 

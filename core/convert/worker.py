@@ -12,6 +12,7 @@ from pathlib import Path
 
 from lamina.core import limits
 from lamina.core.convert.converted import Converted, Unconvertible
+from lamina.core.messages import tr, use_language
 
 _REPORT_EVERY = 0.5
 
@@ -46,6 +47,7 @@ def _limit_memory() -> None:
 def main() -> None:
     """Read jobs from standard input, and answer each with a line of JSON. Before it, numbers tell the share done."""
     _limit_memory()
+    use_language(sys.argv[1])  # for the reasons why a file has no text
     gc.set_threshold(50_000)  # a page is thousands of small objects, none of them in a cycle
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, and ends this process
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
@@ -66,11 +68,14 @@ def main() -> None:
         except Unconvertible as reason:
             reply = str(reason)
         except MemoryError:
-            reply = f"converting it needs over {limits.in_megabytes(limits.CONVERSION_MEMORY)} of memory"
+            reply = tr(
+                "converting it needs over {conversion_memory} of memory",
+                conversion_memory=limits.in_megabytes(limits.CONVERSION_MEMORY),
+            )
         except RecursionError:
-            reply = "it is nested too deeply"
+            reply = tr("it is nested too deeply")
         except Exception as error:
-            reply = f"it is broken ({type(error).__name__})"
+            reply = tr("it is broken ({name})", name=type(error).__name__)
         print(json.dumps(reply, ensure_ascii=False), file=replies, flush=True)
 
 

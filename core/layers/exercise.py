@@ -10,6 +10,7 @@ from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.journal.entries import JournalEntry, entries
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import natural_order
@@ -149,7 +150,7 @@ def loaded_exercise(memory: Memory) -> Exercise:
     """Return the active exercise, or raise UserError if there is none."""
     if (exercise := active_exercise(memory)) is None:
         require_readable_record(memory)
-        raise UserError("No exercise is loaded.", hint="Load one with `lamina exercise load PATH`.")
+        raise UserError(tr("No exercise is loaded."), hint=tr("Load one with `lamina exercise load PATH`."))
     return exercise
 
 

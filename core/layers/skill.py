@@ -8,6 +8,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr
 from lamina.core.text.editing import add_items, add_section, bullets
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
@@ -67,10 +68,12 @@ def skill_named(memory: Memory, name: str | None) -> Skill:
     if found := next((skill for skill in skills(memory) if skill.folder.name == name), None):
         return found
     if name and "/" not in name and os.path.isdir(memory.root / ".claude" / "skills" / name):
-        raise UserError(f".claude/skills/{name} has no SKILL.md.")
+        raise UserError(tr(".claude/skills/{name} has no SKILL.md.", name=name))
     known = ", ".join(skill_name(memory.read(skill.file)) for skill in skills(memory)[:12])
-    hint = f"There are: {known}." if known else "`lamina skill new NAME` starts one."
-    raise UserError(f"No skill is called {name!r}." if name else "This project has no skill.", hint=hint)
+    hint = tr("There are: {known}.", known=known) if known else tr("`lamina skill new NAME` starts one.")
+    raise UserError(
+        tr("No skill is called {name!r}.", name=name) if name else tr("This project has no skill."), hint=hint
+    )
 
 
 def references_folder(skill_folder: Path) -> Path:

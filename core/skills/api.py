@@ -9,6 +9,6 @@ from lamina.core.skills.distil_check import Distilled, Edit, EditKind, check_dis
 from lamina.core.skills.distil_request import distil_request
 from lamina.core.skills.install import CopyEdits, EditedThere, plan_sync
 from lamina.core.skills.move_out import Movable, movable_parts, plan_moves, suggested_moves
-from lamina.core.skills.pack import Package
+from lamina.core.skills.pack import Package, file_state_label
 from lamina.core.skills.revision import Revision, revision_of
 from lamina.core.skills.validate import MOST_FILES, UNSAFE_NAME

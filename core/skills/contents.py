@@ -11,6 +11,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill
+from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.markdown import Markdown
@@ -48,17 +49,22 @@ def contents_of(memory: Memory, skill: Skill) -> SkillContents:
     for name, path in own_paths(memory, skill):
         shown = memory.workspace.name_of(path)
         if problem := _link_problem(memory, skill, path):
-            left_out.append(Notice("link", shown, 1, f"is left out: {problem}"))
+            left_out.append(Notice("link", shown, 1, tr("is left out: {problem}", problem=problem)))
         elif path in ignored:
-            what = "it" if ignored[path] == shown else f"{ignored[path]}, where it leads"
             message = (
-                f"is left out: git ignores {what}. `lamina allow {ignored[path]}`, or the doctor, lets it go along"
+                tr("is left out: git ignores it. `lamina allow {name}`, or the doctor, lets it go along", name=shown)
+                if ignored[path] == shown
+                else tr(
+                    "is left out: git ignores {name}, where it leads. "
+                    "`lamina allow {name}`, or the doctor, lets it go along",
+                    name=ignored[path],
+                )
             )
             left_out.append(Notice("sensitivity", shown, 1, message))
         elif (content := disk.read(path, shown)) is None:
             continue
         elif problem := _privacy_problem(memory, path, content):
-            left_out.append(Notice("sensitivity", shown, 1, f"is left out: {problem}"))
+            left_out.append(Notice("sensitivity", shown, 1, tr("is left out: {problem}", problem=problem)))
         else:
             files.append(SkillFile(name, path, content, bool(path.stat().st_mode & 0o100)))
     return SkillContents(files, left_out)
@@ -143,12 +149,12 @@ def files_under(top: Path) -> Iterator[Path]:
 def _link_problem(memory: Memory, skill: Skill, path: Path) -> str:
     """Return why a link or special file cannot go into the skill's copies, or ""."""
     if not path.is_symlink():
-        return "" if path.is_file() else "it is not an ordinary file"
+        return "" if path.is_file() else tr("it is not an ordinary file")
     if not skill.file.outside and not memory.workspace.holds(path):
-        return "it is a link that leads outside the workspace"
+        return tr("it is a link that leads outside the workspace")
     if not path.is_file() or not is_same_kind(path, path.resolve()):
-        return "it is a link to something else"
-    return "it is a link to a hidden file" if path.resolve().name.startswith(".") else ""
+        return tr("it is a link to something else")
+    return tr("it is a link to a hidden file") if path.resolve().name.startswith(".") else ""
 
 
 def _privacy_problem(memory: Memory, path: Path, content: bytes) -> str:
@@ -161,7 +167,7 @@ def _privacy_problem(memory: Memory, path: Path, content: bytes) -> str:
     is_personal = patterns.layer_of(fold(memory.workspace.name_of(path.resolve()))) is Layer.PERSONAL
     if may_leave(Exit.SKILL_PACKAGE, tag, personal=is_personal):
         return ""
-    return "it is personal" if is_personal else f"it is tagged {tag.name}"
+    return tr("it is personal") if is_personal else tr("it is tagged {name}", name=tag.name)
 
 
 def _may_have_sensitivity_tag(content: bytes) -> bool:

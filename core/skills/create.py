@@ -16,6 +16,7 @@ from lamina.core.layers.ignored_text import ignore_each_like_its_source
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, references_folder, skill_name, skills, with_pointer
 from lamina.core.layers.starter_files import read_bundle
+from lamina.core.messages import tr, tr_count
 from lamina.core.skills.contents import MAIN, own_paths
 from lamina.core.skills.header_rules import header_faults, name_problems
 from lamina.core.text.frontmatter import header_lines
@@ -24,7 +25,7 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.text.relinking import relink
 from lamina.core.text.safe_names import safe_names, safe_part
 from lamina.core.text.splice import splice
-from lamina.core.text.words import counted, slug
+from lamina.core.text.words import slug
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
@@ -34,12 +35,14 @@ _POINTERS = 5
 def plan_new_skill(memory: Memory, name: str, description: str = "") -> ChangeSet:
     if problem := next(name_problems(name), None):
         better = slug(safe_part(name.replace("/", " ")), 64)
-        hint = "" if not name or any(name_problems(better)) else f"{better} would do."
-        raise UserError(f"A skill's name {problem}." if name else "A skill needs a name.", hint=hint)
+        hint = "" if not name or any(name_problems(better)) else tr("{better} would do.", better=better)
+        raise UserError(
+            tr("A skill's name {problem}.", problem=problem) if name else tr("A skill needs a name."), hint=hint
+        )
     if twin := next(
         (s for s in skills(memory) if not s.file.outside and skill_name(memory.read(s.file)) == name), None
     ):
-        raise UserError(f"{twin.file.name} is already called {name}.")
+        raise UserError(tr("{path} is already called {name}.", path=twin.file.name, name=name))
     templates = read_bundle(f"layers/templates/{'es' if memory.language == 'es' else 'en'}.txt")
     template = templates["skill" if memory.workspace.config.preset == "tutor" else "plain-skill"]
     text = Template(template).substitute(skill=name, subject=name.replace("-", " "))
@@ -48,10 +51,10 @@ def plan_new_skill(memory: Memory, name: str, description: str = "") -> ChangeSe
     staging, path = Staging(memory.workspace), memory.root / ".claude" / "skills" / name / MAIN
     for fault in header_faults(text, name):
         if fault.severity is Severity.ERROR:
-            raise UserError(f"{name} could not be uploaded: {fault.message}.")
+            raise UserError(tr("{name} could not be uploaded: {message}.", name=name, message=fault.message))
         staging.warn("frontmatter", path, fault.message, fault.line)
     staging.create(path, text.encode("utf-8", "replace"))
-    return checked_change_set(staging, memory, f"Start the skill {name}")
+    return checked_change_set(staging, memory, tr("Start the skill {name}", name=name))
 
 
 def plan_add_references(memory: Memory, skill: Skill, material: Material) -> ChangeSet:
@@ -67,7 +70,11 @@ def plan_add_references(memory: Memory, skill: Skill, material: Material) -> Cha
     }
     fresh = [piece for piece in material.pieces if (posixpath.dirname(piece.name), piece.content) not in known]
     if skipped := len(material.pieces) - len(fresh):
-        staging.warn("duplicate", folder, f"already has {counted(skipped, 'file')} of these")
+        staging.warn(
+            "duplicate",
+            folder,
+            tr_count("already has {count:,} file of these", "already has {count:,} files of these", skipped),
+        )
     names = safe_names((piece.name for piece in fresh), present)
     for piece, name in zip(fresh, names, strict=True):
         staging.create(folder / name, piece.content)
@@ -81,7 +88,14 @@ def plan_add_references(memory: Memory, skill: Skill, material: Material) -> Cha
             line = f"`{top}`" if top.endswith("/") else f"[{posixpath.basename(top)}]({top})"
             staging.write(skill.file.path, with_pointer(page, top, line, detect(page.text) or memory.language))
     return checked_change_set(
-        staging, memory, f"Add {counted(len(fresh), 'reference')} to {skill_name(memory.read(skill.file))}"
+        staging,
+        memory,
+        tr_count(
+            "Add {count:,} reference to {file}",
+            "Add {count:,} references to {file}",
+            len(fresh),
+            file=skill_name(memory.read(skill.file)),
+        ),
     )
 
 
@@ -101,7 +115,9 @@ def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
             (name for name in renamed if os.fsencode(posixpath.basename(name)) in (staging.content(path) or b"")), ""
         ):
             staging.warn(
-                "link", path, f"names {posixpath.basename(named)}, which is renamed; Lamina does not edit code"
+                "link",
+                path,
+                tr("names {named}, which is renamed; Lamina does not edit code", named=posixpath.basename(named)),
             )
     from_the_root = {
         workspace.name_of(skill.folder / a): workspace.name_of(skill.folder / b) for a, b in renamed.items()
@@ -112,7 +128,13 @@ def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
         name = workspace.name_of(path)
         staging.write(path, relink(staging.text(path), name, name, from_the_root))
     return checked_change_set(
-        staging, memory, f"Give {counted(sum(a != b for a, b in files.items()), 'file')} a safe name"
+        staging,
+        memory,
+        tr_count(
+            "Give {count:,} file a safe name",
+            "Give {count:,} files a safe name",
+            sum((a != b for a, b in files.items())),
+        ),
     )
 
 

@@ -14,13 +14,13 @@ from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import Notice, Refusal, UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
+from lamina.core.messages import tr, tr_count
 from lamina.core.skills.contents import MAIN, SkillContents, files_under, shipped_parts
 from lamina.core.skills.header_rules import header_faults
 from lamina.core.skills.validate import STAYS_BEHIND, left_behind
 from lamina.core.text.decoding import decode
 from lamina.core.text.merge import merge
 from lamina.core.text.safe_names import is_safe
-from lamina.core.text.words import counted
 
 
 class CopyEdits(StrEnum):
@@ -49,14 +49,20 @@ class EditedThere(Refusal):
     """The refusal to sync over a copy that was edited in Claude Code's folder."""
 
     def __init__(self, folder: Path, edited: list[Difference]) -> None:
-        notices = [Notice("conflict", str(folder / each.name), 1, "was edited since the last sync") for each in edited]
+        notices = [
+            Notice("conflict", str(folder / each.name), 1, tr("was edited since the last sync")) for each in edited
+        ]
         names = ", ".join(each.name for each in edited[:5]) + (
-            f" and {len(edited) - 5} more" if len(edited) > 5 else ""
+            tr(" and {number} more", number=len(edited) - 5) if len(edited) > 5 else ""
         )
-        what = f"Claude Code's copy in {folder} was edited: {names}"
+        what = tr("Claude Code's copy in {folder} was edited: {names}", folder=folder, names=names)
         if is_foreign_skill_copy(edited):
-            what = f"{folder} holds a skill that was not synced from here, and it differs: {names}"
-        super().__init__(f"{what}. Nothing was written.", notices)
+            what = tr(
+                "{folder} holds a skill that was not synced from here, and it differs: {names}",
+                folder=folder,
+                names=names,
+            )
+        super().__init__(tr("{what}. Nothing was written.", what=what), notices)
 
 
 def is_foreign_skill_copy(edited: list[Difference]) -> bool:
@@ -68,7 +74,10 @@ def copy_folder(memory: Memory, skill: Skill) -> Path:
     """Return the folder of this skill's copy in Claude Code."""
     name = skill_name(memory.read(skill.file)) if skill.folder == memory.root else skill.folder.name
     if "/" in name or name.startswith(".") or not is_safe(name) or name in ("synced", "learned", "lamina"):
-        raise UserError(f"“{name}” cannot be the name of a skill's folder.", hint=f"Rename it in {skill.file.name}.")
+        raise UserError(
+            tr("“{name}” cannot be the name of a skill's folder.", name=name),
+            hint=tr("Rename it in {name}.", name=skill.file.name),
+        )
     return memory.workspace.homes.claude / "skills" / name
 
 
@@ -91,7 +100,7 @@ def plan_sync(memory: Memory, skill: Skill, contents: SkillContents, edits: Copy
     """Plan to make Claude Code's copy match the skill. `edits` says what to do with edits made there."""
     staging, folder = Staging(memory.workspace), copy_folder(memory, skill)
     if skill.file.outside:
-        raise UserError(f"{skill.file.name} is Claude Code's own copy, and this project has no other.")
+        raise UserError(tr("{name} is Claude Code's own copy, and this project has no other.", name=skill.file.name))
     for notice in contents.left_out:
         if notice.path == skill.file.name:
             raise UserError(f"{notice}.")
@@ -108,7 +117,7 @@ def plan_sync(memory: Memory, skill: Skill, contents: SkillContents, edits: Copy
         content, own = each.ours, skill.file.path if each.name == MAIN else skill.folder / each.name
         if each.is_edited_there and edits is CopyEdits.BRING_BACK:
             if each.ours is None and staging.exists(own):
-                staging.warn("conflict", folder / each.name, "is not brought back over a file that stays here")
+                staging.warn("conflict", folder / each.name, tr("is not brought back over a file that stays here"))
                 continue
             result[each.name] = content = _merge_copy_edits(staging, memory, folder, each)
             staging.put(own, content)
@@ -117,8 +126,15 @@ def plan_sync(memory: Memory, skill: Skill, contents: SkillContents, edits: Copy
         else:
             staging.put(folder / each.name, content, 0o755 if each.name in programs else None)
     staging.tags[_history_tag(folder)] = [f"{_short_hash(content)} {name}" for name, content in result.items()]
-    brought = f", bringing back {counted(len(edited), 'file')}" if edited and edits is CopyEdits.BRING_BACK else ""
-    return checked_change_set(staging, memory, f"Sync {folder.name} to Claude Code{brought}")
+    title = tr("Sync {name} to Claude Code", name=folder.name)
+    if edited and edits is CopyEdits.BRING_BACK:
+        title = tr_count(
+            "Sync {name} to Claude Code, bringing back {count:,} file",
+            "Sync {name} to Claude Code, bringing back {count:,} files",
+            len(edited),
+            name=folder.name,
+        )
+    return checked_change_set(staging, memory, title)
 
 
 def _merge_copy_edits(staging: Staging, memory: Memory, folder: Path, each: Difference) -> bytes:
@@ -128,18 +144,22 @@ def _merge_copy_edits(staging: Staging, memory: Memory, folder: Path, each: Diff
         return each.theirs
     ours, theirs = decode(each.ours), decode(each.theirs)
     if ours.binary or theirs.binary:
-        raise UserError(f"{each.name} was changed in both places, and is not text.", hint="Delete one of the two.")
+        raise UserError(
+            tr("{name} was changed in both places, and is not text.", name=each.name), hint=tr("Delete one of the two.")
+        )
     base = _text_at_last_sync(memory, folder, each)
     if base is None:  # the lines that they have in common
         shared = set(theirs.text.splitlines(keepends=True))
         base = "".join(line for line in ours.text.splitlines(keepends=True) if line in shared)
     merged = merge(base, ours.text, theirs.text)
-    if each.name == MAIN and any("twice" in fault.message for fault in header_faults(merged.text(), None)):
-        hint = "Make those lines the same in both, or overwrite the copy."
-        raise UserError(f"The frontmatter of {folder / MAIN} was changed both there and here.", hint=hint)
+    if each.name == MAIN and any(fault.is_a_repeated_key for fault in header_faults(merged.text(), None)):
+        hint = tr("Make those lines the same in both, or overwrite the copy.")
+        raise UserError(
+            tr("The frontmatter of {folder} was changed both there and here.", folder=folder / MAIN), hint=hint
+        )
     if merged.disputes:
         staging.warn(
-            "conflict", folder / each.name, "was changed in the same place here and there; both texts are kept"
+            "conflict", folder / each.name, tr("was changed in the same place here and there; both texts are kept")
         )
     return ours.encoding.encode(merged.text())
 

@@ -18,6 +18,7 @@ from lamina.core.errors import Notice, Refusal, UserError, listed
 from lamina.core.layers.ignored_text import ignore, ignored_once_applied, is_tracked
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
+from lamina.core.messages import to_translate, tr
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.skills.bundle_references import bundle_references_to_fit
@@ -33,6 +34,13 @@ from lamina.core.workspace.workspace import PACKAGE_SUFFIXES
 
 _EARLIEST_DATE = (1980, 1, 1, 0, 0, 0)
 _LONGEST_COMPARED = 5_000_000
+
+_FILE_STATES = {
+    "new": to_translate("new"),
+    "same": to_translate("same"),
+    "changed": to_translate("changed"),
+    "removed": to_translate("removed"),
+}
 
 
 class Leaving(NamedTuple):
@@ -119,27 +127,36 @@ class Package:
     def plan(self, ruled: Mapping[str, Ruling], *, bundle: bool = False) -> ChangeSet:
         """Plan to write the ZIP."""
         self.stage(staging := Staging(self.memory.workspace), ruled, bundle=bundle)
-        return staging.change_set(f"Pack {self.name}")
+        return staging.change_set(tr("Pack {name}", name=self.name))
 
     def stage(self, staging: Staging, ruled: Mapping[str, Ruling], *, bundle: bool = False) -> None:
         """Stage the ZIP. Raise if an upload would fail, or if a privacy flag has no ruling."""
         errors = self.errors if bundle else [each for each in self.findings if each.severity is Severity.ERROR]
         if errors:
             notices = [Notice(each.check, each.path, each.line, each.message) for each in errors]
-            raise Refusal(listed(f"An upload of {self.name} would fail:", notices), notices)
+            raise Refusal(listed(tr("An upload of {name} would fail:", name=self.name), notices), notices)
         if waiting := unresolved_flags(self.all_flags, ruled):
             raise Unresolved(waiting)
         if self.out.suffix.lower() not in PACKAGE_SUFFIXES:
-            raise UserError(f"{self.out} cannot be a package: its name must end in .zip or .skill.")
+            raise UserError(tr("{out} cannot be a package: its name must end in .zip or .skill.", out=self.out))
         folder, harmless = self.skill.folder, self.memory.harmless
         if self.out.is_relative_to(folder) and self.out.relative_to(folder).parts[0] in SKILL_RESOURCES:
-            raise UserError(f"{self.out} is among the skill's own files.", hint="Choose another folder.")
+            raise UserError(
+                tr("{out} is among the skill's own files.", out=self.out), hint=tr("Choose another folder.")
+            )
         files = self.outgoing(ruled)
         if len(files) > MOST_FILES:
-            raise UserError(f"{self.name} has {len(files):,} files even when bundled, over the limit of {MOST_FILES}.")
+            raise UserError(
+                tr(
+                    "{name} has {number:,} files even when bundled, over the limit of {most_files}.",
+                    name=self.name,
+                    number=len(files),
+                    most_files=MOST_FILES,
+                )
+            )
         for name, content in files.items():
             if release(decode(content).text, Exit.SKILL_PACKAGE, Sensitivity.INTERNAL, harmless=harmless) is None:
-                raise UserError(f"{name} still has what looks like a credential. Nothing was written.")
+                raise UserError(tr("{name} still has what looks like a credential. Nothing was written.", name=name))
         for notice in self.warnings(ruled):
             staging.warn(notice.check, self.memory.workspace.locate(notice.path), notice.message, notice.line)
         staging.reach(self.out)
@@ -154,7 +171,7 @@ class Package:
         for each in self.screened:
             shown = self.memory.workspace.name_of(each.file.path)
             if is_held_back(each, ruled):
-                found.append(Notice("personal-data", shown, 1, "is left out: nothing can be redacted inside it"))
+                found.append(Notice("personal-data", shown, 1, tr("is left out: nothing can be redacted inside it")))
         return found
 
     def _keep_out_of_git(self, staging: Staging) -> None:
@@ -164,9 +181,12 @@ class Package:
         for source in sorted(ignored)[:1] if workspace.holds(self.out) and self.out not in ignored else ():
             if is_tracked(workspace, self.out):
                 raise UserError(
-                    f"git tracks {workspace.name_of(self.out)}, and ignores {workspace.name_of(source)}, which "
-                    "would be in it. Nothing was written.",
-                    hint="Pack it somewhere else, or stop tracking the ZIP with `git rm --cached`.",
+                    tr(
+                        "git tracks {name}, and ignores {name2}, which would be in it. Nothing was written.",
+                        name=workspace.name_of(self.out),
+                        name2=workspace.name_of(source),
+                    ),
+                    hint=tr("Pack it somewhere else, or stop tracking the ZIP with `git rm --cached`."),
                 )
             ignore(staging, self.out)
 
@@ -182,3 +202,8 @@ class Package:
                 entry.create_system, entry.external_attr = 3, (0o100755 if name in programs else 0o100644) << 16
                 archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED, 9)
         return buffer.getvalue()
+
+
+def file_state_label(state: str) -> str:
+    """Return the word for how a file differs from the last ZIP's, padded for a column."""
+    return tr(_FILE_STATES[state]).ljust(max(len(tr(each)) for each in _FILE_STATES.values()) + 1)

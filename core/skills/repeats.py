@@ -12,6 +12,7 @@ from lamina.core.layers.ignored_text import warn_if_exposed
 from lamina.core.layers.retiring import replace_lines
 from lamina.core.layers.skill_outline import Topic, with_lessons
 from lamina.core.layers.summary import SummaryPart
+from lamina.core.messages import tr
 from lamina.core.skills.lessons import Found
 from lamina.core.skills.wording import exact_words, with_times
 from lamina.core.text import links
@@ -45,7 +46,7 @@ def matches_for(text: str, part: SummaryPart, stored: Sequence[Found]) -> list[M
     for found in stored:
         shared = len(own & keywords(found.lesson.text))
         if exact_words(found.lesson.text) == words:
-            match = Match(found, Relation("duplicate", "the same statement", 1))
+            match = Match(found, Relation("duplicate", tr("the same statement"), 1))
         elif shared >= max(1, min(2, len(own) - 1)):
             match = Match(found, _short_of_sure(relation(text, found.lesson.text), part))
         else:
@@ -71,5 +72,5 @@ def stage_count(staging: Staging, skill: Path, mistake: Found, topic: Topic, lan
 def _short_of_sure(related: Relation | None, part: SummaryPart) -> Relation | None:
     """Call it "similar" when lessons are only nearly the same, or are two mistakes, which cannot contradict."""
     if related and (related.check == "duplicate" or (related.check != "similar" and part is SummaryPart.ERRORS)):
-        return Relation("similar", "nearly the same words", related.overlap)
+        return Relation("similar", tr("nearly the same words"), related.overlap)
     return related

@@ -7,6 +7,7 @@ from lamina.core.checks.budget import Level, meter_for
 from lamina.core.checks.finding import Finding, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill
+from lamina.core.messages import tr
 from lamina.core.skills.contents import MAIN, NEVER_SHIPPED, SkillContents, SkillFile, files_under, shipped_parts
 from lamina.core.skills.header_rules import header_faults
 from lamina.core.text.decoding import decode
@@ -44,34 +45,48 @@ def _check_skill_md(memory: Memory, skill: Skill, files: Sequence[SkillFile]) ->
     if meter and meter.level > Level.FINE:
         severity = Severity.NOTE if meter.level is Level.NOTE else Severity.WARNING
         yield Finding(
-            "budget", severity, name, 1, f"has {meter.used:,} of {meter.limit:,} lines; distilling shrinks it"
+            "budget",
+            severity,
+            name,
+            1,
+            tr("has {used:,} of {limit:,} lines; distilling shrinks it", used=meter.used, limit=meter.limit),
         )
     page, names = Markdown(text), {file.name for file in files}
     for link in links_in(page):
         target = posixpath.normpath(link.name)
         if target not in names and not any(each.startswith(f"{target}/") for each in names):
-            yield Finding("link", Severity.WARNING, name, link.line, f"links to {link.name}, which the skill lacks")
+            yield Finding(
+                "link", Severity.WARNING, name, link.line, tr("links to {name}, which the skill lacks", name=link.name)
+            )
     for number, line in enumerate(page.lines, 1):
         if line.startswith("!`") or " !`" in line:
-            yield Finding("setup", Severity.NOTE, name, number, "runs a shell command whenever Claude Code loads it")
+            yield Finding(
+                "setup", Severity.NOTE, name, number, tr("runs a shell command whenever Claude Code loads it")
+            )
 
 
 def _check_file_names_and_sizes(memory: Memory, skill: Skill, files: Sequence[SkillFile]) -> Iterator[Finding]:
     main, seen = skill.file.name, dict[str, str]()
     if len(files) > MOST_FILES:
-        message = f"has {len(files):,} files, over the limit of {MOST_FILES}; a pack can bundle them"
+        message = tr(
+            "has {number:,} files, over the limit of {most_files}; a pack can bundle them",
+            number=len(files),
+            most_files=MOST_FILES,
+        )
         yield Finding("budget", Severity.ERROR, main, 1, message, TOO_MANY)
     if (size := sum(len(file.content) for file in files)) > _LARGEST:
-        message = f"has {size / 10**6:.0f} MB of files, over the limit of {_LARGEST // 10**6} MB"
+        message = tr(
+            "has {size:.0f} MB of files, over the limit of {largest} MB", size=size / 10**6, largest=_LARGEST // 10**6
+        )
         yield Finding("budget", Severity.ERROR, main, 1, message)
     for file in files:
         shown = memory.workspace.name_of(file.path)
         if not is_safe(file.name):
             safe = "/".join(map(safe_part, file.name.split("/")))
-            message = f"has characters in its path that an upload rejects; a safe name is {safe}"
+            message = tr("has characters in its path that an upload rejects; a safe name is {safe}", safe=safe)
             yield Finding("setup", Severity.ERROR, shown, 1, message, UNSAFE_NAME)
         elif seen.setdefault(file.name.lower(), file.name) != file.name:
-            message = f"differs only in case from {seen[file.name.lower()]}"
+            message = tr("differs only in case from {seen}", seen=seen[file.name.lower()])
             yield Finding("setup", Severity.WARNING, shown, 1, message, UNSAFE_NAME)
         if file.name != MAIN and file.path.name.lower() == "skill.md":
             yield _nested_skill_finding(shown)
@@ -88,9 +103,9 @@ def left_behind(memory: Memory, skill: Skill) -> Iterator[Finding]:
             _nested_skill_finding(memory.workspace.name_of(path)) for path in inside if path.name.lower() == "skill.md"
         )
         if inside:
-            message = "stays behind: it is not in a resource folder, and SKILL.md does not name it"
+            message = tr("stays behind: it is not in a resource folder, and SKILL.md does not name it")
             yield Finding("setup", Severity.NOTE, memory.workspace.name_of(top), 1, message, STAYS_BEHIND)
 
 
 def _nested_skill_finding(name: str) -> Finding:
-    return Finding("setup", Severity.ERROR, name, 1, "is a second, nested SKILL.md, and an upload allows only one")
+    return Finding("setup", Severity.ERROR, name, 1, tr("is a second, nested SKILL.md, and an upload allows only one"))

@@ -39,7 +39,7 @@ class DistilScreen(ListScreen[Movable], Ticking[Movable]):
     GROUPS = (DISTIL, keys.LEAVING)
 
     def __init__(self, name: str | None) -> None:
-        super().__init__("Shorten the skill", tr("move topics out, or have Claude distil it"))
+        super().__init__(tr("Shorten the skill"), tr("move topics out, or have Claude distil it"))
         self._skill_name = name
         self._skill: Skill | None = None
         self._page = Markdown("")
@@ -79,7 +79,7 @@ class DistilScreen(ListScreen[Movable], Ticking[Movable]):
         if skill and parts:
             self.services.propose(lambda memory: plan_moves(memory, skill, page, parts), lambda: self.leave(True))
         elif skill:
-            self.services.tell("Nothing is ticked.")
+            self.services.tell(tr("Nothing is ticked."))
 
     def action_copy_prompt(self) -> None:
         services = self.services
@@ -118,7 +118,7 @@ class DistilScreen(ListScreen[Movable], Ticking[Movable]):
         budgets = self.services.workspace.config.budgets
         if meter := meter_for(Layer.SKILL, self._skill.file.path, self._page.text, budgets):
             after = meter._replace(used=meter.used - sum(part.saves for part in self.ticked))
-            before = f"Now {meter.used:,} lines. After this, about " if self.ticked else ""
+            before = tr("Now {used:,} lines. After this, about ", used=meter.used) if self.ticked else ""
             self.state.show(paint.text((before, "muted"), paint.gauge(after)))
 
     def _request(self, memory: Memory) -> str:

@@ -9,6 +9,7 @@ from lamina.core.errors import Notice
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
+from lamina.core.messages import tr
 from lamina.core.skills.api import Package
 from lamina.core.text.diff import unified
 from lamina.tui.background import in_background
@@ -35,13 +36,13 @@ def review_package(services: Services, name: str, title: str) -> None:
     def propose_package(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
         def report_packed() -> None:
             screen.leave(True)
-            services.tell("Packed. Upload the ZIP in claude.ai or Claude Desktop, under Customize > Skills.")
+            services.tell(tr("Packed. Upload the ZIP in claude.ai or Claude Desktop, under Customize > Skills."))
 
         services.propose(
             lambda memory: Package(memory, skill_named(memory, name)).plan(ruled, bundle=True), report_packed
         )
 
-    services.push_screen(FirewallScreen(f"Pack {title}", read_outgoing_files, propose_package))
+    services.push_screen(FirewallScreen(tr("Pack {title}", title=title), read_outgoing_files, propose_package))
 
 
 def review_exercise(services: Services) -> None:
@@ -58,7 +59,7 @@ def review_exercise(services: Services) -> None:
             OutgoingFile(exercise.name_of(doc), "new", partial(redacted_diff, doc.name)) for doc in exercise.documents
         ]
         unread = [
-            Notice("personal-data", d.name, 1, "is not text, so it is unchecked")
+            Notice("personal-data", d.name, 1, tr("is not text, so it is unchecked"))
             for d in exercise.documents
             if d.binary
         ]
@@ -69,11 +70,11 @@ def review_exercise(services: Services) -> None:
             if has_changes:
                 services.propose(lambda memory: plan_exercise_redaction(memory, ruled), lambda: screen.leave(True))
             else:
-                services.tell("The exercise's files can be uploaded as they are.")
+                services.tell(tr("The exercise's files can be uploaded as they are."))
                 screen.leave(False)
 
         in_background(
             screen, lambda: bool(plan_exercise_redaction(services.fresh_memory(), ruled).changes), propose_or_leave
         )
 
-    services.push_screen(FirewallScreen("Review the exercise", read_outgoing_files, check_for_redactions))
+    services.push_screen(FirewallScreen(tr("Review the exercise"), read_outgoing_files, check_for_redactions))

@@ -8,9 +8,10 @@ from lamina.core.checks import outgoing as firewall
 from lamina.core.checks.outgoing import Flag, Ruling
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.privacy.credentials import mask
+from lamina.core.skills.api import file_state_label
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -22,7 +23,11 @@ from lamina.tui.widgets.diff_view import DiffLine, hunk_lines
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.rows import Row
 
-_MARKS = {None: ("? open  ", "warning"), Ruling.REDACT: ("✗ redact", "success"), Ruling.ALLOW: ("✓ allow ", "primary")}
+_MARKS = {
+    None: (to_translate("? open"), "warning"),
+    Ruling.REDACT: (to_translate("✗ redact"), "success"),
+    Ruling.ALLOW: (to_translate("✓ allow"), "primary"),
+}
 _STATES = {"new": "success", "changed": "primary", "removed": "error"}
 _PLACES_SHOWN = 30
 
@@ -50,7 +55,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
         read: Callable[[Memory, Mapping[str, Ruling]], Outgoing],
         go_on: Callable[["FirewallScreen", Mapping[str, Ruling]], object],
     ) -> None:
-        super().__init__(title, "what will leave")
+        super().__init__(title, tr("what will leave"))
         self._read, self._go_on = read, go_on
         self._outgoing: Outgoing | None = None
         self._ruled: dict[str, Ruling] = {}
@@ -80,7 +85,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
         return flag is not None or action in ("go_on", "names", "back")
 
     def on_mount(self) -> None:
-        self.state.show(paint.muted("Reading each file…"))
+        self.state.show(paint.muted(tr("Reading each file…")))
         self._reload_outgoing()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -88,7 +93,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
 
     def describe(self, value: Flag | OutgoingFile | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
-            return "Note", [text_line(str(value), "warning")]
+            return tr("Note"), [text_line(str(value), "warning")]
         if isinstance(value, OutgoingFile):
             in_background(
                 self,
@@ -104,14 +109,19 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
                 text_line(f"{flag.path}:{flag.line}", "muted"),
                 DiffLine(paint.text(before, (flag.value, "match"), after)),
             ]
-        return f"{value.kind}, in {counted(len(self._places[value.id]), 'place')}", lines
+        return tr_count(
+            "{kind}, in {count:,} place",
+            "{kind}, in {count:,} places",
+            len(self._places[value.id]),
+            kind=tr(value.kind),
+        ), lines
 
     def action_rule(self, name: str) -> None:
         """Redact or allow the selected value."""
         flag, ruling = self._selected_flag, Ruling(name)
         if flag and flag.is_credential and ruling is Ruling.ALLOW:
-            way_out = f"If it is not one, {FIREWALL.key('harmless')} marks it so."
-            self.services.tell(f"A credential can only be redacted. {way_out}", "warning")
+            way_out = tr("If it is not one, {key} marks it so.", key=FIREWALL.key("harmless"))
+            self.services.tell(tr("A credential can only be redacted. {way_out}", way_out=way_out), "warning")
         elif flag:
             self._record_rulings({flag.id: ruling})
             self.rows.action_move(1)
@@ -138,7 +148,9 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
                         self, lambda: firewall.save_own_names(workspace, typed[-1]), lambda _: self._reload_outgoing()
                     )
 
-            self.app.push_screen(Prompt("Names to look for: one per line", before, typed.append), save_names_if_changed)
+            self.app.push_screen(
+                Prompt(tr("Names to look for: one per line"), before, typed.append), save_names_if_changed
+            )
 
         in_background(self, lambda: firewall.names_text(workspace), edit_names)
 
@@ -147,7 +159,12 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
         if still_open := self._open_flags:
             self.rows.jump_to(next(at for at, row in enumerate(self.rows.items) if row.value == still_open[0]))
             self.on_lazy_view_moved()
-            self.services.tell(f"{counted(len(still_open), 'flag')} must be decided first.", "warning")
+            self.services.tell(
+                tr_count(
+                    "{count:,} flag must be decided first.", "{count:,} flags must be decided first.", len(still_open)
+                ),
+                "warning",
+            )
         elif self._outgoing:
             self._go_on(self, dict(self._ruled))
 
@@ -181,24 +198,31 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
 
     def _show_diff(self, file: OutgoingFile, lines: list[DiffLine]) -> None:
         if self.rows.value == file:
-            self.detail.set_items(lines or [text_line("No text has changed since last time.", "muted")])
+            self.detail.set_items(lines or [text_line(tr("No text has changed since last time."), "muted")])
 
     def _draw_flags_and_files(self) -> None:
         if (outgoing := self._outgoing) is None:
             return
         rows: list[Row[Flag | OutgoingFile | Notice]] = []
+        width = max(len(tr(mark)) for mark, _ in _MARKS.values())
         for flag in (places[0] for places in self._places.values()):
-            mark = _MARKS[None if firewall.unresolved_flags([flag], self._ruled) else self._ruled[flag.id]]
-            kind = paint.text(("credential", "error") if flag.is_credential else (flag.kind, "muted"))
-            label = one_line(flag.kind if flag.is_credential else flag.value)
-            rows.append(Row(paint.text(mark, " ", label), flag, kind))
+            mark, style = _MARKS[None if firewall.unresolved_flags([flag], self._ruled) else self._ruled[flag.id]]
+            kind = paint.text((tr("credential"), "error") if flag.is_credential else (tr(flag.kind), "muted"))
+            label = one_line(tr(flag.kind) if flag.is_credential else flag.value)
+            rows.append(Row(paint.text((tr(mark).ljust(width), style), " ", label), flag, kind))
         for remark in outgoing.remarks:
             label = one_line(f"{remark.path.rpartition('/')[2]} {remark.message}")
             rows.append(Row(paint.text(("! ", "warning"), label), remark))
         for file in sorted(outgoing.files, key=lambda file: file.state == "same"):
-            state = (f"{file.state:<9}", _STATES.get(file.state, "muted"))
+            state = (f"{file_state_label(file.state)} ", _STATES.get(file.state, "muted"))
             rows.append(Row(paint.text(state, one_line(file.name)), file))
-        self.show_rows(rows, counted(sum(file.state != "removed" for file in outgoing.files), "file"))
-        verdict = "✓ Every flag is decided." if self._places else "✓ No credential or personal data was found."
-        pending = f"{counted(len(self._open_flags), 'flag')} to decide. Your choice is remembered."
+        self.show_rows(
+            rows, tr_count("{count:,} file", "{count:,} files", sum(file.state != "removed" for file in outgoing.files))
+        )
+        verdict = tr("✓ Every flag is decided.") if self._places else tr("✓ No credential or personal data was found.")
+        pending = tr_count(
+            "{count:,} flag to decide. Your choice is remembered.",
+            "{count:,} flags to decide. Your choice is remembered.",
+            len(self._open_flags),
+        )
         self.state.show(paint.text((pending, "warning") if self._open_flags else (verdict, "success")))

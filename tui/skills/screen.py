@@ -10,6 +10,7 @@ from lamina.core.checks.budget import meter_for
 from lamina.core.checks.finding import Finding, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_name, skill_named, skills
+from lamina.core.messages import tr, tr_count
 from lamina.core.skills.api import (
     MOST_FILES,
     UNSAFE_NAME,
@@ -25,7 +26,6 @@ from lamina.core.skills.api import (
     plan_sync,
 )
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -67,7 +67,7 @@ class SkillScreen(Base[None]):
         self._report: _SkillReport | None = None
         self._title, self._message = Line(), Line()
         self._copies = RowList[str](id="copies", classes="box", focusable=False)
-        self._copies.border_title = paint.title("Copies")
+        self._copies.border_title = paint.title(tr("Copies"))
         self._check = RowList[Finding](id="check", classes="box")
 
     @property
@@ -77,7 +77,7 @@ class SkillScreen(Base[None]):
         return Selection(self._report.package.skill.file.path, 1, "") if self._report else None
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Skill"), self._title, self._copies, self._check, self._message, self.key_bar)
+        yield from (self.heading(tr("Skill")), self._title, self._copies, self._check, self._message, self.key_bar)
 
     def offers(self, action: str) -> bool:
         if self._report is None:
@@ -124,13 +124,17 @@ class SkillScreen(Base[None]):
 
         if theirs.state == "edited":
             options = [
-                Option("Bring them back", CopyEdits.BRING_BACK, "merge them into the workspace's skill"),
-                Option("Overwrite them", CopyEdits.OVERWRITE, "undo can still restore them"),
+                Option(tr("Bring them back"), CopyEdits.BRING_BACK, tr("merge them into the workspace's skill")),
+                Option(tr("Overwrite them"), CopyEdits.OVERWRITE, tr("undo can still restore them")),
             ]
-            picker = Picker("Claude Code's copy has edits", options, intro=f"What differs there: {theirs.detail}.")
+            picker = Picker(
+                tr("Claude Code's copy has edits"),
+                options,
+                intro=tr("What differs there: {detail}.", detail=theirs.detail),
+            )
             self.app.push_screen(picker, lambda edits: propose_sync(edits) if edits else None)
         elif theirs.state == "current":
-            self.services.tell("Claude Code's copy is current.")
+            self.services.tell(tr("Claude Code's copy is current."))
         else:
             propose_sync(None)
 
@@ -145,11 +149,22 @@ class SkillScreen(Base[None]):
                 review_package(self.services, package.skill.file.name, package.name)
 
         if package.errors:
-            self.services.tell(f"An upload would fail. Fix the {counted(len(package.errors), 'error')} first.", "error")
+            self.services.tell(
+                tr_count(
+                    "An upload would fail. Fix the {count:,} error first.",
+                    "An upload would fail. Fix the {count:,} errors first.",
+                    len(package.errors),
+                ),
+                "error",
+            )
         elif package.needs_bundling:
-            intro = f"An upload takes {MOST_FILES} files, and this has {len(package.contents.files):,}."
-            options = [Option("Bundle the references by folder", True, "in the ZIP only")]
-            self.app.push_screen(Picker("Too many files", options, intro=intro), review_if_wanted)
+            intro = tr(
+                "An upload takes {most_files} files, and this has {number:,}.",
+                most_files=MOST_FILES,
+                number=len(package.contents.files),
+            )
+            options = [Option(tr("Bundle the references by folder"), True, tr("in the ZIP only"))]
+            self.app.push_screen(Picker(tr("Too many files"), options, intro=intro), review_if_wanted)
         else:
             review_if_wanted(True)
 
@@ -158,7 +173,7 @@ class SkillScreen(Base[None]):
             name = self._report.package.skill.file.name
             self.services.propose(lambda memory: plan_safe_names(memory, skill_named(memory, name)))
         elif self._report:
-            self.services.tell("Every name is safe for upload.")
+            self.services.tell(tr("Every name is safe for upload."))
 
     def action_add(self) -> None:
         """Ask for files to convert into the skill's references."""
@@ -185,7 +200,7 @@ class SkillScreen(Base[None]):
             if confirmed and (name := self._typed.strip()):
                 self.services.propose(lambda memory: plan_new_skill(memory, name), show_new_skill)
 
-        prompt = Prompt("The new skill's name, such as glaze-tutor", self._typed, keep_typed_name, one_line=True)
+        prompt = Prompt(tr("The new skill's name, such as glaze-tutor"), self._typed, keep_typed_name, one_line=True)
         self.app.push_screen(prompt, propose_new_skill)
 
     def action_switch(self) -> None:
@@ -196,24 +211,27 @@ class SkillScreen(Base[None]):
         if self._report:
             memory = self._report.package.memory
             options = [
-                Option(skill_name(memory.read(s.file)), s.file.name, "your own" if s.file.outside else "")
+                Option(skill_name(memory.read(s.file)), s.file.name, tr("your own") if s.file.outside else "")
                 for s in skills(memory)
             ]
-            self.app.push_screen(Picker("Show a skill", options), switch_to_skill)
+            self.app.push_screen(Picker(tr("Show a skill"), options), switch_to_skill)
 
     def _show_report(self, report: _SkillReport | None) -> None:
         self._report, self._copies.display = report, report is not None
         if report is None:
             self._title.show(None)
-            self._check.set_items([hint("No skill yet. {} starts one.", SKILL.key("new"))])
+            self._check.set_items([hint(tr("No skill yet. {} starts one."), SKILL.key("new"))])
         else:
             self._title.show(_name_and_gauge(report.package))
-            self._copies.set_items([row for copy in report.copies for row in _rows_for_copy(copy)])
+            width = max(10, *(len(state_of(copy)[0]) for copy in report.copies))
+            self._copies.set_items([row for copy in report.copies for row in _rows_for_copy(copy, width)])
             errors = sum(each.severity is Severity.ERROR for each in report.findings)
             self._check.border_title = paint.title(
-                f"Check: {counted(errors, 'error')}" if errors else "Check: ready to upload"
+                tr_count("Check: {count:,} error", "Check: {count:,} errors", errors)
+                if errors
+                else tr("Check: ready to upload")
             )
-            fine = Row[Finding](paint.text(("✓ Nothing stands in the way of an upload.", "success")))
+            fine = Row[Finding](paint.text((tr("✓ Nothing stands in the way of an upload."), "success")))
             self._check.set_items([*map(_finding_row, report.findings)] or [fine], None)
         self.on_lazy_view_moved()
         self.key_bar.refresh()
@@ -225,9 +243,9 @@ def _name_and_gauge(package: Package) -> Text:
     return paint.text((one_line(package.name), "bold"), "  ", paint.gauge(meter) if meter else "")
 
 
-def _rows_for_copy(copy: Copy) -> list[Row[str]]:
+def _rows_for_copy(copy: Copy, width: int) -> list[Row[str]]:
     state, style = state_of(copy)
-    label = paint.text((f"{copy.name:<12} ", "bold"), (f"{state:<10} ", style), one_line(copy.detail))
+    label = paint.text((f"{copy.name:<12} ", "bold"), (f"{state:<{width}} ", style), one_line(copy.detail))
     return [
         Row(label, right=paint.muted(" ")),
         Row(paint.muted(f"{'':<13}{fit_path(copy.place, _WIDEST_PLACE)}"), right=paint.text(" ")),
@@ -241,13 +259,13 @@ def _finding_row(finding: Finding) -> Row[Finding]:
 
 class ReferencesScreen(FilePicker):
     def __init__(self, name: str, title: str) -> None:
-        super().__init__(f"Add to {title}", "the originals are never changed", WANTED)
+        super().__init__(tr("Add to {title}", title=title), tr("the originals are never changed"), WANTED)
         self._skill, self._skill_title = name, title
 
     def chosen(self, sources: list[Path]) -> None:
         """Convert the picked files, to add them to the skill's references."""
         screen = MaterialScreen(
-            f"Add to {self._skill_title}",
+            tr("Add to {skill_title}", skill_title=self._skill_title),
             sources,
             lambda memory, material: plan_add_references(memory, skill_named(memory, self._skill), material),
         )

@@ -18,6 +18,7 @@ from lamina.core.convert.pdfs.lines import rows_of
 from lamina.core.convert.pdfs.margins import Margins
 from lamina.core.convert.pdfs.page import Page, read_page
 from lamina.core.convert.pdfs.tables import has_columns
+from lamina.core.messages import tr
 
 # A part loads the fonts again, and also reads the pages around it.
 _SHORTEST_PART = 48
@@ -36,8 +37,8 @@ def convert_pdf(path: str, part: int = 0, parts: int = 1, advance: Callable[[flo
                 advance(len(texts) / len(wanted))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise Unconvertible("it is encrypted; save a copy without the password") from None
-        raise Unconvertible("it is a broken PDF") from None
+            raise Unconvertible(tr("it is encrypted; save a copy without the password")) from None
+        raise Unconvertible(tr("it is a broken PDF")) from None
     return Converted(texts, True, flags)
 
 
