@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lamina.core.workspace.workspace import Workspace
 
 PRIVATE_FLAG = "lamina --private"
+_LAST_MEMORY = "lamina last memory"
 
 
 def output_exit(*streams: TextIO) -> Exit:
@@ -31,10 +32,18 @@ def held_back_from(memory: "Memory", *streams: TextIO) -> "HeldBack":
 
 def held_back_in_workspace(*streams: TextIO) -> "HeldBack | None":
     """Return what of the command's workspace must be held back from these streams, or None on a screen."""
+    workspace = None if output_exit(*streams) is Exit.SCREEN else workspace_here()
+    return held_back_from(memory_now(workspace), *streams) if workspace else None
+
+
+def memory_now(workspace: "Workspace") -> "Memory":
+    """Return the memory as it is now. A file that has not changed since this command last asked is not read again."""
     from lamina.core.layers.memory import Memory
 
-    workspace = None if output_exit(*streams) is Exit.SCREEN else workspace_here()
-    return held_back_from(Memory(workspace), *streams) if workspace else None
+    context = click.get_current_context(silent=True)
+    kept = context.meta if context else {}
+    memory = kept[_LAST_MEMORY] = Memory(workspace, kept.get(_LAST_MEMORY))
+    return memory
 
 
 def workspace_here() -> "Workspace | None":

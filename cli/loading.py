@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from lamina.cli.audience import memory_now
 from lamina.cli.common import current_workspace
 from lamina.cli.numbers import ask_numbers
 from lamina.cli.output import note
@@ -93,15 +94,14 @@ def next_pick(memory: Memory, name: str = "") -> Pick:
 
 def say_what_comes_next(approval: Approval) -> None:
     """Offer the course's next exercise if none is loaded, and print the claude.ai checklist."""
-    memory = Memory(current_workspace())
+    memory = memory_now(current_workspace())
     if active_exercise(memory) is None and (unit := read_course(memory).next):
         question = tr("Load “{name}” next?", name=unit.name)
         if approval.asks and not approval.as_json and click.confirm(question, err=True):
             load_exercise(approval, to_load(unit).pick, None)
             return
         note(tr("Next: {name}. `lamina exercise next` loads it.", name=unit.name))
-    for line in checklist_lines(memory):
-        note(line)
+    note(*checklist_lines(memory))
 
 
 def checklist_lines(memory: Memory) -> list[str]:

@@ -56,9 +56,10 @@ def say(text: str = "", **style: Any) -> None:
     emit(styled(masked(text, sys.stdout), **style))
 
 
-def note(text: str) -> None:
-    """Print a diagnostic to stderr, without what its reader may not have."""
-    emit(printable(safe_message(text, sys.stderr)), err=True)
+def note(*texts: str) -> None:
+    """Print diagnostics to stderr, a line for each, without what its reader may not have."""
+    for text in _safe_messages(texts, sys.stderr):
+        emit(printable(text), err=True)
 
 
 def note_held_back(*counts: tuple[int, HeldKind]) -> None:
@@ -70,8 +71,13 @@ def note_held_back(*counts: tuple[int, HeldKind]) -> None:
 
 def safe_message(message: str, stream: TextIO) -> str:
     """Return a message without the file names and credentials that this stream's reader may not have."""
-    held = held_back_in_workspace(stream) if _FILE_NAME.search(message) else None
-    return masked(held.without_names(message) if held else message, stream)
+    return _safe_messages([message], stream)[0]
+
+
+def _safe_messages(messages: Sequence[str], stream: TextIO) -> list[str]:
+    """Make several messages safe with one look at the workspace, which is the slow part."""
+    held = held_back_in_workspace(stream) if any(map(_FILE_NAME.search, messages)) else None
+    return [masked(held.without_names(each) if held else each, stream) for each in messages]
 
 
 def masked(text: str, stream: TextIO) -> str:

@@ -253,8 +253,8 @@ def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> 
         for file in shown.diffs:
             emit(_colour_diff(masked(file.diff, stream), stream), err=approval.as_json, nl=False)
         note_held_back((private, "diff"))
-        for warning in _without_held_back(change_set, sys.stderr)[0].warnings if change_set.warnings else ():
-            note(tr("warning: {warning}", warning=warning))
+        warnings = _without_held_back(change_set, sys.stderr)[0].warnings if change_set.warnings else ()
+        note(*(tr("warning: {warning}", warning=warning) for warning in warnings))
 
 
 def _colour_diff(diff: str, stream: TextIO) -> str:

@@ -10,8 +10,8 @@ from typing import Literal
 from lamina.core.errors import Notice
 from lamina.core.messages import tr
 from lamina.core.privacy.credentials import MASK, find_credentials
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
-from lamina.core.text.decoding import decode
+from lamina.core.privacy.sensitivity import Sensitivity, may_be_tagged, sensitivity_of
+from lamina.core.text.decoding import Decoded, decode
 from lamina.core.text.diff import unified
 from lamina.core.text.markdown import Markdown
 
@@ -30,10 +30,21 @@ class Change:
     partner: Path | None = None
     """The other end of a move, which is a deletion and a creation."""
 
+    @cached_property
+    def texts(self) -> tuple[Decoded, Decoded]:
+        """The text before and after, which is empty where there is no file."""
+        return decode(self.before or b""), decode(self.after or b"")
+
+    @cached_property
+    def sensitivities(self) -> list[Sensitivity]:
+        """The tag of each version that exists, the earlier first."""
+        sides = zip((self.before, self.after), self.texts, strict=True)
+        return [_sensitivity_of_text(decoded.text) for content, decoded in sides if content is not None]
+
     @property
     def sensitivity(self) -> Sensitivity:
         """The sensitivity tag that the file will have; if it is deleted, the one that it had."""
-        return _sensitivity_of_text(decode((self.before if self.after is None else self.after) or b"").text)
+        return self.sensitivities[-1] if self.sensitivities else Sensitivity.INTERNAL
 
     def reversed(self) -> "Change":
         """Return the change that undoes this one."""
@@ -109,15 +120,15 @@ def _create_edit_or_delete(change: Change) -> Action:
 
 
 def _sensitivity_of_text(text: str) -> Sensitivity:
-    return sensitivity_of(Markdown(text)) if "sensitivity" in text.lower() else Sensitivity.INTERNAL
+    return sensitivity_of(Markdown(text)) if may_be_tagged(text) else Sensitivity.INTERNAL
 
 
 def _diff_lines(change: Change) -> tuple[str, ...]:
     """Return a change's diff lines, hiding SECRET text and masking credentials that the file already had."""
-    before, after = decode(change.before or b""), decode(change.after or b"")
+    before, after = change.texts
     if before.binary or after.binary:
         return (tr("(binary, {number:,} bytes)", number=len(change.after or change.before or b"")),)
-    if Sensitivity.SECRET in map(_sensitivity_of_text, (before.text, after.text)):
+    if Sensitivity.SECRET in change.sensitivities:
         return (tr("(tagged SECRET, so its text is not shown)"),)
     lines = tuple(unified(before.text, after.text))
     # Diffs end up in logs. A credential that is being added is shown, since nothing is stored unseen.

@@ -164,7 +164,9 @@ def warn_of_personal_data(staging: Staging, memory: Memory, paths: Iterable[Path
     """Flag the files that a change puts in the exercise, since they are then offered for upload."""
     for path in paths:
         text = decode(staging.content(path) or b"")
-        if not text.binary and (flags := _personal_data_not_allowed(memory, _flags_in_text(memory, text.text))):
+        if text.binary or not find_personal_data(text.text, own_names(memory.workspace)):
+            continue  # most have none, and so need no search for the credentials that it could be part of
+        if flags := _personal_data_not_allowed(memory, _flags_in_text(memory, text.text)):
             kinds = ", ".join(dict.fromkeys(tr(flag.kind) for flag in flags))
             message = tr("has personal data ({kinds}); review the exercise before you upload it", kinds=kinds)
             staging.warn("personal-data", path, message, flags[0].line)

@@ -176,6 +176,13 @@ def test_a_line_that_only_two_pages_share_is_not_a_header(convert):
     assert ["import kiln" in page for page in convert(*pages, BODY).pages] == [True, True, False]
 
 
+def test_code_that_opens_several_pages_stays_but_a_page_number_in_its_font_goes(convert):
+    pages = [
+        text_at(60, 800, "import kiln", font=2) + BODY + text_at(290, 40, f"- {n} -", font=2) for n in range(7, 11)
+    ]
+    assert convert(*pages).pages == ["```\nimport kiln\n```\n\n" + "\n".join([PROSE] * 4)] * 4
+
+
 def test_a_background_is_no_figure_but_a_figure_shown_twice_is(convert):
     assert convert(*[IMAGE % (595, 842, 0, 0) + BODY] * 3).flags == []
     assert reasons(convert(*[IMAGE % (200, 100, 100, 300) + BODY] * 3)) == ["figure"] * 3

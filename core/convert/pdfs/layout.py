@@ -70,7 +70,7 @@ def page_as_markdown(lines: Sequence[PrintedLine], inserts: Sequence[Block]) -> 
     places = sorted((_place_of(insert.box, lines), -insert.box.top, insert.markdown) for insert in inserts)
     for place, _, markdown in (*places, (len(lines), 0, "")):
         stretch, done = lines[done:place], place
-        for is_code, run in groupby(zip(_which_lines_are_code(stretch), stretch, strict=True), lambda pair: pair[0]):
+        for is_code, run in groupby(zip(which_lines_are_code(stretch), stretch, strict=True), lambda pair: pair[0]):
             members = [line for _, line in run]
             blocks += [_as_fenced_code(members)] if is_code else _paragraphs_and_headings(members, size, step)
         blocks.append(markdown)
@@ -83,7 +83,8 @@ def _place_of(box: Box, lines: Sequence[PrintedLine]) -> int:
     return -min(above)[1] if above else 0
 
 
-def _which_lines_are_code(lines: Sequence[PrintedLine]) -> list[bool]:
+def which_lines_are_code(lines: Sequence[PrintedLine]) -> list[bool]:
+    """Say of each line whether it is code, by its font or by the lines around it."""
     marks = [bool(line.pitch) or not line.text.strip("{}()[]; ") for line in lines]
     margin = None
     for at, line in enumerate(lines):

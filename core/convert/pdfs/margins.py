@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lamina.core.convert.pdfs.geometry import Box, Picture
+from lamina.core.convert.pdfs.layout import which_lines_are_code
+from lamina.core.convert.pdfs.lines import Line
 from lamina.core.convert.pdfs.page import Page
 from lamina.core.convert.pdfs.tables import Table
 
@@ -45,7 +47,8 @@ class Margins:
         """Return a page without what its neighbours repeat. A header stays on the first page that has it."""
         page = self._page(index)
         near = [other for other in range(self._total)[max(0, index - _REACH) : index + _REACH + 1] if other != index]
-        dropped = {edge.place for edge in self._edges(index) if self._is_running(edge, index, near)}
+        running = [edge for edge in self._edges(index) if self._is_running(edge, index, near)]
+        dropped = _places_without_code(running, page)
         others = [self._page(other) for other in near]
         pictures = [each for each in page.shapes.pictures if not _is_decoration(each, page, others)]
         panels = [
@@ -103,9 +106,23 @@ def _edges(page: Page) -> Iterator[_Edge]:
         for place, (line, printed) in enumerate(page.lines):
             if round((printed.y - border) * inwards) <= deepest and line.runs[0].size < 1.1 * size:
                 # At the top, "Exercise 3" is not a page number, even if there is one exercise to a page.
-                is_apart = any(_PAGE_NUMBER.fullmatch(run.text) for run in (line.runs[0], line.runs[-1]))
-                is_apart &= len(line.runs) == 1 or line.runs[-1].right - line.runs[0].left > page.box.width / 3
-                yield _Edge(place, _NUMBER.split(printed.text), printed.y, inwards > 0 or is_apart)
+                may_be_numbered = inwards > 0 or _has_a_number_apart(line, page.box)
+                yield _Edge(place, _NUMBER.split(printed.text), printed.y, may_be_numbered)
+
+
+def _places_without_code(edges: list[_Edge], page: Page) -> set[int]:
+    """Return the places of the lines that are not code. Listings often start alike, and need their first line."""
+    numbered = {edge.place for edge in edges if _has_a_number_apart(page.lines[edge.place][0], page.box)}
+    if len(numbered) == len(edges):
+        return numbered
+    is_code = which_lines_are_code([printed for _, printed in page.lines])
+    return numbered | {edge.place for edge in edges if not is_code[edge.place]}
+
+
+def _has_a_number_apart(line: Line, page: Box) -> bool:
+    """True if a line is a number, or has one at an end, far from its other end."""
+    is_wide = len(line.runs) == 1 or line.runs[-1].right - line.runs[0].left > page.width / 3
+    return is_wide and any(_PAGE_NUMBER.fullmatch(run.text) for run in (line.runs[0], line.runs[-1]))
 
 
 def _as_an_edge(table: Table) -> _Edge:

@@ -13,7 +13,6 @@ from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Graph
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.messages import to_translate, tr
-from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.words import fold
@@ -122,7 +121,7 @@ def paths_held_since(held: HeldBack) -> set[Path]:
 
 
 def _changes_a_held_file(held: HeldBack, change: Change) -> bool:
-    return held.path(change.path) or any(held.level(sensitivity_of(page)) for page in _pages_before_and_after(change))
+    return held.path(change.path) or any(map(held.level, change.sensitivities))
 
 
 def _pages_before_and_after(change: Change) -> Iterator[Markdown]:
