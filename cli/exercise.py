@@ -31,9 +31,9 @@ from lamina.core.exercises.api import (
 )
 from lamina.core.layers.exercise import active_exercise, exercise_record, require_readable_record
 from lamina.core.layers.memory import Memory
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.charts import sparkline
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 
 
 @click.group("exercise", cls=CliGroup)
@@ -107,12 +107,20 @@ def show(as_json: bool) -> None:
         return
     if exercise:
         share = window_share(exercise.tokens, memory.workspace.config.budgets)
-        say(f"{exercise.title}: {STAGES[stage_of(memory)].lower()} stage, {share} of the window", bold=True)
+        say(
+            tr(
+                "{title}: {stage} stage, {share} of the window",
+                title=exercise.title,
+                stage=tr(STAGES[stage_of(memory)]).lower(),
+                share=share,
+            ),
+            bold=True,
+        )
         say_table([["", f"~{compact(document.tokens)}", document.name] for document in documents], right=(1,))
     else:
-        say("No exercise is loaded.")
+        say(tr("No exercise is loaded."))
     if record.archived:
-        say("\nIn the archive", bold=True)
+        say(tr("\nIn the archive"), bold=True)
         say_table([["", past.shelf, past.title] for past in reversed(record.archived)])
     exercise_queue.say_queue(queue(memory))
     for line in checklist_lines(memory):
@@ -132,13 +140,23 @@ def history(as_json: bool) -> None:
         say_json([asdict(each.exercise) for each in every])
         return
     for exercise, growth, _ in every:
-        say(f"{exercise.loaded[:10]}  {exercise.title}" + ("" if exercise.shelf else " (active)"), bold=True)
-        skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
-        say(f"  exercise ~{compact(exercise.tokens)} tokens, skill {skill}, {exercise.summary or 'not documented'}")
+        say(f"{exercise.loaded[:10]}  {exercise.title}" + ("" if exercise.shelf else tr(" (active)")), bold=True)
+        skill = tr_count("{count:,} line", "{count:,} lines", exercise.skill_lines) + (
+            "" if growth is None else f" ({growth:+})"
+        )
+        summary = exercise.summary or tr("not documented")
+        say(
+            tr(
+                "  exercise ~{tokens} tokens, skill {skill}, {summary}",
+                tokens=compact(exercise.tokens),
+                skill=skill,
+                summary=summary,
+            )
+        )
         for lesson in exercise.added:
             say(f"  + {' '.join(lesson.split())}")
     if not every:
-        note("No exercise has been loaded yet.")
+        note(tr("No exercise has been loaded yet."))
         return
     say()
     series = {"RAG": [each.exercise.tokens for each in every], "Skill": [each.exercise.skill_tokens for each in every]}
@@ -156,7 +174,7 @@ def review(approval: Approval, answers: Answers) -> None:
     $ lamina exercise review --redact all
     """
     memory = Memory(current_workspace())
-    with working("Checking for credentials and personal data"):
+    with working(tr("Checking for credentials and personal data")):
         flags = [*exercise_flags(memory), *flags_of_originals(memory).values()]
     with flags_ruled_on(approval, answers, memory.workspace, flags) as ruled:
         write(approval, lambda memory: plan_exercise_redaction(memory, ruled))
@@ -196,7 +214,10 @@ def tick(approval: Approval, files: tuple[str, ...]) -> None:
     def plan(memory: Memory) -> ChangeSet:
         errands = checklist(memory)
         if unknown := set(files) - {errand.file for errand in errands}:
-            raise UserError(f"{min(unknown)} is not on the checklist.", hint="`lamina exercise show` lists it.")
+            raise UserError(
+                tr("{unknown} is not on the checklist.", unknown=min(unknown)),
+                hint=tr("`lamina exercise show` lists it."),
+            )
         return plan_tick(memory, [errand for errand in errands if not files or errand.file in files])
 
     write(approval, plan)

@@ -26,10 +26,16 @@ from lamina.core.exercises.api import (
 )
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.summary import Summary
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr
 from lamina.core.pasting.reading import read_pasted
 from lamina.core.privacy.credentials import mask
 
+_VERBS = {
+    LessonChoice.ADD: to_translate("add"),
+    LessonChoice.MERGE: to_translate("merge"),
+    LessonChoice.SUPERSEDE: to_translate("supersede"),
+    LessonChoice.SKIP: to_translate("skip"),
+}
 _KEYS = {"a": LessonChoice.ADD, "m": LessonChoice.MERGE, "s": LessonChoice.SUPERSEDE, "x": LessonChoice.SKIP}
 
 
@@ -91,7 +97,7 @@ def finish(
     if write(approval, plan, extra):
         follow_books(memory, loading.material.pieces if loading else [])
         if is_near_its_budget(Memory(current_workspace())):
-            note("The skill is near its budget. `lamina skill distil` shrinks it.")
+            note(tr("The skill is near its budget. `lamina skill distil` shrinks it."))
         say_what_comes_next(approval)
 
 
@@ -127,5 +133,5 @@ def _ask_about_lesson(proposal: LessonProposal) -> LessonChoice:
         note("  " + tr("Merging counts it as this mistake: {text}", text=proposal.repeats.lesson.text))
     keys = [key for key, choice in _KEYS.items() if proposal.allows(choice)]
     default = next(key for key in keys if _KEYS[key] is proposal.suggested)
-    question = "  " + ", ".join(f"{key} {_KEYS[key]}" for key in keys)
+    question = "  " + ", ".join(f"{key} {tr(_VERBS[_KEYS[key]])}" for key in keys)
     return _KEYS[click.prompt(question, default, type=click.Choice(keys), show_choices=False, err=True)]

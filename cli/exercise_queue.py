@@ -10,7 +10,7 @@ from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import UserError
 from lamina.core.exercises.api import Queued, as_queued, dequeue, enqueue, queue
 from lamina.core.layers.memory import Memory
-from lamina.core.text.words import counted
+from lamina.core.messages import tr, tr_count
 
 
 @click.command("queue", cls=CliCommand)
@@ -29,7 +29,9 @@ def add_to_queue(approval: Approval, paths: tuple[str, ...], title: str, each: b
         new = as_queued([given_path(path) for path in paths], title, each=each)
         for queued in new:
             note(f"  {queued.title}")
-        with approves(approval, f"Queue {counted(len(new), 'exercise')}?") as approved:
+        with approves(
+            approval, tr_count("Queue {count:,} exercise?", "Queue {count:,} exercises?", len(new))
+        ) as approved:
             if approved:
                 enqueue(memory, new)
     _print_queue_result(approval, memory, approved)
@@ -45,8 +47,10 @@ def unqueue(approval: Approval, number: int) -> None:
     """
     memory = Memory(current_workspace())
     if number > len(waiting := queue(memory)):
-        raise UserError(f"The queue has {counted(len(waiting), 'exercise')}.")
-    with approves(approval, f"Take “{waiting[number - 1].title}” out?") as approved:
+        raise UserError(
+            tr_count("The queue has {count:,} exercise.", "The queue has {count:,} exercises.", len(waiting))
+        )
+    with approves(approval, tr("Take “{title}” out?", title=waiting[number - 1].title)) as approved:
         if approved:
             dequeue(memory, waiting[number - 1])
     _print_queue_result(approval, memory, approved)
@@ -55,7 +59,7 @@ def unqueue(approval: Approval, number: int) -> None:
 def say_queue(waiting: list[Queued]) -> None:
     """Print the queued exercises as a numbered table."""
     if waiting:
-        say("\nIn the queue", bold=True)
+        say(tr("\nIn the queue"), bold=True)
         say_table([["", str(number), each.title, each.paths[0]] for number, each in enumerate(waiting, 1)], right=(1,))
 
 
@@ -67,4 +71,4 @@ def _print_queue_result(approval: Approval, memory: Memory, applied: bool) -> No
     elif waiting:
         say_queue(waiting)
     else:
-        note("The queue is empty.")
+        note(tr("The queue is empty."))

@@ -29,10 +29,9 @@ from lamina.core.exercises.api import (
 )
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
-from lamina.core.messages import tr
+from lamina.core.messages import tr, tr_count
 from lamina.core.text.page_ranges import as_ranges, read_ranges
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.core.workspace.config import Budgets
 
 pages_option = click.option("--pages", metavar="LIST", help="Only these pages of each PDF, such as 1-5,9.")
@@ -42,7 +41,7 @@ originals_option = click.option("--no-originals", is_flag=True, help="Leave out 
 def convert_sources(sources: Sequence[Path], pages: str | None, *, with_folder: bool = False) -> Material:
     """Convert files or folders to Markdown, showing progress, and keep only the chosen pages."""
     workspace, wanted = current_workspace(), None if pages is None else read_ranges(pages)
-    with working("Converting") as progress:
+    with working(tr("Converting")) as progress:
         material = gather_material(workspace, sources, progress, with_folder=with_folder)
     return material.only_pages(wanted) if wanted else material
 
@@ -65,8 +64,12 @@ def prepare_loading(approval: Approval, pick: Pick, pages: str | None, *, origin
     note(_size_line(loading, budgets))
     if exercise_meter(loading.tokens, budgets).level is Level.OVER:
         if not approval.asks:
-            note("To load less, name fewer files or pass --pages.")
-        elif click.confirm(f"That is over {budgets.exercise_percent}%. Pick files or pages?", default=True, err=True):
+            note(tr("To load less, name fewer files or pass --pages."))
+        elif click.confirm(
+            tr("That is over {exercise_percent}%. Pick files or pages?", exercise_percent=budgets.exercise_percent),
+            default=True,
+            err=True,
+        ):
             loading = loading._replace(material=_ask_which_to_keep(material))
             note(_size_line(loading, budgets))
     return loading._replace(material=pick.titled(loading.material))
@@ -107,7 +110,7 @@ def say_what_comes_next(approval: Approval) -> None:
 def checklist_lines(memory: Memory) -> list[str]:
     """Return the lines that show the claude.ai checklist, and the PDFs that wait to be allowed."""
     errands = [f"  [ ] {wording_of(errand)}" for errand in checklist(memory)]
-    lines = ["\nTo do in your claude.ai Project, then `lamina exercise tick`:", *errands] if errands else []
+    lines = [tr("\nTo do in your claude.ai Project, then `lamina exercise tick`:"), *errands] if errands else []
     for each in undecided_originals(memory):
         waiting = tr(
             "{file} has flagged pages as printed ({pages}), and nothing in it can be masked. "
@@ -121,15 +124,23 @@ def checklist_lines(memory: Memory) -> list[str]:
 
 
 def _size_line(loading: Loading, budgets: Budgets) -> str:
-    files, share = counted(len(loading.material.pieces), "file"), window_share(loading.tokens, budgets)
-    return f"{files}, about {compact(loading.tokens)} tokens: {share} of the window."
+    files, share = (
+        tr_count("{count:,} file", "{count:,} files", len(loading.material.pieces)),
+        window_share(loading.tokens, budgets),
+    )
+    return tr(
+        "{files}, about {tokens} tokens: {share} of the window.",
+        files=files,
+        tokens=compact(loading.tokens),
+        share=share,
+    )
 
 
 def _ask_which_to_keep(material: Material) -> Material:
     """Ask which files and pages to load, and return only those."""
     for number, piece in enumerate(material.pieces, 1):
         note(f"{number:>4}  {'~' + compact(piece.tokens):>7}  {piece.name}")
-    numbers = ask_numbers("Which files?", len(material.pieces), "all")
+    numbers = ask_numbers(tr("Which files?"), len(material.pieces), "all")
     pieces = [piece for number, piece in enumerate(material.pieces, 1) if number in numbers]
     return material._replace(
         pieces=[
@@ -141,4 +152,4 @@ def _ask_which_to_keep(material: Material) -> Material:
 
 def _ask_which_pages(piece: Piece) -> Collection[int]:
     default = as_ranges(piece.page_numbers) if piece.pages else "all"
-    return ask_numbers(f"Which pages of {piece.name}?", len(piece.converted.pages), default)
+    return ask_numbers(tr("Which pages of {name}?", name=piece.name), len(piece.converted.pages), default)

@@ -12,13 +12,14 @@ from lamina.core.layers.lessons.model import split_tag, without_correction_label
 from lamina.core.layers.lessons.reading import raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.summary import SummaryPart, summary_in
+from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.personal_text import why_personal
 from lamina.core.review.candidates.from_journals import dated, sighting
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.sessions.library import Library
 from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
-from lamina.core.text.words import counted, fingerprint, fold, plain
+from lamina.core.text.words import fingerprint, fold, plain
 
 _SESSIONS_READ = 60
 _AN_ERROR = regex(
@@ -63,11 +64,11 @@ def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
             summary[SummaryPart.ERRORS if corrects else part_for(text)].append(text)
     entries = len(entries_of_the_exercise(memory))
     sources = [
-        "its earlier summary" if earlier else "",
-        counted(entries, "journal entry", "journal entries") if entries else "",
-        counted(sessions, "session") if sessions else "",
+        tr("its earlier summary") if earlier else "",
+        tr_count("{count:,} journal entry", "{count:,} journal entries", entries) if entries else "",
+        tr_count("{count:,} session", "{count:,} sessions", sessions) if sessions else "",
     ]
-    return Drafted(summary, " and ".join(filter(None, sources)))
+    return Drafted(summary, tr(" and ").join(filter(None, sources)))
 
 
 def part_for(text: str) -> SummaryPart:

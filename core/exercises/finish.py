@@ -28,6 +28,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import inert, new_skill_file, skill_path, with_pointer
 from lamina.core.layers.skill_outline import Topic, language_of, with_date, with_lessons
 from lamina.core.layers.summary import Summary, SummaryPart, summary_path, summary_text
+from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.model import Candidate, Evidence
 from lamina.core.review.candidates.verdicts import record_verdict
@@ -114,14 +115,14 @@ def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision],
     stage_finish(staging := Staging(memory.workspace), memory, summary, decisions)
     if clear:
         stage_clear(staging, memory)
-    return checked_change_set(staging, memory, f"Finish {loaded_exercise(memory).title}")
+    return checked_change_set(staging, memory, tr("Finish {title}", title=loaded_exercise(memory).title))
 
 
 def stage_finish(staging: Staging, memory: Memory, summary: Summary, decisions: Sequence[Decision]) -> None:
     """Stage the exercise's summary, and the chosen lessons in the skill. Old topics make room if they must."""
     exercise, skill = loaded_exercise(memory), skill_path(memory)
     if not any(summary.values()):
-        raise UserError("The summary is empty.", hint="Write at least one line.")
+        raise UserError(tr("The summary is empty."), hint=tr("Write at least one line."))
     record = staged_record(staging)
     earlier = memory.find(record.summary)
     is_rewritten = earlier is not None and earlier in memory.open_documents(Layer.SKILL) and earlier.path != skill
@@ -172,7 +173,7 @@ def _stage_lesson(
     """Apply the user's choice for one lesson. Return True if the skill gains it."""
     if choice is LessonChoice.SKIP:
         for clash in clashes_to_supersede(proposal.clashes) if proposal.check == "contradiction" else ():
-            message = f"{clash.notice.message}, so that is only in the summary"
+            message = tr("{message}, so that is only in the summary", message=clash.notice.message)
             staging.warn("contradiction", clash.stored.document.path, message, clash.stored.line)
         return False
     evidence = (Evidence("", 1, proposal.text),)
@@ -182,7 +183,11 @@ def _stage_lesson(
         return False
     if choice is LessonChoice.MERGE:
         for clash in proposal.clashes[:1]:
-            message = f"{clash.notice.message}, so “{shorten(plain(mask(proposal.text)), 60)}” is not added"
+            message = tr(
+                "{message}, so “{text}” is not added",
+                message=clash.notice.message,
+                text=shorten(plain(mask(proposal.text)), 60),
+            )
             staging.warn(clash.relation.check, clash.stored.document.path, message, clash.stored.line)
         return False
     resolution = Resolution.SUPERSEDE if choice is LessonChoice.SUPERSEDE else Resolution.KEEP_BOTH

@@ -33,6 +33,7 @@ from lamina.core.layers.ignored_text import ignore_each_like_its_source, ignore_
 from lamina.core.layers.lessons.model import split_tag
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
+from lamina.core.messages import tr
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.safe_names import safe_names
@@ -96,9 +97,14 @@ def stage_load(staging: Staging, memory: Memory, loading: Loading, exercise: Exe
     ignore_if_sources_are(staging, [*sources, *targets], memory.root / EXERCISE_RECORD)
     tokens = loading._replace(material=material._replace(pieces=fresh)).tokens + (exercise.tokens if exercise else 0)
     budgets = memory.workspace.config.budgets
-    share = f"{window_share(tokens, budgets)} of the window"
+    share = tr("{share} of the window", share=window_share(tokens, budgets))
     if exercise_meter(tokens, budgets).level is Level.OVER:
-        message = f"will hold about {compact(tokens)} tokens: {share}, over {budgets.exercise_percent}%"
+        message = tr(
+            "will hold about {tokens} tokens: {share}, over {exercise_percent}%",
+            tokens=compact(tokens),
+            share=share,
+            exercise_percent=budgets.exercise_percent,
+        )
         staging.warn("budget", folder, message)
     record = staged_record(staging)
     if exercise is None:
@@ -111,14 +117,14 @@ def stage_load(staging: Staging, memory: Memory, loading: Loading, exercise: Exe
     elif targets:
         add_errands(memory, record, "upload", exercise.title, names)
         stage_record(staging, record)
-    title = f"Add to {exercise.title}" if exercise else f"Load {material.title}"
+    title = tr("Add to {title}", title=exercise.title) if exercise else tr("Load {title}", title=material.title)
     return Loaded(f"{title} ({share})", {*targets, *(folder / each.file for each in originals)})
 
 
 def plan_clear(memory: Memory) -> ChangeSet:
     """Plan to move the active exercise to the archive."""
     staging = Staging(memory.workspace)
-    return checked_change_set(staging, memory, f"Clear {stage_clear(staging, memory).title}")
+    return checked_change_set(staging, memory, tr("Clear {title}", title=stage_clear(staging, memory).title))
 
 
 def stage_clear(staging: Staging, memory: Memory) -> Exercise:
@@ -130,14 +136,15 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
     for document in (*exercise.documents, *(document for document, _ in exercise.originals)):
         if document.path.is_symlink():
             raise UserError(
-                f"{document.name} is a link, which Lamina does not move.", hint="Remove it or replace it with a copy."
+                tr("{name} is a link, which Lamina does not move.", name=document.name),
+                hint=tr("Remove it or replace it with a copy."),
             )
         staging.move(document.path, shelf_folder(memory, shelf) / exercise.name_of(document))
     if exercise.originals:
         keep_originals_out_of_git(staging, shelf_folder(memory, shelf))
     ignore_if_sources_are(staging, [document.path for document in exercise.documents], memory.root / EXERCISE_RECORD)
     if not record.summary:
-        message = "was never documented, so the skill has no summary of it; finishing the exercise writes one"
+        message = tr("was never documented, so the skill has no summary of it; finishing the exercise writes one")
         staging.warn("stale", exercise.folder, message)
     record.archived.append(_archive_record_for(staging, memory, exercise, record, shelf))
     _forget_the_active_exercise(record)
@@ -189,12 +196,22 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
     record = staged_record(staging)
     matching = [past for past in record.archived if name in (None, past.shelf) or slug(name or "") == slug(past.title)]
     if not matching:
-        raise UserError(f"The archive has no exercise{f' called {name!r}' if name else ''}.")
+        raise UserError(
+            tr("The archive has no exercise called {name!r}.", name=name)
+            if name
+            else tr("The archive has no exercise.")
+        )
     past, shelf = matching[-1], shelf_folder(memory, matching[-1].shelf)
     archived = (file.path for file in memory.files(Layer.ARCHIVE))
     files = [path for path in archived if path.is_relative_to(shelf) and not path.is_symlink()]
     if not files:
-        raise UserError(f"{memory.workspace.name_of(shelf)} is empty or gone, so {past.title} cannot be restored.")
+        raise UserError(
+            tr(
+                "{name} is empty or gone, so {title} cannot be restored.",
+                name=memory.workspace.name_of(shelf),
+                title=past.title,
+            )
+        )
     for path in files:
         staging.move(path, folder / path.relative_to(shelf))
     if past.originals:
@@ -208,14 +225,14 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
     record.sources, record.originals, record.uploaded = past.sources, past.originals, ()
     record.checklist = [errand for errand in record.checklist if errand.exercise != past.title]
     _stage_activation(staging, memory, record, folder, past.title, [folder / path.relative_to(shelf) for path in files])
-    return checked_change_set(staging, memory, f"Restore {past.title}")
+    return checked_change_set(staging, memory, tr("Restore {title}", title=past.title))
 
 
 def _require_no_active_exercise(memory: Memory) -> None:
     if exercise := active_exercise(memory):
         raise UserError(
-            f"“{exercise.title}” is still loaded, and one exercise is active at a time.",
-            hint="Clear it first, add to it, or queue this one.",
+            tr("“{title}” is still loaded, and one exercise is active at a time.", title=exercise.title),
+            hint=tr("Clear it first, add to it, or queue this one."),
         )
 
 

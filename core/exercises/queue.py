@@ -139,7 +139,7 @@ def _shifted(items: list[T], moved: T, by: int) -> list[T]:
 def _existing(sources: Sequence[Path]) -> list[Path]:
     paths = [Path(os.path.abspath(os.path.expanduser(source))) for source in sources]
     if missing := next((path for path in paths if not path.exists()), None):
-        raise UserError(f"{missing} does not exist.")
+        raise UserError(tr("{missing} does not exist.", missing=missing))
     return paths
 
 
@@ -154,5 +154,5 @@ def _editing(memory: Memory) -> Iterator[_Stored]:
 def _load(memory: Memory) -> _Stored:
     path = memory.workspace.data / _FILE
     if (stored := load_as(path, _Stored)) is None:
-        raise UserError(f"{path} is damaged.", hint="Delete it, and queue the exercises again.")
+        raise UserError(tr("{path} is damaged.", path=path), hint=tr("Delete it, and queue the exercises again."))
     return stored

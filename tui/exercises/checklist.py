@@ -70,8 +70,8 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
-            box.border_title = paint.title("In your claude.ai Project")
-            yield Line(paint.text("Lamina cannot reach it: do these by hand, and tick them."))
+            box.border_title = paint.title(tr("In your claude.ai Project"))
+            yield Line(paint.text(tr("Lamina cannot reach it: do these by hand, and tick them.")))
             yield from (self.rows, self._selected, self._warning, self.key_bar)
 
     def on_mount(self) -> None:
@@ -154,8 +154,8 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
     def _show(self, to_do: _ToDo) -> None:
         self._to_do, warnings = to_do, []
         self.ticked &= set(to_do.errands)
-        if kinds := ", ".join(dict.fromkeys(flag.kind for flag in to_do.personal_data)):
-            warnings.append(f"Check Privacy before you upload. Found: {kinds}.")
+        if kinds := ", ".join(dict.fromkeys(tr(flag.kind) for flag in to_do.personal_data)):
+            warnings.append(tr("Check Privacy before you upload. Found: {kinds}.", kinds=kinds))
         for originals, _ in to_do.undecided[:1]:
             warnings.append(
                 tr_count(

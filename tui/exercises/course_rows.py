@@ -8,7 +8,7 @@ from lamina.core.exercises.api import Course, Unit, Worked
 from lamina.core.messages import tr, tr_count
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted, plain
+from lamina.core.text.words import plain
 from lamina.tui.dialogs.list_screen import text_line
 from lamina.tui.exercises.units import MARKS, name_of, pages_of, state_of
 from lamina.tui.keys.exercises import EXERCISES
@@ -85,13 +85,28 @@ def _row(value: Unit | Worked) -> Row[Unit | Worked]:
 
 def _what_it_taught(worked: Worked) -> list[DiffLine]:
     exercise, growth, _ = worked
-    skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
-    period = f"{exercise.loaded[:10]} to {exercise.cleared[:10] or 'now'}"
-    lines = [text_line(f"{period}. RAG ~{compact(exercise.tokens)} tokens, skill {skill}.", "muted")]
+    skill = tr_count("{count:,} line", "{count:,} lines", exercise.skill_lines) + (
+        "" if growth is None else f" ({growth:+})"
+    )
+    loaded, cleared = exercise.loaded[:10], exercise.cleared[:10]
+    period = (
+        tr("{loaded} to {cleared}", loaded=loaded, cleared=cleared) if cleared else tr("{loaded} to now", loaded=loaded)
+    )
+    lines = [
+        text_line(
+            tr(
+                "{period}. RAG ~{tokens} tokens, skill {skill}.",
+                period=period,
+                tokens=compact(exercise.tokens),
+                skill=skill,
+            ),
+            "muted",
+        )
+    ]
     if not exercise.summary:
-        not_yet = f"It has no summary yet. {EXERCISES.key('finish')} writes one."
-        lines.append(text_line("It has no summary." if exercise.shelf else not_yet, "warning"))
+        not_yet = tr("It has no summary yet. {key} writes one.", key=EXERCISES.key("finish"))
+        lines.append(text_line(tr("It has no summary.") if exercise.shelf else not_yet, "warning"))
     if not exercise.added:
-        return [*lines, text_line("Nothing from it is in the skill.", "muted")]
+        return [*lines, text_line(tr("Nothing from it is in the skill."), "muted")]
     lessons = [text_line(plain(lesson), bullet=True) for lesson in exercise.added]
-    return [*lines, text_line("Added to the skill", "subheading"), *lessons]
+    return [*lines, text_line(tr("Added to the skill"), "subheading"), *lessons]

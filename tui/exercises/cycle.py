@@ -28,7 +28,7 @@ def finish_exercise(services: Services, memory: Memory, summary: Summary | None 
         screen = LessonsScreen(summary, {}) if summary else SummaryScreen()
         services.push_screen(screen, lambda applied: offer_checklist(services) if applied else None)
     else:
-        services.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
+        services.tell(tr("No exercise is loaded. {key} loads one.", key=HOME.key("load")))
 
 
 def clear_exercise(services: Services, memory: Memory) -> None:
@@ -39,16 +39,18 @@ def clear_exercise(services: Services, memory: Memory) -> None:
             services.propose(plan_clear, lambda: offer_next_exercise(services))
 
     if (exercise := active_exercise(memory)) is None:
-        services.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
+        services.tell(tr("No exercise is loaded. {key} loads one.", key=HOME.key("load")))
     elif exercise_record(memory).summary:
         finish_or_clear(False)
     else:
         options = [
-            Option("Finish it first", True, "its summary is drafted for you"),
-            Option("Clear it anyway", False, "its files stay searchable"),
+            Option(tr("Finish it first"), True, tr("its summary is drafted for you")),
+            Option(tr("Clear it anyway"), False, tr("its files stay searchable")),
         ]
-        intro = f"“{shorten(exercise.title, 60)}” was never documented, so the skill has no summary of it."
-        services.push_screen(Picker("Clear the exercise", options, intro=intro), finish_or_clear)
+        intro = tr(
+            "“{title}” was never documented, so the skill has no summary of it.", title=shorten(exercise.title, 60)
+        )
+        services.push_screen(Picker(tr("Clear the exercise"), options, intro=intro), finish_or_clear)
 
 
 def offer_next_exercise(services: Services) -> None:

@@ -8,9 +8,8 @@ from lamina.core.exercises.api import Finishing, LessonChoice, LessonProposal, p
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
 from lamina.core.layers.summary import Summary, heading
-from lamina.core.messages import current_language, tr
+from lamina.core.messages import current_language, to_translate, tr, tr_count
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -25,12 +24,18 @@ from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row
 
 _MARKS = {
-    LessonChoice.ADD: ("+ add      ", "success"),
-    LessonChoice.MERGE: ("= merge    ", "primary"),
-    LessonChoice.SUPERSEDE: ("↻ replace  ", "warning"),
-    LessonChoice.SKIP: ("○ skip     ", "muted"),
+    LessonChoice.ADD: (to_translate("+ add"), "success"),
+    LessonChoice.MERGE: (to_translate("= merge"), "primary"),
+    LessonChoice.SUPERSEDE: (to_translate("↻ replace"), "warning"),
+    LessonChoice.SKIP: (to_translate("○ skip"), "muted"),
 }
-_RELATIONS = {"duplicate": "Already said", "similar": "Similar", "contradiction": "It contradicts"}
+_RELATIONS = {
+    "duplicate": to_translate("Already said"),
+    "similar": to_translate("Similar"),
+    "contradiction": to_translate("It contradicts"),
+}
+_REMARKS = {"contradiction": (to_translate("conflict"), "error"), "similar": (to_translate("similar"), "warning")}
+_MARK_WIDTH = 11
 
 
 class LessonsScreen(ListScreen[LessonProposal]):
@@ -38,7 +43,7 @@ class LessonsScreen(ListScreen[LessonProposal]):
 
     def __init__(self, summary: Summary, decisions: dict[str, str]) -> None:
         """Set up the screen. `decisions` outlives it, so going back to the summary loses none."""
-        super().__init__("Finish the exercise", "2 of 2: what the skill gains")
+        super().__init__(tr("Finish the exercise"), tr("2 of 2: what the skill gains"))
         self._summary, self._decisions = summary, decisions
         self._proposals: list[LessonProposal] = []
         self._meter: Meter | None = None
@@ -88,15 +93,16 @@ class LessonsScreen(ListScreen[LessonProposal]):
         for clash in value.clashes[:4]:
             style = "error" if clash.check == "contradiction" else "subheading"
             label = paint.text(
-                (_RELATIONS[clash.check], style), (f"  {clash.stored.document.path.name}:{clash.stored.line}", "muted")
+                (tr(_RELATIONS[clash.check]), style),
+                (f"  {clash.stored.document.path.name}:{clash.stored.line}", "muted"),
             )
             lines += [DiffLine(label), *lesson_lines(clash.stored.text)]
         if related := [each.found.lesson for each in value.matches if not each.relation]:
-            lines.append(text_line("On this subject, the skill says", "subheading"))
+            lines.append(text_line(tr("On this subject, the skill says"), "subheading"))
         lines += [line for each in related for line in lesson_lines(each.text)]
         if not value.clashes and not related:
-            lines.append(text_line("The skill says nothing on this yet.", "muted"))
-        return f"For {value.section}", lines
+            lines.append(text_line(tr("The skill says nothing on this yet."), "muted"))
+        return tr("For {section}", section=value.section), lines
 
     def action_choose(self, name: str) -> None:
         """Add, merge, supersede or skip the selected lesson."""
@@ -106,7 +112,11 @@ class LessonsScreen(ListScreen[LessonProposal]):
             self._draw_lessons()
             self.rows.action_move(1)
         elif proposal:
-            self.services.tell(f"Nothing in the skill is close enough to {choice} it with.")
+            self.services.tell(
+                tr("Nothing in the skill is close enough to merge it with.")
+                if choice is LessonChoice.MERGE
+                else tr("Nothing in the skill is close enough to supersede it with.")
+            )
 
     def action_distil(self) -> None:
         self.app.push_screen(DistilScreen(None))
@@ -128,8 +138,9 @@ class LessonsScreen(ListScreen[LessonProposal]):
     def _mark_for(self, proposal: LessonProposal) -> tuple[str, str]:
         choice = self._current_choice(proposal)
         if choice is LessonChoice.MERGE and proposal.repeats:
-            return tr("= seen ×{times}", times=proposal.repeats.lesson.times + 1).ljust(11), "primary"
-        return _MARKS[choice]
+            return tr("= seen ×{times}", times=proposal.repeats.lesson.times + 1).ljust(_MARK_WIDTH), "primary"
+        mark, style = _MARKS[choice]
+        return tr(mark).ljust(_MARK_WIDTH), style
 
     def _draw_lessons(self) -> None:
         rows: list[Row[LessonProposal]] = []
@@ -137,13 +148,13 @@ class LessonsScreen(ListScreen[LessonProposal]):
             rows.append(Row(paint.text((heading(part, current_language()), "subheading"))))
             for each in members:
                 label = paint.text(self._mark_for(each), " ", inline(one_line(each.text[:300])))
-                remark = {"contradiction": ("conflict", "error"), "similar": ("similar", "warning")}.get(each.check, "")
-                rows.append(Row(label, each, paint.text(remark)))
-        self.show_rows(rows, counted(len(self._proposals), "lesson"))
+                remark, style = _REMARKS.get(each.check, ("", ""))
+                rows.append(Row(label, each, paint.text((tr(remark), style))))
+        self.show_rows(rows, tr_count("{count:,} lesson", "{count:,} lessons", len(self._proposals)))
         if self._meter:
             gained = sum(
                 each.text.count("\n") + 1 for each in self._proposals if self._current_choice(each) is LessonChoice.ADD
             )
             after = self._meter._replace(used=self._meter.used + gained)
             room = f"  {tr('Its oldest topics will move to references.')}" * (after.level is Level.OVER)
-            self.state.show(paint.text(("The skill after this: ", "muted"), paint.gauge(after), (room, "muted")))
+            self.state.show(paint.text((tr("The skill after this: "), "muted"), paint.gauge(after), (room, "muted")))

@@ -6,7 +6,7 @@ from lamina.core.exercises.api import Drafted, draft_summary, summary_request
 from lamina.core.layers.draft import items_as_lines, items_from_lines
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.summary import Summary, SummaryPart, heading
-from lamina.core.messages import tr
+from lamina.core.messages import current_language, to_translate, tr
 from lamina.core.text.words import shorten
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
@@ -19,9 +19,9 @@ from lamina.tui.widgets.fields import Writing
 from lamina.tui.widgets.line import Line
 
 _PROMPTS = {
-    SummaryPart.CONCEPTS: "What do you understand now? One item per line.",
-    SummaryPart.ERRORS: "What went wrong, and how do you spot it?",
-    SummaryPart.PATTERNS: "Which way of working helped?",
+    SummaryPart.CONCEPTS: to_translate("What do you understand now? One item per line."),
+    SummaryPart.ERRORS: to_translate("What went wrong, and how do you spot it?"),
+    SummaryPart.PATTERNS: to_translate("Which way of working helped?"),
 }
 
 
@@ -31,17 +31,17 @@ class SummaryScreen(Base[bool]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._fields = {part: Writing(placeholder=prompt, id=str(part)) for part, prompt in _PROMPTS.items()}
-        self._source = Line(paint.muted("Reading the exercise's journal entries and sessions…"))
+        self._fields = {part: Writing(placeholder=tr(prompt), id=str(part)) for part, prompt in _PROMPTS.items()}
+        self._source = Line(paint.muted(tr("Reading the exercise's journal entries and sessions…")))
         self._autosave = self.services.autosave("summary")
         self._identity: str | None = None
         self._offered: list[str] = []
         self._decisions: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Finish the exercise", "1 of 2: its summary"), self._source)
+        yield from (self.heading(tr("Finish the exercise"), tr("1 of 2: its summary")), self._source)
         for part, field in self._fields.items():
-            field.border_title = paint.title(heading(part, "en"))
+            field.border_title = paint.title(heading(part, current_language()))
             yield field
         yield self.key_bar
 
@@ -88,7 +88,7 @@ class SummaryScreen(Base[bool]):
         if self._identity and any(summary.values()):
             self.app.push_screen(LessonsScreen(summary, self._decisions), leave_if_applied)
         elif self._identity:
-            self.services.tell("The summary is empty. Write at least one line.")
+            self.services.tell(tr("The summary is empty. Write at least one line."))
 
     def _fill_fields(self, title: str, identity: str, drafted: Drafted, saved: Record) -> None:
         """Fill the fields from the draft. Earlier typing stays, and a line that was deleted does not come back."""
@@ -101,6 +101,8 @@ class SummaryScreen(Base[bool]):
         self._identity = identity
         self._offered = [*seen, *(item for items in drafted.summary.values() for item in items)]
         origin = (
-            f"Drafted from {drafted.source}." if drafted.source else "No journal entry or session speaks of it yet."
+            tr("Drafted from {source}.", source=drafted.source)
+            if drafted.source
+            else tr("No journal entry or session speaks of it yet.")
         )
         self._source.show(paint.text((f"{shorten(title, 40)}. ", "bold"), (origin, "muted")))

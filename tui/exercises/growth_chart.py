@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from lamina.core.layers.exercise import Shelved
+from lamina.core.messages import tr
 from lamina.core.text.charts import columns
 from lamina.core.text.tokens import compact
 from lamina.tui.widgets import paint
@@ -47,6 +48,8 @@ class GrowthChart(Line):
             )
             lines.append(paint.text((f"{compact(top) if row == 0 else '':>{_AXIS - 2}} │", "muted"), *pairs))
         marks = "".join(("▲" if each == self._selected else "─").center(2 * cell + len(gap), "─") for each in shown)
-        exercise_key, skill_key = ("█ RAG", "primary"), ("█ skill", "warning")
-        legend = paint.text(("Tokens, oldest first. Left ", "muted"), exercise_key, (", right ", "muted"), skill_key)
+        left, right = tr("Tokens, oldest first. Left"), tr("right")
+        legend = paint.text(
+            (f"{left} ", "muted"), ("█ RAG", "primary"), (f", {right} ", "muted"), ("█ skill", "warning")
+        )
         return [paint.clipped(legend, width), *lines, paint.muted(f"{0:>{_AXIS - 2}} └{marks}")]

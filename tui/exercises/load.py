@@ -42,7 +42,7 @@ class LoadScreen(FilePicker):
         self, *, may_queue: bool = False, finishing: Finishing | None = None, then: Callable[[], object] | None = None
     ) -> None:
         """Set up the screen. After a load it closes, and `then` follows in place of the checklist."""
-        super().__init__("Load an exercise", "the originals are never changed", WANTED)
+        super().__init__(tr("Load an exercise"), tr("the originals are never changed"), WANTED)
         self._title, self._may_queue, self._finishing, self._then = "", may_queue, finishing, then
         self._units: dict[Entry, Unit] = {}
 
@@ -74,9 +74,9 @@ class LoadScreen(FilePicker):
 
         def set_title(title: str) -> None:
             self._title = title
-            self.remark(f"Title: {title}" if title else "")
+            self.remark(tr("Title: {title}", title=title) if title else "")
 
-        self.app.push_screen(Prompt("The exercise's title", self._title, set_title, one_line=True))
+        self.app.push_screen(Prompt(tr("The exercise's title"), self._title, set_title, one_line=True))
 
     def chosen(self, sources: list[Path]) -> None:
         """Take the chosen files. Of a book, ask which chapter."""

@@ -58,7 +58,7 @@ class LoadingScreen(MaterialScreen):
 
     def __init__(self, pick: Pick, finishing: Finishing | None, *, add: bool) -> None:
         super().__init__(
-            tr("Load the next exercise") if finishing else "Load an exercise", pick.paths, self._plan_loading
+            tr("Load the next exercise") if finishing else tr("Load an exercise"), pick.paths, self._plan_loading
         )
         self._pick, self._finishing, self._add = pick, finishing, add
         self._already_loaded, self._with_originals = 0, True
@@ -105,8 +105,22 @@ class LoadingScreen(MaterialScreen):
         level = paint.LEVEL_WORDS.get(meter.level, ".")
         budget = paint.text(
             paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 10),
-            f" ~{compact(meter.used)} tokens: {window_share(meter.used, budgets)} of the window",
-            (f", over {budgets.exercise_percent}%. {self._how_to_pick_less}", "warning") if is_over else level,
+            " "
+            + tr(
+                "~{tokens} tokens: {share} of the window",
+                tokens=compact(meter.used),
+                share=window_share(meter.used, budgets),
+            ),
+            (
+                tr(
+                    ", over {exercise_percent}%. {how_to_pick_less}",
+                    exercise_percent=budgets.exercise_percent,
+                    how_to_pick_less=self._how_to_pick_less,
+                ),
+                "warning",
+            )
+            if is_over
+            else level,
         )
         return paint.text(budget, "\n", self._about_originals) if self._flagged_pages else budget
 
@@ -124,10 +138,13 @@ class LoadingScreen(MaterialScreen):
 
     @property
     def _how_to_pick_less(self) -> str:
-        ways = [f"{MATERIAL.key('tick')} unticks a file"] if len(self.ticked_pieces) > 1 else []
-        if any(piece.converted.is_paged for piece in self.ticked_pieces):
-            ways.append(f"{MATERIAL.key('pages')} picks pages")
-        return f"{', and '.join(ways)}." if ways else ""
+        tick, pages = MATERIAL.key("tick"), MATERIAL.key("pages")
+        has_pages = any(piece.converted.is_paged for piece in self.ticked_pieces)
+        if len(self.ticked_pieces) <= 1:
+            return tr("{pages} picks pages.", pages=pages) if has_pages else ""
+        if has_pages:
+            return tr("{tick} unticks a file, and {pages} picks pages.", tick=tick, pages=pages)
+        return tr("{tick} unticks a file.", tick=tick)
 
     def _plan_loading(self, memory: Memory, material: Material) -> ChangeSet:
         loading = Loading(self._pick.titled(material), self._add, self._pick.queued, self._with_originals)

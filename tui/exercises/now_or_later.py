@@ -54,12 +54,14 @@ def take_up(
         return
     title = shorten(exercise.title, 60) if exercise else ""
     options = [
-        Option(tr("Go on to it"), "finish", tr("first finish this one")) if exercise else Option("Load it now", "load"),
-        Option("Queue it", "queue", "as one later exercise"),
-        *([Option("Add it", "add", f"to “{title}”")] if exercise else []),
+        Option(tr("Go on to it"), "finish", tr("first finish this one"))
+        if exercise
+        else Option(tr("Load it now"), "load"),
+        Option(tr("Queue it"), "queue", tr("as one later exercise")),
+        *([Option(tr("Add it"), "add", tr("to “{title}”", title=title))] if exercise else []),
     ]
     if not pick.pages and not pick.queued:
         as_a_course = Option(tr("Add to the course"), "course", tr("each file or chapter in it is an exercise"))
         options.insert(0 if is_many else 2, as_a_course)
-    intro = f"“{title}” is still loaded, and one exercise is active at a time." if exercise else ""
-    services.push_screen(Picker("Now or later?", options, intro=intro), act_on)
+    intro = tr("“{title}” is still loaded, and one exercise is active at a time.", title=title) if exercise else ""
+    services.push_screen(Picker(tr("Now or later?"), options, intro=intro), act_on)

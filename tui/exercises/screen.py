@@ -115,7 +115,7 @@ class CourseScreen(ListScreen[Unit | Worked]):
         elif isinstance(value, Unit) and not (worked and worked.is_active):
             take_up(services, to_load(value).pick, lambda: offer_checklist(services), lambda: None)
         elif value:
-            services.tell("It has no summary to read.")
+            services.tell(tr("It has no summary to read."))
 
     def action_find(self) -> None:
         """Go to a unit that is found by typing."""
@@ -149,7 +149,7 @@ class CourseScreen(ListScreen[Unit | Worked]):
         if self._has_active_exercise:
             review_exercise(self.services)
         else:
-            self.services.tell(f"No exercise is loaded. {EXERCISES.key('load')} loads one.")
+            self.services.tell(tr("No exercise is loaded. {key} loads one.", key=EXERCISES.key("load")))
 
     def action_remove(self) -> None:
         """Clear the active exercise, or take the selection out of the queue or the course."""
@@ -160,7 +160,7 @@ class CourseScreen(ListScreen[Unit | Worked]):
             self.services.tell(tr("“{name}” is out of the course. Its files are untouched.", name=place.name))
         elif queued := place:
             self._change_then_reload(lambda memory: dequeue(memory, queued))
-            self.services.tell(f"“{queued.title}” is out of the queue. Its files are untouched.")
+            self.services.tell(tr("“{title}” is out of the queue. Its files are untouched.", title=queued.title))
 
     def action_restore(self) -> None:
         services = self.services
