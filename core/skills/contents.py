@@ -161,7 +161,7 @@ def _privacy_problem(memory: Memory, path: Path, content: bytes) -> str:
     """Return why a personal or restricted file cannot go into the skill's copies, or ""."""
     tag = (
         sensitivity_of(Markdown(decode_cached(content).text))
-        if _may_have_sensitivity_tag(content)
+        if path.suffix.lower() in MARKDOWN_SUFFIXES or _may_have_sensitivity_tag(content)
         else Sensitivity.INTERNAL
     )
     is_personal = patterns.layer_of(fold(memory.workspace.name_of(path.resolve()))) is Layer.PERSONAL

@@ -1,6 +1,7 @@
 import pytest
 
 from lamina.core.exercises.load_clear import plan_clear
+from lamina.core.layers.memory import Memory
 from tests.support import KEY, Folder, tagged
 
 
@@ -32,6 +33,16 @@ def test_what_cannot_be_loaded_is_named_and_the_rest_still_loads(project, course
 
     assert sorted(warning["path"].rpartition("/")[2] for warning in warnings) == ["diary.md", "slides.pdf"]
     assert project.names("rag/**/*") == ["rag/brief.md", "rag/notes.md", "rag/src/flatten.py.md"]
+
+
+def test_the_project_is_not_searched_again_for_each_warning(project, course, monkeypatch):
+    for number in range(30):
+        course.write(f"task{number}.md", f"Write to potter{number}@kilnworks.es\n")
+    readings, read = [], Memory.__init__
+    monkeypatch.setattr(Memory, "__init__", lambda *given: readings.append(read(*given)))
+    result = project.run("exercise", "load", course.root, "--yes")
+    assert result.stderr.count("has personal data") == 30
+    assert len(readings) < 15
 
 
 def test_a_credential_is_masked_in_the_copy_and_named(project, course):

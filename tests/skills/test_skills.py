@@ -140,6 +140,7 @@ class TestSync:
         ):
             project.write(name)
         project.write("referencias/pay.md", tagged("PRIVATE", "Salaries"))
+        project.write("referencias/sueldos.md", "---\nsensibilidad: privado\n---\n# Sueldos\n")
         project.write("scripts/run.sh").chmod(0o755)
         (project.root / "referencias" / "link.md").symlink_to("/etc/passwd")
 
