@@ -18,6 +18,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.sentences import sentences
 from lamina.core.workspace.evidence import is_named_for_lessons
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.patterns import is_of_a_memory_bank
 
 _LONGEST = 2_000
 _QUOTED = regex(r"`[^`]*`|\]\([^()]*\)|(?<!\S)[^\s/]*+/\S*")
@@ -69,11 +70,15 @@ class Claim(NamedTuple):
 
 
 def tells_of_today(memory: Memory, document: Document) -> bool:
-    """True unless a file is a record of its time: lessons, a log, a dated note, or one that another tool keeps."""
+    """True unless a file is a record of its time: lessons, a log, a dated or bare note, or another tool's."""
     if not document.is_current or document.sensitivity.is_restricted or memory.is_only_read(document):
         return False
     if document.layer in (Layer.RULES, Layer.SKILL):
         return True
+    # No session is sent a memory bank's pages or a note without a header, and nothing says that they are kept up.
+    is_bare = document.layer is Layer.NOTES and not document.page.meta and document.path.name.lower() != "memory.md"
+    if is_bare or (document.layer is not Layer.STATUS and is_of_a_memory_bank(document.name)):
+        return False
     is_a_record = document.layer is Layer.LEARNINGS or is_named_for_lessons(document.name) or find_date(document.name)
     return not (is_a_record or _NOT_TODAY.search(document.name) or log_sections(document.page))
 

@@ -25,6 +25,7 @@ from lamina.core.text.markdown import BULLET
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fingerprint, keywords
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.patterns import is_of_a_memory_bank
 
 # Only these are sent at every start. Of two that say the same, the one that more sessions read is kept.
 _KEPT_FIRST = (Layer.RULES, Layer.FACTS, Layer.LEARNINGS)
@@ -111,17 +112,19 @@ def _has_a_scope(document: Document) -> bool:
 
 
 def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
-    """Yield findings for repeats among texts that are read together. A lesson may repeat its own promotion."""
+    """Yield findings for repeats among texts that every session gets. A lesson may repeat its own promotion."""
     promoted, loaded = reviewed(memory).accepted, always_loaded(memory)
     alike: dict[tuple[str, ...], list[Statement]] = defaultdict(list)
     for each in said:
-        is_read_apart = each.document.path.name.lower() == "agents.md" and each.document not in loaded
+        # Of a memory bank's files and other tools', a session is only told the names.
+        is_listed = is_of_a_memory_bank(each.document.name) or memory.is_only_read(each.document)
+        is_sent = each.document in loaded or not (is_listed or each.document.layer is Layer.RULES)
         is_promoted = each.lesson and each.lesson.key in promoted
-        if _stands_alone(each) and not (is_read_apart or is_promoted):
+        if is_sent and _stands_alone(each) and not is_promoted:
             alike[essence(each.lesson.rule if each.lesson else each.meaning)].append(each)
 
-    def keeping_order(each: Statement) -> tuple[bool, int, bool]:
-        return _has_a_scope(each.document), _KEPT_FIRST.index(each.document.layer), each.document not in loaded
+    def keeping_order(each: Statement) -> tuple[bool, int]:
+        return _has_a_scope(each.document), _KEPT_FIRST.index(each.document.layer)
 
     by_files: dict[tuple[Document, Document], list[tuple[Statement, Statement]]] = defaultdict(list)
     for group in (group for group in alike.values() if len(group) > 1):

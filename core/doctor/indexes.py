@@ -1,4 +1,4 @@
-"""Reports indexes that disagree with their folder."""
+"""Reports indexes that disagree with their folder, where a program finds its files by them."""
 
 import json
 from collections import defaultdict
@@ -44,12 +44,17 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield from _audit_learnings_index(memory, folder, _files_an_index_should_list(by_folder.get(folder, [])))
     kept = current_indexes(memory)
     for path, (text, _) in kept.items():
-        if (listing := memory.at(path)) and not listing.file.outside:
+        if (listing := memory.at(path)) and not listing.file.outside and _must_be_complete(listing):
             yield from _audit_notes_index(memory, listing, text)
     for documents in by_folder.values():
-        for index in (each for each in documents if each.path.name in MARKDOWN_INDEXES):
+        for index in (each for each in documents if each.path.name == "MEMORY.md"):
             if index.path not in kept:
                 yield from _audit_markdown_index(memory, index, _files_an_index_should_list(documents))
+
+
+def _must_be_complete(index: Document) -> bool:
+    """True for Lamina's own index and for Claude's. Any other lists what its owner chooses."""
+    return is_own_index(index) or index.path.name.lower() == "memory.md"
 
 
 def _files_an_index_should_list(documents: Sequence[Document]) -> list[Document]:
@@ -146,7 +151,7 @@ def _audit_notes_index(memory: Memory, index: Document, current: str) -> Iterato
 
 
 def _audit_markdown_index(memory: Memory, index: Document, documents: list[Document]) -> Iterator[Finding]:
-    """Yield a finding if a hand-written index lacks files. A README counts only if it lists most of its folder."""
+    """Yield a finding if a MEMORY.md that lists files lacks some."""
     text = unquote(index.page.text)
     unlisted = [
         doc
@@ -164,11 +169,7 @@ def _audit_markdown_index(memory: Memory, index: Document, documents: list[Docum
     ]
     hidden = exposed(memory.workspace, [doc.path for doc in unlisted], index.path)
     unlisted = [doc for doc in unlisted if doc.path not in hidden]
-    is_an_index = (
-        listed * 2 > len(documents)
-        if index.path.stem == "README"
-        else listed > 0 or (index.path.stem == "MEMORY" and index.file.outside)
-    )
+    is_an_index = listed > 0 or index.file.outside
     if not unlisted or not is_an_index or index.path.parent == memory.root:
         return
     entries = [link.line for link in links_in(index.page) if "/" not in link.name.removeprefix("./")]

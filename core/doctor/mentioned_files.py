@@ -34,10 +34,10 @@ _PLACEHOLDER = regex(
 _BUILT = regex(
     r"(?:^|/)(?:dist|build|out|target|bin|obj|node_modules|\.?venv|coverage|tmp|logs?|__pycache__|\.git|\.next)(?:/|$)"
 )
-# A sentence may name a file as something to make, or that is only sometimes there.
+# A sentence may name a file as something to make or to check for, or that is only sometimes there.
 _TO_BE_MADE = regex(
     r"(?i)\b(?:creat|generat|writ|sav|output|produc|export|append|record|(?:add|copy|if|unless)\b|crea|cria|genera|erstell)"
-    r"|创建|生成|新建|作成|생성"
+    r"|^\W*(?:check|look for|comprueba|revisa|v[eé]rifi\w+|prüfe)\b|创建|生成|新建|作成|생성"
 )
 _DATA = regex(r"\.(?:jsonl?|csv|tsv|txt|log|pid|lock|db|sqlite3?|pkl|parquet|ya?ml|toml|ini|xml|html|png|pdf|zip)$")
 _STARTED_WHEN_NEEDED = regex(r"(?i)/(?:todo|lessons)\.md$|^(?:\.|docs?/).*/$")

@@ -42,6 +42,11 @@ class TestAgreement:
         mend(project, "duplicate")
         assert project.read("facts/conventions.md") == "- facts/conventions.md\n"
 
+    def test_a_repeat_costs_nothing_in_files_that_are_only_listed(self, project):
+        for name in ("CLAUDE.md", "memory-bank/techContext.md", "memory-bank/systemPatterns.md"):
+            project.write(name, SIEVING)
+        assert places(project, "duplicate") == []
+
     def test_a_line_or_two_that_files_share_is_not_worth_a_finding(self, project):
         for name in ("CLAUDE.md", "facts/conventions.md"):
             project.write(name, "- Run the migrations before the tests\n- Sieve each glaze twice\n")

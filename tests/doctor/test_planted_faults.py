@@ -101,3 +101,24 @@ def test_only_an_ignored_file_is_excused_whatever_the_line_ends_of_the_gitignore
     kiln.write(".gitignore", line_end.join(["src/made/", "*.ts", "!src/*.ts", "", "*.log", ""]).encode())
     kiln.write("CLAUDE.md", RULES.replace("src/schedule.ts", "src/ramps.ts") + "\n- The [stubs](src/made) are typed\n")
     assert found(kiln) == [("ghost", "CLAUDE.md", 8)]
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"), [("", []), ("---\ntype: project\n---\n", [("ghost", "memory/door.md", 6)])]
+)
+def test_a_note_is_held_to_today_only_if_it_has_a_header(kiln, header, expected):
+    kiln.write("memory/door.md", f"{header}# The door\n\nThe latch is in `src/latch.ts`.\n")
+    assert found(kiln) == expected
+
+
+def test_an_order_to_check_a_file_does_not_claim_that_it_exists(kiln):
+    kiln.write("CLAUDE.md", f"{RULES}\n- Check `docs/bookings.md` before a firing\n")
+    assert found(kiln) == []
+
+
+@pytest.mark.parametrize(("index", "is_found"), [("MEMORY.md", True), ("INDEX.md", False), ("README.md", False)])
+def test_only_an_index_that_claude_depends_on_must_be_complete(kiln, index, is_found):
+    kiln.write(f"memory/{index}", "# Notes\n\n- [Clay](clay.md)\n- [Ash](ash.md)\n")
+    for name in ("clay", "ash", "slip"):
+        kiln.write(f"memory/{name}.md", f"# {name}\n\nIt is kept dry.\n")
+    assert [each[:2] for each in found(kiln)] == [("link", f"memory/{index}")] * is_found
