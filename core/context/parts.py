@@ -23,7 +23,7 @@ from lamina.core.layers.lessons.reading import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import title_repeats_the_text
 from lamina.core.layers.notes.index import current_indexes
-from lamina.core.layers.notes.places import is_a_page, is_an_index, notes
+from lamina.core.layers.notes.places import is_a_page, is_an_index, is_own_index, notes
 from lamina.core.layers.rules import project_md_document
 from lamina.core.layers.status.current import status_in_use
 from lamina.core.layers.superseded import without_superseded
@@ -163,7 +163,10 @@ def _index_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         if not for_code:
             yield from chunks
         elif memory.at(path):
-            yield from _entries_and_a_little_prose(chunks)
+            # One that its owner keeps goes as it is: an added entry would seem to be the owner's word.
+            is_the_owners = not is_own_index(document) and path.name.lower() != "memory.md"
+            written = [each for each in chunks if each.text.partition("\n")[0] in document.page.text]
+            yield from _entries_and_a_little_prose(written if is_the_owners else chunks)
         else:
             # One that nobody keeps has no order, so the start of a long one says little. Nor do a note's first words.
             rank = DETAIL if len(chunks) <= 2 * _FEW_NOTES else LISTED_ONLY

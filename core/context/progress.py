@@ -107,6 +107,7 @@ def _of_other_files(memory: Memory, status: Status, has_steps: bool, for_code: b
     files = dict.fromkeys(filter(None, [companion, *status_documents(memory), *(likely if for_code else ())]))
     for file in (each for each in files if each is not status.document and each.layer is not Layer.JOURNAL):
         is_spare = for_code and quoted >= _OTHER_FILES
+        is_spare |= has_steps and _is_an_earlier_hand_off(memory, status, file)
         if is_spare or not _is_live(memory, status, file, file is companion or not (has_steps or quoted)):
             yield Chunk(file, file.page.text, rank=LISTED_ONLY, need=Need.PAST)
             continue
@@ -117,6 +118,12 @@ def _of_other_files(memory: Memory, status: Status, has_steps: bool, for_code: b
         chunks = resuming.steps_of_another(chunks, briefly=has_steps or bool(quoted)) if for_code else chunks
         quoted += any(each.rank < LISTED_ONLY for each in chunks)
         yield from (each._replace(above=_under(f"### From {file.name}", each.above)) for each in chunks)
+
+
+def _is_an_earlier_hand_off(memory: Memory, status: Status, other: Document) -> bool:
+    """True if both files are hand-offs and the status is the later, so that its steps replace the other's."""
+    is_older = any(each.name == other.name and each.day < status.day for each in memory.discovery.statuses)
+    return is_older and is_a_hand_off(other.name) and is_a_hand_off(status.document.name)
 
 
 def _is_live(memory: Memory, status: Status, other: Document, anywhere: bool) -> bool:

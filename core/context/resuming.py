@@ -4,7 +4,7 @@ What is not needed keeps its place, and is ranked as only listed.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from math import inf
 from typing import NamedTuple
 
@@ -37,13 +37,15 @@ class Rooms(NamedTuple):
     steps: float = inf
     """No further item of a list of steps is begun after so many tokens."""
     problems: float = inf
+    lists: int | None = None
+    """So many lists of steps are begun."""
 
 
 REVIEWED = Rooms(Room(inf, inf), Room(inf, inf, 220))
 HAND_OFF = Rooms(Room(220, 120), Room(330, 600), steps=400)
 CURRENT = Rooms(Room(220), Room(330, 80, 220), steps=400)
 OVERTAKEN = Rooms(Room(60), Room(120), steps=60, problems=60)
-LONG_OVERTAKEN = Rooms(Room(), Room(60), steps=30, problems=0)
+LONG_OVERTAKEN = Rooms(Room(), Room(60), steps=30, problems=0, lists=1)
 NEWS = Rooms(Room(120, 80, 0, 80), Room(160, 80, 200, 160))
 ONLY_OPEN_WORK = Rooms(Room(), Room())
 
@@ -57,6 +59,7 @@ _BEFORE_A_LABEL = regex(r"(?:[.;。；] ++|\n *+)(?=\**[^\W\d_][^\n:：.;]{1,30}
 _THE_CURRENT_PHASE = regex(r"[^:\n]{2,40}:[ *]*(\w+) (\d\d?)\b")
 _MARKS_AND_REMARK = regex(r"^(?:[-*+]|\d+[.)]) (?:\[ \] )?| \([^()\n]*\)$")
 _END_OF_A_CLAUSE = regex(r"[.;。] | [—–-] ")
+_A_COMMIT = regex(r"\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,40}\b")
 _A_PHASE = regex(r"\w+ \d+")
 _DRAWN = frozenset("↓↑▼│├└┌─")
 _OF_THE_SESSION = """date., updated., author., model., instance., agent., session., trigger., fecha., actualizacion.,
@@ -124,7 +127,7 @@ def _within_the_rooms(work: Sequence[Chunk], rooms: Rooms) -> list[Chunk]:
     """Return the start of each list of steps, since any of them may be the live one, and the first problems."""
     steps, problems = ([each for each in work if (each.need == Need.NEXT) is wanted] for wanted in (True, False))
     sent = set(_first_within(problems, rooms.problems if steps else 2 * rooms.problems))
-    for _, of_a_list in groupby(steps, key=_announcing_headings):
+    for _, of_a_list in islice(groupby(steps, key=_announcing_headings), rooms.lists):
         spent = 0
         for step in of_a_list:
             if spent < rooms.steps:
@@ -134,14 +137,19 @@ def _within_the_rooms(work: Sequence[Chunk], rooms: Rooms) -> list[Chunk]:
 
 
 def _repeats(sent: Sequence[Chunk]) -> set[Chunk]:
-    """Return the items that an earlier section has too, but for a remark in brackets at their end."""
+    """Return the items that an earlier section has too: the same words, the same commit, or a wish already planned."""
     first: dict[str, tuple[str, ...]] = {}
-    said = ((each, _MARKS_AND_REMARK.sub("", each.text)) for each in sent)
-    return {
-        chunk
-        for chunk, text in said
-        if count_words(text) > 2 and first.setdefault(text.casefold(), chunk.headings) != chunk.headings
-    }
+    repeats = set()
+    for at, chunk in enumerate(sent):
+        text = _MARKS_AND_REMARK.sub("", chunk.text).casefold().rstrip(".")
+        commits = _A_COMMIT.findall(text) if chunk.need == Need.STATE and count_words(text) <= _FEW_WORDS else []
+        said = [*commits, *[text] * (count_words(text) > 2)]
+        is_a_wish = count_words(text) > 1 and any(map(is_put_off, chunk.headings))
+        earlier = (each.text.casefold() for each in sent[:at] if each.headings != chunk.headings)
+        sections = {first.setdefault(each, chunk.headings) for each in said}
+        if sections - {chunk.headings} or (is_a_wish and any(text in each for each in earlier)):
+            repeats.add(chunk)
+    return repeats
 
 
 def _with_a_step_in_passing(chunks: list[Chunk]) -> list[Chunk]:

@@ -26,14 +26,14 @@ def log_entries(sections: Sequence[Section], on_top: bool) -> list[Section]:
 
 
 def has_newest_on_top(titles: Sequence[str], otherwise: bool) -> bool:
-    """Tell a log's direction from its dates, or else its times of day, or else a number that counts its entries."""
+    """Tell a log's direction from its dates, or else its times of day, or else a number that counts most entries."""
     if len(set(days := list(filter(None, map(find_date, titles))))) > 1 and days[0] != days[-1]:
         return days[0] > days[-1]
     if len(set(times := [time for time in map(_hour_in_title, titles) if time is not None])) > 1:
         return times[0] > times[-1]
     numbers = [list(map(int, _NUMBER.findall(title))) for title in titles]
-    steps = {_first_difference(above, below) for above, below in pairwise(numbers)}
-    return steps == {-1} if steps in ({1}, {-1}) else otherwise
+    steps = [_first_difference(above, below) for above, below in pairwise(numbers)]
+    return next((step < 0 for step in (1, -1) if 2 * steps.count(step) > len(steps)), otherwise)
 
 
 def _first_difference(above: list[int], below: list[int]) -> int:

@@ -19,6 +19,8 @@ _LAST_RESORT = 1.5
 _KEPT_UP = 3
 """So many commits show that a file is kept up."""
 _CLEAR_LEAD = 1.0
+_LEAD_OVER_A_FRESH_ONE = 0.25
+"""As a share of the first file's weight."""
 _DAYS_APART = 7
 _POINTED_AT: dict[int, float] = {Pointer.MENTION: 1.0, Pointer.READ_FIRST: 1.4, Pointer.KEEP_UP: 2.5}
 _OF_WORK = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE)
@@ -93,13 +95,15 @@ def companion_of(considered: Sequence[Considered]) -> Considered | None:
 
 
 def is_in_doubt(considered: tuple[Considered, ...]) -> bool:
-    """True if the second candidate is nearly as likely as the first, or the first is only just plausible."""
-    plausible = [each for each in considered if each.is_plausible]
-    if len(plausible) > 1 and plausible[0].weight - plausible[1].weight < _CLEAR_LEAD:
-        return True
-    return (
-        bool(plausible) and plausible[0].weight < PLAUSIBLE + _CLEAR_LEAD and status_name_weight(plausible[0].name) < 2
-    )
+    """True if the second candidate is nearly as likely as the first, or the first is only just plausible, or not."""
+    if not (plausible := [each for each in considered if each.is_plausible]):
+        return any(each.has_steps and each.weight >= _LAST_RESORT for each in considered)
+    first, *others = plausible
+    for second in others[:1]:
+        is_as_fresh = second.has_steps and second.day >= first.day
+        if first.weight - second.weight < max(_CLEAR_LEAD, is_as_fresh * _LEAD_OVER_A_FRESH_ONE * first.weight):
+            return True
+    return first.weight < PLAUSIBLE + _CLEAR_LEAD and status_name_weight(first.name) < 2
 
 
 def _weighed(

@@ -247,3 +247,42 @@ def test_beside_a_status_a_log_of_faults_is_only_pointed_at(project):
     assert "dust" in start(project)
     project.write("STATUS.md", f"# Kiln\n\n{NEXT}")
     assert has(start(project), "dust", ".claude/bugs.md: 1 lesson") == [False, True]
+
+
+def test_a_days_sessions_are_ordered_by_the_number_that_counts_most_of_them(project):
+    titles = ["firing 9", "firing 8", "firing 7", "firing 6", "the new shelves"]
+    log = "".join(f"## 2026-03-01: {each}\n\n### Next\n\n- Clean up after {each}\n\n" for each in titles)
+    project.write("HANDOFF.md", f"# Kiln\n\n{log}")
+    assert has(start(project), "after firing 9", "after the new shelves") == [True, False]
+
+
+def test_a_commit_or_a_wish_that_two_sections_have_is_sent_once(project):
+    steps = "## Next\n\n- Fit a second probe to the lid\n\n## Nice to have\n\n- [ ] Second probe.\n- [ ] A timer\n\n"
+    state = "## State\n\n- Last commit: `3fa91c2`\n\n## Git status\n\n- `3fa91c2` is pushed\n"
+    project.write("STATUS.md", f"# Kiln\n\n{steps}{state}")
+    text = start(project).lower()
+    assert [text.count(each) for each in ("second probe", "a timer", "3fa91c2")] == [1, 1, 1]
+
+
+def test_an_earlier_hand_off_is_only_listed(project, now):
+    for name, step in (("HANDOVER.md", "Buy the bricks"), ("HANDOFF.md", "Order cones")):
+        project.write(name, f"# Hand-off\n\n## Next steps\n\n- {step}\n")
+        project.git("init", "--quiet")
+        commit(project, step)
+        now.passes(days=1)
+    assert has(start(project), "Order cones", "Buy the bricks", "HANDOVER.md") == [True, False, True]
+
+
+@pytest.mark.parametrize(("code", "fences"), [("", 0), ("ramp: 80\n", 2)])
+def test_neither_an_empty_group_nor_open_code_is_sent_as_a_lesson(project, code, fences):
+    lesson = f"### The relay sticks on a fast ramp\n\n- **Cause:** heat\n- **Fix:** set this:\n```yaml\n{code}"
+    project.write("LESSONS.md", f"# Lessons\n\n## Glazes\n\n_Noch leer, kommt später._\n\n## Wiring\n\n{lesson}")
+    text = start(project)
+    assert (has(text, "relay sticks", "Glazes"), text.count("```")) == ([True, False], fences)
+
+
+def test_an_index_that_its_owner_keeps_gets_no_entries(project):
+    project.write(".claude/memory/INDEX.md", "# Index\n\n- [Clay](clay.md)\n")
+    for name, title in (("clay", "Clay"), ("spring", "The latest news")):
+        project.write(f".claude/memory/{name}.md", f"# {title}\n\n{'The wheel turns. ' * 60}\n")
+    assert has(start(project), "[Clay](clay.md)", "The latest news") == [True, False]

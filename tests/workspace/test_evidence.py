@@ -204,6 +204,14 @@ async def test_a_doubt_opens_the_screen_once_and_one_key_corrects_it(project):
 
 
 @in_the_app
+async def test_a_file_that_is_only_just_implausible_is_asked_about(project):
+    project.write("CLAUDE.md", "# Kiln\n\nRead `docs/BRIEF.md` first.\n")
+    project.write("docs/BRIEF.md", "# Kiln\n\n## Current state\n\nDry.\n\n## Walls\n\n" + "- [ ] Lay a course\n" * 4)
+    async with opened(project, NARROW) as person:
+        assert (person.at, "Is one of these the status?" in person.screen) == ("FoundScreen", True)
+
+
+@in_the_app
 async def test_without_a_doubt_one_line_says_what_was_found_and_any_file_can_be_corrected(project):
     project.write("HANDOVER.md", LIVE)
     project.write("LESSONS.md", "- Vent it\n")

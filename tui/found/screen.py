@@ -7,6 +7,7 @@ from lamina.core import clock
 from lamina.core.layers.choices import Found, lesson_counts, opening_of, plan_choice, what_was_found
 from lamina.core.layers.lessons.reading import LAYERS_WITH_LESSONS
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import status_in_use
 from lamina.core.messages import tr
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
@@ -80,15 +81,14 @@ class FoundScreen(ListScreen[Found]):
         return self.services.workspace.root / found.name if found and not found.name.endswith("/") else None
 
     def _load(self) -> None:
-        def read() -> tuple[list[Found], dict[str, list[str]], bool]:
+        def read() -> tuple[list[Found], dict[str, list[str]], str]:
             found = what_was_found(memory := services.current_memory())
-            is_unsure = is_in_doubt(memory.discovery.statuses) and not memory.workspace.configured(Layer.STATUS)
-            return found, {each.name: opening_of(memory, each.name) for each in found}, is_unsure
+            return found, {each.name: opening_of(memory, each.name) for each in found}, _question(memory)
 
         services = self.services
         in_background(self, read, lambda loaded: self._show(*loaded), replacing="found")
 
-    def _show(self, found: list[Found], openings: dict[str, list[str]], is_unsure: bool) -> None:
+    def _show(self, found: list[Found], openings: dict[str, list[str]], question: str) -> None:
         self._openings = openings
         rows: list[Row[Found]] = []
         for above, each in zip([None, *found], found, strict=False):
@@ -105,13 +105,20 @@ class FoundScreen(ListScreen[Found]):
                 )
             age = paint.muted(days_ago(each.day, clock.today()) if each.day else "")
             rows.append(Row(paint.text(" ", (one_line(each.name), "" if each.layer else "muted")), each, age))
-        question = tr(
-            "Is this the status? If not, select the right file and press {key}.", key=FOUND.key("use_as_status")
-        )
-        self.state.show(paint.text((question, "warning")) if is_unsure else None)
+        self.state.show(paint.text((question, "warning")) if question else None)
         self.show_rows(
             rows or [hint(tr("No memory file was found. {} picks one."), FOUND.key("add_file"))], tr("Files")
         )
+
+
+def _question(memory: Memory) -> str:
+    """Return what to ask about the status, or nothing if it is beyond doubt."""
+    if not is_in_doubt(memory.discovery.statuses) or memory.workspace.configured(Layer.STATUS):
+        return ""
+    key = FOUND.key("use_as_status")
+    if status_in_use(memory):
+        return tr("Is this the status? If not, select the right file and press {key}.", key=key)
+    return tr("Is one of these the status? Select it and press {key}.", key=key)
 
 
 class AddFileScreen(FilePicker):

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
-from lamina.core.text.markdown import Markdown
+from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fingerprint, plain, shorten
 from lamina.core.workspace.layer import Layer
@@ -18,6 +18,7 @@ _CORRECTION_LABEL = regex(
     r"(?i)^\W*(?:(?:the )?user correct(?:ed(?: me)?|ion)|correction|corrected|correcci[oó]n"
     r"|el usuario (?:me )?corrigi[oó])\**[:\]][\s*]*(?=\w|`)"
 )
+_LANGUAGE = regex(r"(?<=[`~])[^`~]+$")
 _CLOSED = ("applied", "promoted", "accepted", "adopted", "resolved", "rejected", "done", "aplicado", "aplicada")
 _TITLE_CHARACTERS = 120
 
@@ -70,7 +71,12 @@ class Lesson(NamedTuple):
         lines = [bold.get(index, line) for index, line in enumerate(page.lines)]
         if self.shape in (LessonShape.HEADING, LessonShape.FILE) and len(lines) > 1:
             lines[0] = f"**{lines[0].replace('**', '')}**"
-        return "\n".join(line for index, line in enumerate(lines) if line.strip() or page.is_fenced(index))
+        fences = [index for index, kind in enumerate(page.kinds) if kind is Kind.FENCE]
+        kept = [line for index, line in enumerate(lines) if line.strip() or page.is_fenced(index)]
+        if len(fences) % 2:  # code that is left open would take in whatever follows the item
+            opening = lines[fences[-1]]
+            kept = kept[:-1] if fences[-1] == len(lines) - 1 else [*kept, _LANGUAGE.sub("", opening)]
+        return "\n".join(kept)
 
     @property
     def is_raw(self) -> bool:

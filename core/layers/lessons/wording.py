@@ -37,6 +37,7 @@ _OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
 _PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
 _BOLD_LABEL = regex(r"(?m)^\*\*[^*\n]{1,40}\*\*")
 _FORM_CAPTION = "format., formato., template., plantilla., vorlage., формат., шаблон., 格式, 模板, 形式, 형식"
+_A_SHORT_REMARK = regex(r"([*_])[^*_`\n]{1,60}\1")  # "_Nothing so far._" in any language
 _NO_LESSONS_YET = regex(r"(?i)\W*(?:no|add) .{0,30}(?:yet|here).{0,30}\W*")
 
 
@@ -129,8 +130,10 @@ def is_filler(item: Block) -> bool:
     """True for a placeholder, or a closing line such as "Last updated"."""
     is_a_footer = item.form is not Form.ITEM and bool(re.match(r"(?i)\W*(?:last updated|updated)\b", item.text))
     is_a_gap = item.form is Form.PARAGRAPH and bool(re.fullmatch(r"[*_]?\[[^\]]*\][*_]?|[*_]\([^)]*\)[*_]", item.text))
+    is_a_remark = item.form is Form.PARAGRAPH and bool(_A_SHORT_REMARK.fullmatch(item.text))
     return (
         is_a_footer
+        or is_a_remark
         or is_a_gap
         or is_a_placeholder(item.text)
         or bool(_NO_LESSONS_YET.fullmatch(item.text[:100]))
