@@ -2,6 +2,7 @@
 
 from lamina.core.projects.allow_ignored import plan_allow
 from lamina.core.projects.attach import attach, project_named
+from lamina.core.projects.course_folder import has_course_material
 from lamina.core.projects.listing import Project, attachable, known_projects
 from lamina.core.projects.open import (
     open_project,

@@ -27,7 +27,8 @@ def open_project(folder: Path, homes: Homes | None = None) -> Workspace:
 def opens_on_the_board(workspace: Workspace) -> bool:
     """True in a folder that is no project, once the board has one to show.
 
-    A project has `.git`, `.lamina` or Markdown of its own. The home folder, and one that holds projects, need a mark.
+    A project has `.git`, `.lamina` or Markdown of its own, or is a folder of course material.
+    The home folder, and one that holds projects, need a mark.
     """
     root = workspace.root
     is_home = root == Path.home().resolve()
@@ -40,6 +41,10 @@ def opens_on_the_board(workspace: Workspace) -> bool:
         return False
     if is_home or any(each.root.is_relative_to(root) for each in others):
         return True
+    from lamina.core.projects.course_folder import has_course_material, is_a_catch_all
+
+    if has_course_material(root) and not is_a_catch_all(root):
+        return False
     from lamina.core.workspace.discovery import discover
 
     return not any(root.glob("*.md")) and all(file.outside for file in discover(workspace).files)

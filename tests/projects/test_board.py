@@ -125,6 +125,23 @@ def test_the_board_opens_only_outside_a_project_and_only_when_it_has_one(tmp_pat
     assert [opens_on_the_board(each.workspace) for each in (studio, Folder(studio.root / "src"), plain)] == [False] * 3
 
 
+@pytest.mark.parametrize(
+    ("name", "is_board"),
+    [
+        ("algebra/unit-1.pdf", False),
+        ("algebra/week-1/Sheet.DOCX", False),
+        ("algebra/photo.png", True),
+        ("Downloads/invoice.pdf", True),
+        ("Desktop/algebra/unit-1.pdf", True),
+        ("./invoice.pdf", True),
+    ],
+)
+def test_course_material_opens_on_set_up_unless_it_lies_in_a_catch_all(home, known, name, is_board):
+    known("studio", next_step("Centre the clay"))
+    Folder(home).write(name)
+    assert opens_on_the_board(Folder(home / name.partition("/")[0]).workspace) is is_board
+
+
 @pytest.mark.parametrize("size", [NARROW, WIDE])
 @in_the_app
 async def test_started_outside_enter_opens_the_last_project_and_the_folder_is_not_listed_later(known, size):

@@ -1,6 +1,5 @@
 """The home screen's commands that ask one question, or none."""
 
-from itertools import chain, islice
 from typing import Protocol
 
 from lamina.core.changes.changeset import ChangeSet
@@ -11,6 +10,7 @@ from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
 from lamina.core.messages import current_language, tr
+from lamina.core.projects.api import has_course_material
 from lamina.core.sessions.library import Library
 from lamina.core.setup.api import plan_init
 from lamina.core.wrapup.api import has_a_past, plan_rebuild
@@ -27,8 +27,6 @@ from lamina.tui.wrapup.rebuild import rebuild_with_a_model
 
 _RECOVER = ("recover", "")
 _BY_A_MODEL = (False, False)
-_COURSE_MATERIAL = (".pdf", ".docx")
-_FILES_GLANCED_AT = 200
 
 
 class Home(Protocol):
@@ -94,8 +92,7 @@ def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
     language = "es" if (current_language() if memory.is_empty else memory.language) == "es" else "en"
     if not memory.is_empty:
         return memory.workspace.config.preset, language
-    nearby = islice(chain(memory.root.glob("*"), memory.root.glob("*/*")), _FILES_GLANCED_AT)
-    return "tutor" if any(path.suffix.lower() in _COURSE_MATERIAL for path in nearby) else "project", language
+    return "tutor" if has_course_material(memory.root) else "project", language
 
 
 def rebuild(home: Home, memory: Memory) -> None:
