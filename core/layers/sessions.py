@@ -123,13 +123,20 @@ def has_entry(memory: Memory, summary: "Summary") -> bool:
     return False
 
 
-def is_wrapped_up(memory: Memory, session: str, ended: datetime) -> bool:
-    """True if an entry surely tells of a session to its end: it names the session, or was written by hand then."""
+def is_wrapped_up(memory: Memory, session: str, ended: datetime, branch: str = "") -> bool:
+    """True if an entry surely tells of a session to its end: it names the session, or was written by hand then.
+
+    A rebuilt entry is no wrap-up, so it counts only once a wrap-up of the session's `branch` has followed it.
+    """
+    journal = entries(memory)
+    wrap_ups = (at for at, each in enumerate(journal) if not (each.is_rebuilt or each.is_aside) and each.closes(branch))
+    last_wrap_up = max(wrap_ups, default=-1)
     return any(
         short_id(session) in entry.stamp.sessions and entry.stamp.time >= ended - _LAST_REPLY
         if entry.stamp
         else entry.written is not None and abs(entry.written - ended) <= _AFTERTHOUGHTS
-        for entry in entries(memory)
+        for at, entry in enumerate(journal)
+        if at < last_wrap_up or not entry.is_rebuilt
     )
 
 

@@ -61,7 +61,10 @@ def _was_wrapped_alone(memory: Memory, session: str, ended: str) -> bool:
 def _is_in_the_journal(stopped: Stopped, recent: Memory, memory: Memory) -> bool:
     ended = _time_of(stopped)
     oldest = next(iter(entries(recent)), None) if recent.discovery.files != memory.discovery.files else None
-    return is_wrapped_up(recent, stopped.session, ended) or bool(oldest and oldest.date and ended.date() < oldest.date)
+    if oldest and oldest.date and ended.date() < oldest.date:
+        has_moved_on = not all(entry.is_rebuilt for entry in entries(recent))
+        return has_moved_on or is_wrapped_up(memory, stopped.session, ended, stopped.branch)
+    return is_wrapped_up(recent, stopped.session, ended, stopped.branch)
 
 
 def _section(memory: Memory, stopped: Stopped, checkout: Path | None, room: int) -> str:

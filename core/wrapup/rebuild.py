@@ -17,7 +17,7 @@ from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.ignored_text import ignore_if_sources_are, warn_if_exposed
-from lamina.core.layers.journal.entries import Stamp, entries, short_id
+from lamina.core.layers.journal.entries import RECONSTRUCTED, Stamp, entries, short_id
 from lamina.core.layers.journal.naming import numbers_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import current_status, log_sections
@@ -45,10 +45,6 @@ _CommitsByDay = dict[date, list[git.Commit]]
 _COMMITS_READ = 20_000
 _ENTRIES_FOR_A_STATUS = 10
 _ENTRIES_FOR_OPEN_ITEMS = 3
-_RECONSTRUCTED = {
-    "en": "> Reconstructed from git history and session transcripts.",
-    "es": "> Reconstruido a partir del historial de git y de las sesiones.",
-}
 
 
 class PastDay(NamedTuple):
@@ -95,7 +91,7 @@ def plan_rebuild(
 
 def stage_entries(staging: Staging, memory: Memory, days: Sequence[PastDay], progress: Progress | None = None) -> None:
     numbers = numbers_for(memory, [day.stamp.time.date() for day in days])
-    notice = {"": _RECONSTRUCTED.get(memory.language, _RECONSTRUCTED["en"])}
+    notice = {"": RECONSTRUCTED.get(memory.language, RECONSTRUCTED["en"])}
     for done, (day, number) in enumerate(zip(days, numbers, strict=True), 1):
         draft = replace(day.draft, other=day.draft.other | notice)
         write_entry(staging, memory, draft, day.stamp, number, with_state=True)

@@ -50,6 +50,26 @@ def test_the_last_words_the_failing_command_and_the_uncommitted_files_open_every
     assert kiln.state() == before
 
 
+@pytest.mark.parametrize("days_of_commits", [0, 1, pytest.param(17, marks=pytest.mark.slow)])
+def test_a_rebuild_leaves_it_told_until_a_wrap_up_follows(project, now, days_of_commits):
+    project.commit("Begin")
+    broken_off(project)
+    for day in range(days_of_commits):
+        now.passes(days=1)
+        project.write(f"src/shelf_{day}.py")
+        project.commit(f"Fit shelf {day}")
+    now.passes(hours=2)
+    for part in ("journal", "status"):
+        project.run(part, "rebuild", "--yes")
+    assert (f"> {LAST_WORDS}" if days_of_commits < 14 else "was not wrapped up") in start(project)
+
+    now.passes(days=1)
+    project.write("src/door.py")
+    project.commit("Fit the door")
+    project.run("wrap", "--yes")
+    assert "Where the last session stopped" not in start(project)
+
+
 @pytest.mark.parametrize(
     ("then", "is_told"),
     [

@@ -22,6 +22,10 @@ from lamina.core.text.words import plain
 from lamina.core.workspace.layer import Layer
 
 ALONE = "alone"
+RECONSTRUCTED = {
+    "en": "> Reconstructed from git history and session transcripts.",
+    "es": "> Reconstruido a partir del historial de git y de las sesiones.",
+}
 _STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))?(?: for ([\w,-]+))?(?: (alone|on \S+))? -->")
 
 
@@ -78,6 +82,11 @@ class JournalEntry:
     def is_aside(self) -> bool:
         """True for a note that was added in the middle of a session, and tells of no work."""
         return self.stamp is not None and not self.stamp.sessions and not self.items[Topic.SHIPPED]
+
+    @cached_property
+    def is_rebuilt(self) -> bool:
+        """True if it was made afterwards from git and sessions, and not by a wrap-up."""
+        return any(line.strip() in RECONSTRUCTED.values() for line in self.document.page.lines[self.start : self.stop])
 
     def closes(self, branch: str, session: str = "") -> bool:
         """True if this entry stands for the earlier work on a branch, or in one session on it."""
