@@ -53,7 +53,7 @@ def exported_projects(sources: Sequence[Path]) -> list[ExportedProject]:
     found = {
         (key := _text(each.get("uuid")) or str(position)): ExportedProject(
             key,
-            one_line(_text(each.get("name"))) or key,
+            one_line(_text(each.get("name"))) or one_line(key) or str(position),
             _text(each.get("prompt_template")),
             [(_text(doc.get("filename")), _text(doc.get("content"))) for doc in _objects(each.get("docs"))],
             _text(memories.get(key)),

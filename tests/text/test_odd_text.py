@@ -5,6 +5,7 @@ import yaml
 
 from fuzz.targets import TARGETS
 from lamina.core.drafting.answer import read_answer
+from lamina.core.sessions.claude_ai_projects import exported_projects
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.text.frontmatter import header_lines
@@ -98,3 +99,9 @@ def test_a_value_of_several_paragraphs_is_replaced_whole():
     text = "---\ndescription: |\n  One\n\n  Two\n\nname: kiln\n---\n"
 
     assert set_key(text, "description", "New") == "---\ndescription: New\n\nname: kiln\n---\n"
+
+
+def test_an_exported_project_with_no_name_is_named_on_one_line(project):
+    export = project.write("projects.json", '[{"uuid": "a\\nb", "docs": []}]')
+
+    assert [each.name for each in exported_projects([export])] == ["a b"]
