@@ -68,7 +68,6 @@ SECTIONS = {
         "mcp": "Serve the memory over MCP.",
     },
 }
-_FOR_CLAUDE = SECTIONS["What Claude runs"]
 COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}
 
 
@@ -80,7 +79,7 @@ class _Commands(CliGroup):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] in _FOR_CLAUDE:
+        if args[0] in SECTIONS["What Claude runs"]:
             choose_language(for_a_program=True)
         return super().resolve_command(ctx, args)
 

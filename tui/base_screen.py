@@ -160,7 +160,7 @@ class Base(Screen[T]):
         if selection and selection.text:
             self.services.copy(selection.text)
         else:
-            self.services.tell("There is nothing here to copy.")
+            self.services.tell(tr("There is nothing here to copy."))
 
     def action_follow(self) -> None:
         """Offer the links of the document on screen."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from lamina.core.messages import tr
+
 _HEIGHTS = "▁▂▃▄▅▆"  # taller ones would run into the row above
 
 
@@ -14,8 +16,8 @@ def sparkline(values: Sequence[float], width: int, top: float = 0) -> str:
 def change(before: float, now: float) -> str:
     """Describe the change between two numbers: a percentage, "same" or "new"."""
     if not before:
-        return "new" if now else ""
-    return f"{now / before - 1:+.0%}".replace("-", "−") if abs(now / before - 1) >= 0.005 else "same"
+        return tr("new") if now else ""
+    return f"{now / before - 1:+.0%}".replace("-", "−") if abs(now / before - 1) >= 0.005 else tr("same")
 
 
 def columns(values: Sequence[float], top: float, height: int) -> list[str]:
