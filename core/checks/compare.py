@@ -15,7 +15,9 @@ _SIMILAR_ABOVE = 0.6
 _LONGEST = 400
 _NOT = "\0not"
 _TOKEN = regex(
-    r"(?P<code>`[^`]+`)|(?P<number>(?<![A-Za-z0-9_.#/-])v?\d+(?:[.,:-]\d+)*(?![\d_/]))"
+    r"(?P<code>`[^`]+`)"
+    r"|\b10\.\d{4,9}/[\w./()-]*\w|(?i:\b(?:is[bs]n(?:-1[03])?|arxiv|pmid|orcid):? ?\d[\w.-]*\w)"  # names, not amounts
+    r"|(?P<number>(?<![A-Za-z0-9_.#/-])v?\d+(?:[.,:-]\d+)*(?![\d_/]))"
     rf"|(?P<negation>(?i:\b(?:never|not|nunca|no)\b|(?<=\w)n['’]t\b)|不要|禁止)|[{CJK}]|[^\W_{CJK}](?:(?!n['’]t)[^\W_{CJK}])*[+#]*"
     r"|[<>=+/%&|^]|!(?==)|(?<=\s)[-*](?=\s?\d)"
 )

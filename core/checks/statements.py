@@ -92,7 +92,8 @@ def statements_of(memory: Memory, file: MemoryFile) -> tuple[Statement, ...]:
     if file.layer is Layer.SKILL and (file.path.name.lower() != "skill.md" or file.outside):
         return ()
     document = memory.read(file)
-    is_checked = document.is_current and not document.describes_its_folder and not memory.is_only_read(document)
+    is_in_use = document.is_current and not document.is_put_away
+    is_checked = is_in_use and not document.describes_its_folder and not memory.is_only_read(document)
     return statements_in(document) if is_checked else ()
 
 

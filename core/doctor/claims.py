@@ -80,7 +80,7 @@ def tells_of_today(memory: Memory, document: Document) -> bool:
     if is_bare or (document.layer is not Layer.STATUS and is_of_a_memory_bank(document.name)):
         return False
     is_a_record = document.layer is Layer.LEARNINGS or is_named_for_lessons(document.name) or find_date(document.name)
-    return not (is_a_record or _NOT_TODAY.search(document.name) or log_sections(document.page))
+    return not (is_a_record or document.is_put_away or _NOT_TODAY.search(document.name) or log_sections(document.page))
 
 
 @once

@@ -31,6 +31,7 @@ from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.splice import added_lines, splice
 from lamina.core.text.words import shorten
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.patterns import is_in_an_archive_folder
 
 _INDEXED = (Layer.LEARNINGS, Layer.NOTES, Layer.FACTS, Layer.PERSONAL)
 
@@ -134,7 +135,7 @@ def _audit_notes_index(memory: Memory, index: Document, current: str) -> Iterato
     had, has = ({link.name: link.line for link in links_in(page)} for page in (index.page, Markdown(current)))
     lacking, changed = [name for name in has if name not in had], added_lines(index.page.text, current)
     if not is_own_index(index):  # one that is kept by hand may name its notes without linking to them
-        lacking = [name for name in lacking if name not in index.page.text]
+        lacking = [name for name in lacking if name not in index.page.text and not is_in_an_archive_folder(name)]
         changed = changed if lacking else []
     dropped = (name for name in had if name not in has and is_own_index(index))
     gone = [name for name in dropped if not link_targets_of(memory).at(name, index.file)]

@@ -124,7 +124,7 @@ def _has_its_place(memory: Memory, mention: Mention) -> bool:
 
 
 def _mentions(memory: Memory) -> Iterator[Mention]:
-    documents = [doc for layer in _CHECKED for doc in memory.own_documents(layer)]
+    documents = [doc for layer in _CHECKED for doc in memory.own_documents(layer) if not doc.is_put_away]
     for document in (*documents, *filter(None, [current_status(memory)])):
         if not document.is_current or document.sensitivity.is_restricted or is_own_index(document):
             continue

@@ -40,7 +40,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
     own = [d for d in memory.documents() if not d.file.outside or d.file.private or d.layer is Layer.PERSONAL]
     by_problem: dict[tuple[Layer, str], list[Finding]] = defaultdict(list)
     for document in own:
-        for notice in _notice_findings(document) if document.layer not in (Layer.ARCHIVE, Layer.EXERCISE) else ():
+        is_kept_as_it_is = document.layer in (Layer.ARCHIVE, Layer.EXERCISE) or document.is_put_away
+        for notice in () if is_kept_as_it_is else _notice_findings(document):
             finding = notice._replace(fixes=_quoting_fix(document, notice))
             if notice.check == "frontmatter":
                 problem = notice.subject.partition("(")[0]  # without the parser's own words

@@ -30,7 +30,7 @@ from lamina.core.wrapup.rebuild import missing_days, stage_entries
 from lamina.core.wrapup.status import status_update
 
 # A status is behind after this many days, with this much work in them.
-_BEHIND_COMMITS = ((7, 20), (28, 5), (56, 1))
+_BEHIND_COMMITS = ((7, 20), (28, 5), (56, 3))
 _BEHIND_ENTRIES = ((7, 3), (28, 1))
 _A_PLAIN_NAME = 2.9
 """The weight of a name such as STATUS.md, which a reader who sees it trusts."""

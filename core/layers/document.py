@@ -21,7 +21,7 @@ from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
 from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.layer import Layer, MemoryFile
-from lamina.core.workspace.patterns import ORIGINALS_SUFFIX, owner_of
+from lamina.core.workspace.patterns import ORIGINALS_SUFFIX, is_in_an_archive_folder, owner_of
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 _DATE_KEYS = ("date", "updated", "last_updated", "modified", "created", "observed_at")
@@ -80,6 +80,12 @@ class Document:
     def is_current(self) -> bool:
         """False if its header marks it as superseded or otherwise past."""
         return not has_a_past_status(self.page)
+
+    @property
+    def is_put_away(self) -> bool:
+        """True in a folder such as `_archive/`. Not for rules and skills, which a client loads wherever they are."""
+        is_a_record = self.layer not in (Layer.RULES, Layer.SKILL) and not self.file.outside
+        return is_a_record and is_in_an_archive_folder(self.name)
 
     @property
     def describes_its_folder(self) -> bool:

@@ -80,6 +80,8 @@ _SAID_TO_BE_PUBLIC = regex(
 _INSIDE_A_URL_OR_DATA = regex(r"[\\%@#]$|:\\?/\\?/\S*$|[&?]\w+=$|[\w+/]{40}\s+$")
 _PADDING = regex(r"={1,2}[A-Za-z\d]{0,16}")
 _SIGN_IN_A_WORD = regex(r"[!#$&@^](?<=[^\W_].)")
+_MATHS = regex(r"(?:\d-)?[A-Za-z]_(?:[a-z]{1,8}|\d{1,2})\^(?:[a-z]{1,10}|\d)(?:_[a-z]{1,8})?")
+"""A one-letter symbol with a subscript and a superscript, as in `R_12^outer`."""
 _WORD_BEFORE = regex(r"""(?:^|[\s"'`(*:«“])([\w!#$%&@^-]{1,40})$""")
 _WORD_AFTER = regex(r"""[\w!#$%&@^-]{0,40}+(?=[.,;?]?(?:[\s"'`)*»”]|$))""")
 
@@ -143,5 +145,6 @@ def _strong_passwords(text: str) -> Iterator[tuple[int, int]]:
         word = head[1] + tail[0]
         is_reference = re.fullmatch(r"[\w-]+(?:[#@]v?\d+|#L\d[\dL-]*|![A-Z]+\d+|@[\w-]+)", word)
         has_both_cases = word not in (word.lower(), word.upper())
-        if len(word) >= 10 and has_both_cases and not is_reference and shape_of(word) >= ValueShape.ODD:
+        is_notation = is_reference or _MATHS.fullmatch(word)
+        if len(word) >= 10 and has_both_cases and not is_notation and shape_of(word) >= ValueShape.ODD:
             yield at - len(head[1]), tail.end()

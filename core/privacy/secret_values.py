@@ -148,7 +148,8 @@ def _is_a_random_run(run: str) -> bool:
 
 
 def _is_a_path_link_or_call(value: str) -> bool:
-    return bool(re.search(r"^[~.]*/[a-z.]+/|^[\w.-]+/[a-z_-]{3,}/|\.[a-z]{2,5}(?::\d+)?$|\]\(|^[\w.]+\(", value))
+    pattern = r"^[~.]*/[a-z.]+/|^[\w.-]+/[a-z_-]{3,}/|\.(?:[a-z]{2,5}|mp[34]|m4[av])(?::\d+)?$|\]\(|^[\w.]+\("
+    return bool(re.search(pattern, value))
 
 
 def _strip_trailing_punctuation(value: str, marks: str) -> str:

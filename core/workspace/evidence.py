@@ -69,6 +69,9 @@ _KEEP_UP = """end., session, resum, update, updating, current, status, state., p
     actualiz, atualiz, aktualis, estado., mettre a jour, сесси, обнов, 更新, 会话, 进度, セッション, 세션, 갱신"""
 _LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
 _LABEL_OF_A_LINE = regex(r"(?m)^[ \t>*_-]*+([^:：|*\n]{2,24}+)\**+[:：]")
+_OPENS_WITH_A_TEMPLATE = regex(
+    r"(?i)\s*+.{0,200}\b(?:this|following|est[ea]|siguiente) (?:formato?|template|plantilla)\b.{0,60}\n\s*+(?:```|~~~)"
+)
 _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _LISTED_FILE = regex(r"\s*[-*+] [^\[\n]{0,24}\[[^\]]+\]\([^()]+\.md\)")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
@@ -288,8 +291,10 @@ def _tells_of_work(page: Markdown, start: int, stop: int) -> bool:
     lines = page.lines[start:stop]
     titles = [each.title for each in page.sections_in(start, stop)] + [m[1] for m in map(_LABEL.match, lines) if m]
     has_a_mark = any(_OPEN_BOX.match(line) or "✅" in line or find_date(line[:300]) for line in lines)
+    is_a_template = _OPENS_WITH_A_TEMPLATE.match("\n".join(lines[1:8]))
+    has_items = len(list(page.items(start, stop))) > 1
     return SECTION_MARK in lines or (
-        len(list(page.items(start, stop))) > 1 and (has_a_mark or Hint.NEXT in map(hint_of, titles))
+        has_items and not is_a_template and (has_a_mark or Hint.NEXT in map(hint_of, titles))
     )
 
 

@@ -160,3 +160,8 @@ def may_be_a_graph(name: str) -> bool:
 def is_memory_folder(name: str) -> bool:
     """True for a folder that may hold memory, and so is walked even when git ignores it."""
     return name in ("docs", "doc", "tasks") or bool(_MEMORY_FOLDER.fullmatch(name))
+
+
+def is_in_an_archive_folder(name: str) -> bool:
+    """True if a path passes through a folder such as `archive/` or `_archived/`."""
+    return any(folder.lower().strip("._") in ("archive", "archives", "archived") for folder in name.split("/")[:-1])

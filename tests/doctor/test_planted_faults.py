@@ -91,7 +91,8 @@ def test_a_broken_header(kiln):
 
 def test_an_old_status_whose_file_time_is_new(kiln, now):
     now.passes(days=60)
-    kiln.commit("The vent")
+    for part in ("vent", "flue", "damper"):
+        kiln.commit(f"The {part}", f"src/{part}.py")
     os.utime(kiln.root / "STATUS.md", (now.moment.timestamp(),) * 2)
     assert found(kiln) == [("stale", "STATUS.md", 1)]
 

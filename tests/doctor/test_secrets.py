@@ -92,3 +92,15 @@ def test_a_file_with_several_credentials_is_one_finding_that_masks_them_all(proj
     assert [finding["line"], *(each["line"] for each in finding["related"])] == [1, 2, 3]
     mend(project, "secret")
     assert KEY[:-1] not in project.read("CLAUDE.md")
+
+
+@pytest.mark.parametrize(("folder", "checks"), [("_archive", {"secret"}), ("firings", {"secret", "link", "ghost"})])
+def test_in_an_archive_folder_only_a_leak_is_reported(project, folder, checks):
+    project.commit("Start", "src/door.py")
+    project.git("rm", "--quiet", "src/door.py")
+    project.git("commit", "-qm", "Drop the door")
+    home = ".claude/agent-memory/potter"
+    project.write(f"{home}/MEMORY.md", "- [Cones](cones.md)\n")
+    project.write(f"{home}/cones.md", "# Cones\n")
+    project.write(f"{home}/{folder}/door.md", f"{DESCRIBED}The latch is in `src/door.py`.\n\nThe key is {KEY}\n")
+    assert {each["check"] for each in findings(project)} == checks

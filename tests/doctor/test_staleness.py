@@ -9,6 +9,11 @@ from tests.support import captured
 from tests.transcripts import Talk
 
 
+def work(project):
+    for part in ("door", "lid", "vent"):
+        project.commit(f"The {part}", f"src/{part}.py")
+
+
 class TestStaleness:
     @pytest.mark.parametrize(
         ("day", "severities"), [("2026-02-01", ["warning"]), ("2026-02-20", []), ("2026-03-01", [])]
@@ -29,7 +34,7 @@ class TestStaleness:
     def test_an_undated_status_is_dated_by_git(self, project, now):
         project.commit("Status", "STATUS.md")
         now.passes(days=60)
-        project.commit("The door")
+        work(project)
         assert "a commit from 2026-05-03" in findings(project, "stale")[0]["message"]
 
     def test_a_session_with_no_entry_once_it_is_over(self, project, now):
@@ -41,7 +46,7 @@ class TestStaleness:
 
     @pytest.mark.parametrize(
         ("days", "commits", "is_stale"),
-        [(3, 20, False), (10, 12, False), (10, 20, True), (30, 2, False), (30, 5, True)],
+        [(3, 20, False), (10, 12, False), (10, 20, True), (30, 2, False), (30, 5, True), (90, 2, False)],
     )
     def test_a_week_counts_only_with_much_work_in_it(self, project, now, days, commits, is_stale):
         project.commit("Status", "STATUS.md")
@@ -56,7 +61,7 @@ class TestStaleness:
         project.git("add", ".")
         project.git("commit", "-qm", "Plan")
         now.passes(days=60)
-        project.commit("The door", "src/door.py")
+        work(project)
         assert "dates from 2026-03-04" in findings(project, "stale")[0]["message"]
 
     @pytest.mark.parametrize(
@@ -76,7 +81,7 @@ class TestStaleness:
             project.git("add", ".")
             project.git("commit", "-qm", "Plan")
         now.passes(days=60)
-        project.commit("The door", "src/door.py")
+        work(project)
         assert places(project, "stale") == [(name, 1)] * is_stale
 
     def test_a_glossary_does_not_age(self, project, now):
@@ -85,7 +90,7 @@ class TestStaleness:
         project.git("add", ".")
         project.git("commit", "-qm", "Words", "--allow-empty")
         now.passes(days=60)
-        project.commit("The door", "src/door.py")
+        work(project)
         assert findings(project, "stale") == []
 
     def test_a_files_own_time_is_never_its_age(self, project, now):
@@ -96,19 +101,21 @@ class TestStaleness:
     def test_a_status_that_is_being_edited_is_not_stale(self, project, now):
         project.commit("Status", "STATUS.md")
         now.passes(days=60)
-        project.commit("The door")
+        work(project)
         project.write("STATUS.md", "# Status\n\n- The door is done\n")
         assert findings(project, "stale") == []
 
-    def test_a_status_in_the_rules_is_as_old_as_its_own_lines(self, project, now):
-        status = "## Current status\n\n- [ ] Hang the door\n- [ ] Wire the relay\n"
+    @pytest.mark.parametrize("template", ["", "Report in this format:\n\n```\n1. [ ] A step\n```\n\n"])
+    def test_a_status_in_the_rules_is_as_old_as_its_own_lines_unless_it_is_a_template(self, project, now, template):
+        status = f"## Current status\n\n{template}- [ ] Hang the door\n- [ ] Wire the relay\n"
         for rule in ("Use tabs", "Use spaces"):
             project.commit(rule)
             project.write("CLAUDE.md", f"## Style\n\n- {rule}\n\n{status}")
             project.git("add", ".")
             project.git("commit", "-qm", rule)
             now.passes(days=60)
-        assert places(project, "stale") == [("CLAUDE.md", 5)]
+        work(project)
+        assert places(project, "stale") == ([] if template else [("CLAUDE.md", 5)])
 
     def test_an_old_lesson_and_an_entry_edited_later_are_no_findings(self, project, now):
         project.write(".claude/learnings/care.md", captured("Care", ("2025-01-01", "Oil the hinge")))

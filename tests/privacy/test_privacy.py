@@ -136,11 +136,17 @@ def test_a_key_is_masked_by_its_shape(before, secret):
         "password: z.string().min(8),",
         "The password is unavailable.",
         "--- PASS: TestE2E_Rewind (0.00s)",
+        "| Door | PASSED | `kiln_to_v2x_cam_00007.mp4` |",
+        "So `R_12^outer = Q_in^2_walls`, and the gain is 1/(1-Q_in^top)",
         f"Fixed the token refresh in commit {HEX[:40]}",
     ],
 )
 def test_what_only_stands_near_such_a_name_is_left_alone(text):
     assert mask(text) == text
+
+
+def test_a_named_password_is_masked_even_if_it_looks_like_maths():
+    assert mask("The password is R_12^outer") == "The password is [masked]"
 
 
 def test_masking_a_private_key_keeps_the_line_numbers():

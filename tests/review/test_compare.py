@@ -53,6 +53,8 @@ def test_a_contradiction_is_found_either_way_round(stored, new, why):
         ("The shop runs on Spring Boot 3.2", "The shop runs on Spring 6.1"),
         ("The app uses Vue 3", "The app uses Vue Router 4"),
         ("Lesson 1.1", "Lesson 1.2"),
+        ("DOI 10.5555/1234-5678(99)10001-2.", "DOI 10.5555/1234-5678(99)10044-7."),
+        ("Read the glaze paper, arXiv 2401.00011", "Read the glaze paper, arXiv 2402.00345"),
         ("Relay failure on 2026-01-10 at 15:30", "Relay failure on 2026-01-10 at 16:15"),
         ("故障15：窑门关不紧", "故障19：窑门关不紧"),
         ("Lesson from worker 3", "Lesson from worker 4"),

@@ -102,7 +102,7 @@ def _meets_version_bound(own: Version, operator: str, bound: Version, or_newer: 
     if operator.startswith("<"):
         return own < edge or (own == edge and (operator == "<=" or any(bound[size:])))
     if operator.startswith((">", "!")):
-        return operator == "!=" or own >= edge
+        return operator == "!=" or or_newer or own >= edge
     all_but_last = max(1, len(bound) - 1)
     fixed = min(size, {"^": 1 + (bound[0] == 0), "~": 2, "~=": all_but_last, "~>": all_but_last}.get(operator, size))
     return own[:fixed] == edge[:fixed] or (or_newer and own <= edge)
