@@ -1,5 +1,6 @@
 """What every screen has: its commands, a key bar, and the keys that act on the selection."""
 
+from functools import cached_property
 from collections.abc import Iterator
 from typing import Any, ClassVar, TypeVar
 
@@ -51,8 +52,9 @@ class Base(Screen[T]):
         super().__init__()
         self.key_bar = KeyBar(self.bar_commands)
 
-    @property
+    @cached_property
     def services(self) -> Services:
+        """Return the app's services. They are kept, since background work may outlast the screen."""
         return services_of(self)
 
     @property

@@ -47,7 +47,7 @@ def test_nothing_is_sent_to_a_codex_that_would_keep_a_tool(claude, codex, projec
 
 def test_work_stops_in_one_agent_and_goes_on_in_the_other(claude, codex, project):
     project.write("AGENTS.md", "Stack the shelves crosswise.\n")
-    project.write("STATUS.md", project.read("STATUS.md") + "".join(f"- Fire batch {n} ±\n" for n in range(900)))
+    project.write("CLAUDE.md", project.read("CLAUDE.md") + "".join(f"- Fire batch {n} ±\n" for n in range(900)))
     claude.session(["Calibrate the probe", "The probe is done. The relay still needs a fuse."])
     claude.lamina("connect", "--codex", "--yes")
     context = claude.lamina("context", "--for", "codex").stdout
@@ -64,7 +64,7 @@ def test_work_stops_in_one_agent_and_goes_on_in_the_other(claude, codex, project
     told = text_of(first["input"])
     assert "Claude:\n> The probe is done. The relay still needs a fuse." in told
     assert [told.count(each) for each in ("Lamina saves a reply", "glaze in Latin", "shelves crosswise")] == [1, 1, 1]
-    assert "Fire batch 100 ±" in told and "Fire batch 100 ±" in context
+    assert "Fire batch 300 ±" in told and "Fire batch 300 ±" in context
     assert "The probe is done." in str(second["input"][-1]["output"])
     assert "trust" not in claude.lamina("doctor").stdout
 

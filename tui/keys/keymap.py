@@ -45,6 +45,7 @@ _TOGETHER = (
     ("review", "candidates", "judging"),
     ("doctor", "judging"),
     ("files", "load"),
+    ("material", "originals"),
     ("files", "note_import"),
 )
 # These stay beside the user's own keys, so that no config can take away the way around, the way out or help.
