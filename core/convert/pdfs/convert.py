@@ -15,6 +15,7 @@ from lamina.core.convert.pdfs.geometry import Run
 from lamina.core.convert.pdfs.hyphens import with_real_hyphens
 from lamina.core.convert.pdfs.layout import Block, escaped, page_as_markdown
 from lamina.core.convert.pdfs.lines import rows_of
+from lamina.core.convert.pdfs.listings import has_spread_code
 from lamina.core.convert.pdfs.margins import Margins
 from lamina.core.convert.pdfs.page import Page, read_page
 from lamina.core.convert.pdfs.tables import has_columns
@@ -77,7 +78,7 @@ def _convert_page(page: Page) -> tuple[str, list[Reason]]:
         "maths": has_doubtful_maths(page, rows),
         "table": has_columns(rows) or not all(table.is_certain for table in page.tables) or _is_sideways(page),
         "figure": bool(drawn) or _has_highlighted_code(page),
-        "symbols": "\ufffd" in text,
+        "symbols": "\ufffd" in text or has_spread_code(printed for _, printed in page.lines),
     }
     return text, [reason for reason, applies in doubts.items() if applies]
 

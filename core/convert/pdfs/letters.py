@@ -275,6 +275,12 @@ class Letters:
                     return False
         return True
 
+    def _is_mostly_proportional(self, start: int, line: str, width: float) -> bool:
+        """True of prose that only starts with a word of code: many of its letters have another width."""
+        boxes = self._boxes([start + at for at, letter in enumerate(line) if letter.isascii() and letter.isalpha()])
+        widths = list(map(sub, boxes[2::4], boxes[0::4]))
+        return sum(abs(each / width - 1) > _TOLERANCE for each in widths) > len(widths) / 3
+
     def _restore_spaces(self, start: int, line: str, left: float, width: float) -> tuple[str, float]:
         """Return a line of code with as many spaces as each gap holds, and the width of one letter."""
         if abs((self.box(start + len(line) - 1)[0] - left) / width - len(line) + 1) < 0.1:
@@ -289,6 +295,8 @@ class Letters:
         for (_, _, end), (word, begin, _) in pairwise(words):
             gap = (begin - end) / pitch - 1
             spaced += " " * (min(_MOST_SPACES, round(gap)) if gap > -1 else 1) + word
+        if len(_WORD.findall(spaced)) < len(words) and self._is_mostly_proportional(start, line, width):
+            return line, 0.0
         return spaced, pitch
 
 
