@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from lamina.core.messages import tr
+from lamina.core.messages import to_translate, tr
 
 _PROMPT = "$ "
 _WHOLE = 1_000
@@ -24,6 +24,12 @@ class CliCommand(click.Command):
     def get_short_help_str(self, limit: int = _WHOLE) -> str:
         """Return the help's whole first sentence, which wraps in a list rather than being cut."""
         return click.Command(self.name, help=self._translated_help()).get_short_help_str(_WHOLE)
+
+    def get_help_option(self, ctx: click.Context) -> click.Option | None:
+        """Return `--help`, described in English like any option. click would keep the first language that it met."""
+        if option := super().get_help_option(ctx):
+            option.help = to_translate("Show this message and exit.")
+        return option
 
     def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         click.Command(self.name, help=self._translated_help()).format_help_text(ctx, formatter)

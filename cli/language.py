@@ -12,7 +12,6 @@ _FROM_CLICK = (
     to_translate("Usage:"),
     to_translate("Options"),
     to_translate("Commands"),
-    to_translate("Show this message and exit."),
     to_translate("Show the version and exit."),
     to_translate("default: {default}"),
     to_translate("required"),

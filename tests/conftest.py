@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lamina.cli.language import choose_language
 from lamina.core import clock
-from lamina.core.messages import use_language
 from lamina.core.privacy.terminal import AGENT_VARIABLES
 from lamina.core.setup.demo import write_demo
 from lamina.core.workspace.programs import installed
@@ -53,7 +53,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
     monkeypatch.setenv("TESSDATA_PREFIX", str(folder))  # no OCR, whatever this machine has
     yield folder
-    use_language("en")
+    choose_language(for_a_program=True)
     log = folder / "lamina" / "data" / "last-error.txt"
     assert not log.exists(), log.read_text()
 

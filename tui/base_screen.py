@@ -1,7 +1,7 @@
 """What every screen has: its commands, a key bar, and the keys that act on the selection."""
 
-from functools import cached_property
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text

@@ -19,7 +19,7 @@ SMALLEST = (60, 20)
 
 
 def next_key(person):
-    return match[1] if (match := re.search(r"^ Next: (\S+) ", person.screen, re.MULTILINE)) else None
+    return match[1] if (match := re.search(r"^ (?:Next|Ahora): (\S+) ", person.screen, re.MULTILINE)) else None
 
 
 @pytest.fixture
