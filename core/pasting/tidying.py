@@ -121,17 +121,25 @@ def _unmarked_headings(page: Markdown) -> dict[int, tuple[str, str]]:
             run_in[at] = name.strip(), label["text"]
     if len(alone) < 2 <= len({place_named(title) for title, _ in run_in.values()}):
         return alone | run_in
-    if len(seen) > 1 and all(page.lines[at].startswith("**") for at in alone):  # a short section, on its label's line
-        alone |= {at: each for at, each in run_in.items() if _is_one_more_label(page.lines[at], each[0], seen)}
+    if len(seen) > 1:  # a short section may stand on its label's line
+        openings = {_bold_opening(page.lines[at]) for at in alone} - {""}
+        alike = {at: each for at, each in run_in.items() if _bold_opening(page.lines[at]) in openings}
+        alone |= {at: each for at, each in alike.items() if _is_a_missing_section(each[0], seen)}
     is_sure = len(seen) > 1 or Extra.VERDICTS in seen or any(page.lines[at].rstrip()[-1] in ":：*" for at in alone)
     is_a_full_name = any(" " in title and isinstance(place_named(title), SummaryPart) for title, _ in alone.values())
     return alone if is_sure or is_a_full_name else {}
 
 
-def _is_one_more_label(line: str, title: str, seen: set[Place]) -> bool:
-    """True for a bold label that names a missing section of the same kind of answer."""
+def _bold_opening(line: str) -> str:
+    """Return the marks that open a bold label, with any number as 1, or "" if the line opens with none."""
+    marks, bold, _ = line.partition("**")
+    return re.sub(r"\d+", "1", marks) + bold if bold and not any(map(str.isalpha, marks)) else ""
+
+
+def _is_a_missing_section(title: str, seen: set[Place]) -> bool:
+    """True if the title names one more section of the same kind of answer."""
     place = place_named(title)
-    return line.startswith("**") and place not in seen and type(place) in set(map(type, seen))
+    return place not in seen and type(place) in set(map(type, seen))
 
 
 def _place_of_line(title: str) -> Place | None:

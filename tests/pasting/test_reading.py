@@ -117,8 +117,14 @@ def test_a_summary_restricted_text_or_chatter_is_no_wrap_up(text):
         read_answer(text, "It")
 
 
-def test_a_short_section_on_its_labels_line_is_not_filed_under_the_one_before():
-    text = "**Shipped:**\n- A timer\n\n**Decisions:** keep the old relay\n\n**Next:**\n- Flash it\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Shipped:**\n- A timer\n\n**Decisions:** keep the old relay\n\n**Next:**\n- Flash it\n",
+        "1. **Shipped:**\n   - A timer\n2. **Decisions:** keep the old relay\n3. **Next:**\n   - Flash it\n",
+    ],
+)
+def test_a_short_section_on_its_labels_line_is_not_filed_under_the_one_before(text):
     assert filed(text) == {"shipped": ["A timer"], "decisions": ["keep the old relay"], "next": ["Flash it"]}
 
 
