@@ -126,18 +126,17 @@ def stage_finish(staging: Staging, memory: Memory, summary: Summary, decisions: 
     record = staged_record(staging)
     earlier = memory.find(record.summary)
     is_rewritten = earlier is not None and earlier in memory.open_documents(Layer.SKILL) and earlier.path != skill
-    path = earlier.path if earlier and is_rewritten else staging.free_path(summary_path(skill.parent, exercise.title))
+    topic = _topic_of_the_exercise(memory)
+    title = topic.title if _is_restricted(memory) else exercise.title
+    path = earlier.path if earlier and is_rewritten else staging.free_path(summary_path(skill.parent, title))
     before, language = staging.text(path), language_of(memory, _skill_page(memory))
-    staging.write(
-        path, carry_over(before, summary_text(exercise.title, _with_absolute_dates(summary), language, clock.today()))
-    )
+    staging.write(path, carry_over(before, summary_text(title, _with_absolute_dates(summary), language, clock.today())))
     retire_removed_text(staging, path, before, staging.text(path), clock.now())
     sources = [each.path for each in (*exercise.documents, *(e.document for e in entries_of_the_exercise(memory)))]
     ignore_if_sources_are(staging, sources, path)
     ignore_if_sources_are(staging, [*sources, skill], memory.root / EXERCISE_RECORD)
     if not staging.exists(skill):
         staging.write(skill, new_skill_file(memory, skill))
-    topic = _topic_of_the_exercise(memory)
     added = [each.text for each, choice in decisions if _stage_lesson(staging, skill, topic, language, each, choice)]
     staging.write(skill, with_date(staging.page(skill), topic))
     folder = path.parent.relative_to(skill.parent).as_posix()
@@ -155,12 +154,18 @@ def is_near_its_budget(memory: Memory) -> bool:
 
 
 def _topic_of_the_exercise(memory: Memory) -> Topic:
-    """Return the topic, named after the exercise. A title from git-ignored files stays out of a skill that git sees."""
+    """Return the topic, named after the exercise unless that is restricted, or git ignores it and sees the skill."""
     exercise = loaded_exercise(memory)
-    if exposed(memory.workspace, [document.path for document in exercise.documents], skill_path(memory)):
+    paths = [document.path for document in exercise.documents]
+    if _is_restricted(memory) or exposed(memory.workspace, paths, skill_path(memory)):
         word = "Ejercicio" if language_of(memory, _skill_page(memory)) == "es" else "Exercise"
         return Topic(f"{word} {len(exercise_record(memory).archived) + 1}", clock.today())
     return Topic(inert(" ".join(exercise.title.split())), clock.today())
+
+
+def _is_restricted(memory: Memory) -> bool:
+    """True if one of the exercise's files is restricted, so that its title may be too."""
+    return any(document.sensitivity.is_restricted for document in loaded_exercise(memory).documents)
 
 
 def _with_absolute_dates(summary: Summary) -> Summary:
