@@ -18,7 +18,7 @@ from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.skills.distil_check import Distilled, Edit, EditKind
 from lamina.core.skills.lessons import SkillLesson
 from lamina.core.skills.move_out import movable_parts, shortening, stage_moves, staging_for, with_edits
-from lamina.core.skills.wording import with_times
+from lamina.core.skills.wording import starts_a_block, with_times
 from lamina.core.text.editing import bullets
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import remove_lines
@@ -77,7 +77,8 @@ def _refiled(page: Markdown, filings: list[_Filing], language: str) -> str:
         if stays and texts != (with_times(stays.text, stays.times, language),):
             edits.append((stays.start, stays.stop, bullets(texts)))
         elif not stays and texts:
-            arriving[key, lead[0].part if lead else SummaryPart.CONCEPTS] += texts
+            named = [_with_subheadings(page, lead[0], each, key) for each in texts] if lead else texts
+            arriving[key, lead[0].part if lead else SummaryPart.CONCEPTS] += named
         earlier = topics.get(key, Topic(inert(title)))
         days = [earlier.studied, *(each.topic.studied for each in old if each.topic)]
         topics[key] = earlier._replace(studied=max(filter(None, days), default=None))
@@ -87,6 +88,14 @@ def _refiled(page: Markdown, filings: list[_Filing], language: str) -> str:
     for key in dict.fromkeys(key for key, _ in arriving):
         text = outline.with_date(Markdown(text), topics[key])
     return _without_emptied_headings(text, page)
+
+
+def _with_subheadings(page: Markdown, lesson: SkillLesson, text: str, topic_key: str) -> str:
+    """Start a lesson that moves with the author's own headings above it, since they are part of what it says."""
+    above = [each.title for each in page.sections if each.start < lesson.start < each.stop]
+    within = above[above.index(lesson.under) + 1 :]
+    own = [each.rstrip(":") for each in within if not outline.part_named(each) and Topic(each).key != topic_key]
+    return ": ".join(own) + (":\n\n" if starts_a_block(text) else ": ") + text if own else text
 
 
 def _without_emptied_headings(text: str, before: Markdown) -> str:

@@ -216,3 +216,11 @@ async def test_an_answer_pasted_on_the_home_screen_opens_there_too(project, ids)
         await person.sees("Dropped: kept unless ticked")
         await person.press("ctrl+s", "enter")
     assert "### Powers and roots" in project.read(SKILL)
+
+
+def test_a_lesson_that_moves_takes_the_authors_own_subheading_with_it(project):
+    project.write(SKILL, TEXT.replace("+ Vectors add by components", "#### Never assume\n\n- Vectors commute"))
+    request = project.run("skill", "distil", "--request").stdout
+    ids = {"Vectors": re.findall(r"\[(L\w+)\] Vectors", request)[0]}
+    distil(project, ids, "Distilled skill: maths\n\n## Topic: Algebra\n- [<Vectors>]\n")
+    assert "- Never assume: Vectors commute\n" in project.read(SKILL)
