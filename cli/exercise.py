@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
@@ -22,6 +22,7 @@ from lamina.core.exercises.api import (
     STAGES,
     Pick,
     checklist,
+    held_back_titles,
     plan_clear,
     plan_restore,
     plan_tick,
@@ -29,7 +30,8 @@ from lamina.core.exercises.api import (
     stage_of,
     worked,
 )
-from lamina.core.layers.exercise import active_exercise, exercise_record, require_readable_record
+from lamina.core.layers.exercise import Errand, Shelved, active_exercise, exercise_record, require_readable_record
+from lamina.core.layers.held_back.files import HELD_BACK
 from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr, tr_count
 from lamina.core.text.charts import sparkline
@@ -89,19 +91,25 @@ def show(as_json: bool) -> None:
     documents = [document for document in every if not held.document(document)]
     originals = [each for _, each in exercise.originals] if exercise else []
     note_held_back((len(every) - len(documents), "file"))
+    hidden = held_back_titles(memory, held)
+    archived = [_as_shown(past, hidden) for past in record.archived]
+    title = exercise and (HELD_BACK if exercise.title in hidden else exercise.title)
+    errands = [
+        Errand(each.action, HELD_BACK, HELD_BACK) if each.exercise in hidden else each for each in checklist(memory)
+    ]
     if as_json:
         say_json(
             {
-                "title": exercise and exercise.title,
+                "title": title,
                 "folder": exercise and memory.workspace.name_of(exercise.folder),
                 "stage": STAGES[stage_of(memory)].lower(),
                 "tokens": exercise.tokens if exercise else 0,
                 "files": [{"path": document.name, "tokens": document.tokens} for document in documents],
                 "originals": [{**asdict(each), "confirmed": each in confirmed_originals(memory)} for each in originals],
-                "archived": [asdict(past) for past in record.archived],
+                "archived": [asdict(past) for past in archived],
                 "summary": record.summary or None,
                 "queue": [{"title": each.title, "paths": each.paths} for each in queue(memory)],
-                "checklist": [asdict(errand) for errand in checklist(memory)],
+                "checklist": [asdict(errand) for errand in errands],
             }
         )
         return
@@ -110,7 +118,7 @@ def show(as_json: bool) -> None:
         say(
             tr(
                 "{title}: {stage} stage, {share} of the window",
-                title=exercise.title,
+                title=title,
                 stage=tr(STAGES[stage_of(memory)]).lower(),
                 share=share,
             ),
@@ -121,10 +129,24 @@ def show(as_json: bool) -> None:
         say(tr("No exercise is loaded."))
     if record.archived:
         say(tr("\nIn the archive"), bold=True)
-        say_table([["", past.shelf, past.title] for past in reversed(record.archived)])
+        say_table([["", past.shelf, past.title] for past in reversed(archived)])
     exercise_queue.say_queue(queue(memory))
     for line in checklist_lines(memory):
-        say(line)
+        say(held.without_names(line))
+
+
+def _as_shown(past: Shelved, hidden: set[str]) -> Shelved:
+    """Return an exercise without its title, or any name made from that, if the title is held back."""
+    if past.title not in hidden:
+        return past
+    return replace(
+        past,
+        title=HELD_BACK,
+        shelf=past.shelf and HELD_BACK,
+        summary=past.summary and HELD_BACK,
+        sources=(),
+        originals=(),
+    )
 
 
 @command.command("history")
@@ -135,7 +157,8 @@ def history(as_json: bool) -> None:
     $ lamina exercise history
     """
     require_readable_record(memory := Memory(current_workspace()))
-    every = worked(memory)
+    hidden = held_back_titles(memory, held_back_from(memory))
+    every = [each._replace(exercise=_as_shown(each.exercise, hidden)) for each in worked(memory)]
     if as_json:
         say_json([asdict(each.exercise) for each in every])
         return

@@ -3,13 +3,15 @@
 import click
 
 from lamina.cli import completers
+from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import CliCommand
 from lamina.cli.loading import load_exercise, next_pick, originals_option, pages_option
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, approves, writes
-from lamina.core.exercises.api import Finder, Unit, add_to_course, read_course, remove_from_course
+from lamina.core.exercises.api import Finder, Unit, add_to_course, held_back_titles, read_course, remove_from_course
+from lamina.core.layers.held_back.files import HELD_BACK
 from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr
 from lamina.core.text.page_ranges import as_ranges
@@ -40,7 +42,8 @@ def course(approval: Approval, words: tuple[str, ...], add: tuple[str, ...], rem
         units = read_course(memory).units
     units = Finder(units).find(" ".join(words)) if words else units
     if approval.as_json:
-        say_json({"applied": approved, "changes": [], "warnings": [], "units": list(map(_as_json, units))})
+        hidden = held_back_titles(memory, held_back_from(memory))
+        say_json({"applied": approved, "changes": [], "warnings": [], "units": [_as_json(u, hidden) for u in units]})
         return
     for unit in units:
         lead = f"{unit.place}/" if words and unit.parent else ""
@@ -65,8 +68,8 @@ def load_next(approval: Approval, words: tuple[str, ...], pages: str | None, no_
     load_exercise(approval, pick, pages, originals=not no_originals)
 
 
-def _as_json(unit: Unit) -> dict[str, object]:
-    pages = unit.pick.pages
+def _as_json(unit: Unit, hidden_titles: set[str]) -> dict[str, object]:
+    pages, title = unit.pick.pages, unit.exercise.exercise.title if unit.exercise and not unit.children else None
     return {
         "name": unit.name,
         "kind": unit.kind,
@@ -74,5 +77,5 @@ def _as_json(unit: Unit) -> dict[str, object]:
         "depth": len(unit.lineage) - 1,
         "path": str(unit.path),
         "pages": [pages[0], pages[-1]] if pages else None,
-        "exercise": unit.exercise.exercise.title if unit.exercise and not unit.children else None,
+        "exercise": HELD_BACK if title in hidden_titles else title,
     }
