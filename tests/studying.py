@@ -61,7 +61,9 @@ def study(project, course, exercises):
     uncounted = re.sub(r" \(seen \d+ times\)", "", kept)
 
     def is_found(text):
-        return any(text.partition("\n")[0] in hit["text"] for hit in project.json("search", text.split()[1]))
+        words = text.split()  # two of them, since an invented word can recur in a file, which gives only one hit
+        hits = project.json("search", words[1], words[4])
+        return any(text.partition("\n")[0] in hit["text"] for hit in hits)
 
     return Outcome(
         project.names("rag/*.md"),
