@@ -72,10 +72,10 @@ def take_paste(services: Services, text: str) -> bool:
         intro = tr("It has both a topic summary and a wrap-up. Paste it again for the other.")
         services.push_screen(
             Picker(tr("Which first?"), options, intro=intro),
-            lambda kind: _settle(services, pasted, kind) if kind else None,
+            lambda kind: _place_strays_and_open(services, pasted, kind) if kind else None,
         )
     elif pasted.kinds:
-        _settle(services, pasted, pasted.kinds[0])
+        _place_strays_and_open(services, pasted, pasted.kinds[0])
     else:
         services.tell(tr("That is no wrap-up, topic summary or [LEARN] line, so nothing was done with it."))
     return True
@@ -85,10 +85,11 @@ def _is_an_answer(pasted: Pasted, *, is_a_note: bool) -> bool:
     """True if the text is more than something for the field: one lesson is not, nor a note with one known heading."""
     if pasted.kinds == [Kind.LESSONS]:
         return len(pasted.lessons) > 1 or bool(pasted.dropped)
-    return sum(map(bool, pasted.placed.values())) > is_a_note
+    filled = sum(map(bool, pasted.placed.values()))
+    return filled >= (2 if is_a_note else 1)
 
 
-def _settle(services: Services, pasted: Pasted, kind: Kind) -> None:
+def _place_strays_and_open(services: Services, pasted: Pasted, kind: Kind) -> None:
     """Ask about each passage that has no place, and then open the flow. A journal entry can keep any heading."""
     stray = next((each for each in pasted.strays if kind is not Kind.WRAP_UP or not each.heading), None)
     if stray is None:
@@ -100,7 +101,8 @@ def _settle(services: Services, pasted: Pasted, kind: Kind) -> None:
         if isinstance(place, Topic | SummaryPart):
             placed[place] = [*placed.get(place, ()), *_entries_of(stray)]
         if place:
-            _settle(services, replace(pasted, placed=placed, strays=[e for e in pasted.strays if e != stray]), kind)
+            others = [each for each in pasted.strays if each != stray]
+            _place_strays_and_open(services, replace(pasted, placed=placed, strays=others), kind)
 
     options = [Option[Place | str](tr(words), place) for place, words in _PLACES[kind].items()]
     shown = shorten(one_line(f"{stray.heading}: {stray.text}" if stray.heading else stray.text), _SHOWN)

@@ -197,7 +197,7 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
                 user_settings=", ".join(_USER_SETTINGS[1:]),
             )
         )
-    _read_language(settings)
+    _read_language(settings)  # for its notice: the language itself is needed before there is a workspace
     folders: list[Path] = []
     for workspace, listed in settings.table("outside_folders").items():
         if not isinstance(listed, list) or not all(map(_is_a_path, (workspace, *listed))):
