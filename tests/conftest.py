@@ -1,8 +1,10 @@
 import os
+import shutil
 import signal
 import tarfile
 import time
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,8 @@ from lamina.core.privacy.terminal import AGENT_VARIABLES
 from lamina.core.setup.demo import write_demo
 from lamina.core.workspace.programs import installed
 from tests.support import SHARED, Folder
+
+pytest_plugins = ["tests.economy"]
 
 settings.register_profile(
     "quick",
@@ -96,9 +100,17 @@ def project(tmp_path):
     return Folder(root)
 
 
+@pytest.fixture(scope="session")
+def demo_as_of(tmp_path_factory):
+    """The demo as written at a moment, to copy from."""
+    return cache(lambda moment: write_demo(tmp_path_factory.mktemp("demo")))
+
+
 @pytest.fixture
-def demo(tmp_path):
-    return Folder(write_demo(tmp_path.resolve() / "python-course"))
+def demo(tmp_path, demo_as_of):
+    copy = Folder(shutil.copytree(demo_as_of(clock.now()), tmp_path.resolve() / "python-course"))
+    copy.git("update-index", "--refresh")  # git knows an unchanged file by its inode
+    return copy
 
 
 @pytest.fixture(scope="session")
