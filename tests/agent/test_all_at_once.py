@@ -1,4 +1,4 @@
-"""The app, hooks, the MCP server and commands write to one workspace at once."""
+"""The app, hooks, the MCP server and commands write to one workspace at once. LAMINA_WRITES=1000 goes on for longer."""
 
 import asyncio
 import os
@@ -20,7 +20,8 @@ from tests.support import CHECKOUT
 from tests.tui.driver import in_the_app, opened
 from tests.writer import by_hook
 
-SHARES = {"app": 20, "server": 180, "hook": 200, "other hook": 200, "command": 200, "other command": 200}
+WRITES = int(os.environ.get("LAMINA_WRITES", 300))  # each reads all before it, so the time goes with the square
+PERCENT = {"app": 2, "server": 18, "hook": 20, "other hook": 20, "command": 20, "other command": 20}
 
 
 def lessons(seed, count):
@@ -48,8 +49,8 @@ async def through_the_server(project, texts):
 
 @pytest.mark.slow
 @in_the_app
-async def test_a_thousand_writes_from_all_sides_at_once_all_land(kiln):
-    texts = {name: lessons(name, count) for name, count in SHARES.items()}
+async def test_hundreds_of_writes_from_all_sides_at_once_all_land(kiln):
+    texts = {name: lessons(name, WRITES * percent // 100) for name, percent in PERCENT.items()}
     kiln.write(".claude/learnings/clay.md", "# Clay\n\n- Wedge it well\n")
     kiln.write("facts/stack.md", "# Stack\n\n- Python\n")
 
@@ -69,7 +70,6 @@ async def test_a_thousand_writes_from_all_sides_at_once_all_land(kiln):
     names = [name for name in kiln.names("**/*.md") if not name.startswith(".git/")]
     found = Counter(re.findall(r"(?i)\b[a-z]{8} [a-z]{8} [a-z]{8}\b", "\n".join(map(kiln.read, names)).lower()))
     assert {text: found[text] for share in texts.values() for text in share if found[text] != 1} == {}
-    assert sum(SHARES.values()) == 1000
 
     # Each change began where the one before it ended, so none wrote over another.
     history, latest = History(kiln.workspace), {}
