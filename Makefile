@@ -18,7 +18,8 @@ test: $(READY)  ## Run the everyday tests
 test-slow: $(READY) client  ## Run the sweeps, tours and simulations, and the tests with the real Claude Code
 	$(PYTEST) -m slow
 
-test-all: test test-slow  ## Run both
+test-all: $(READY) client  ## Run both
+	$(PYTEST)
 
 client: $(CLIENT)  ## Install the Claude Code and Codex that tests/client runs; needs npm
 
@@ -62,7 +63,7 @@ $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
-	$(BIN)/python -m compileall -q lamina core tui cli
+	$(BIN)/python -m compileall -q lamina core agent tui cli
 	@touch $@
 
 $(CLIENT):
