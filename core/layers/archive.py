@@ -65,7 +65,8 @@ def _removed_lines_by_heading(page: Markdown, after: list[str], now: datetime) -
         ]
         if all(stays or not page.lines[index].strip() for index, stays in enumerate(kept, start)):
             continue
-        section = next((section for section in reversed(page.sections) if section.start < start), None)
+        first = next(index for index in range(start, stop) if page.lines[index].strip())
+        section = next((section for section in reversed(page.sections) if section.start < first < section.stop), None)
         if not lines or section != current:
             lines += ["", f"## {now.date()}" + (f": {section.title}" if section and section.level > 1 else ""), ""]
         lines += page.lines[start:stop]

@@ -65,6 +65,15 @@ def test_superseding_into_another_layer_takes_the_old_rule_out(project):
     assert "See the wiki" in project.read(".lamina/archive/retired/2026-03-claude.md")
 
 
+def test_a_retired_lesson_is_not_filed_under_the_one_before_it(project):
+    project.write(
+        "LESSONS.md", f"# Lessons\n\n## Vent it first\n\nThe fumes are toxic.\n\n## {OLD}\n\n**Rule:** {OLD}\n"
+    )
+    project.run("remember", NEW, "--supersede", "--yes")
+    retired = project.read(".lamina/archive/retired/2026-03-lessons.md")
+    assert OLD in retired and "Vent" not in retired
+
+
 @pytest.mark.parametrize("others", [[], ["Vent it first"]])
 def test_a_superseded_lesson_is_retired_whole_and_the_index_follows(project, others):
     project.write(".claude/learnings/api.md", worclaude("API", OLD, *others))
