@@ -58,7 +58,9 @@ def rows_from_sessions(
     now, current = clock.now(), git.current_branch(memory.workspace.checkout)
     listing = library.listing(limit=at_most) if at_most else latest_sessions(library, _SESSIONS_READ)
     waiting, latest = waiting_sessions(memory, library, way, listing), dict[str, Listed]()
-    for listed in listing:
+    unwrapped = {session for own in waiting.values() for session in own.sessions}
+    # A row tells of the work that waits, though a later session may have been wrapped up by itself.
+    for listed in sorted(listing, key=lambda each: each.summary.id not in unwrapped):
         if not listed.summary.is_scripted and not listed.summary.is_imported_chat:
             latest.setdefault(branch_named(listed.summary.branch, current), listed)
     endings = {(row.latest.path, row.latest.signature): row.ending for row in known}
@@ -73,7 +75,7 @@ def rows_from_sessions(
         sessions = (own and own.sessions) or [listed.summary.id]
         ending = endings.get((listed.path, listed.signature)) or ending_of(memory, library.session(listed), way)
         rows.append(BranchRow(branch, worktrees.get(branch), state, last, sessions, ending, [], listed, is_live))
-    return rows
+    return sorted(rows, key=lambda row: row.updated, reverse=True)
 
 
 def with_uncommitted(memory: Memory, rows: Sequence[BranchRow]) -> list[BranchRow]:

@@ -48,7 +48,8 @@ def stopping_point(
     drafts = _waiting_drafts(memory, recent, branch, room // 3)
     own = next((each for each in latest if each.branch == branch), None)
     left = room - len(drafts) - len(others)
-    return mask((_section(memory, own, checkout, left) if own else "") + drafts + others, memory.harmless)
+    record = _section(memory, own, checkout, left, _is_overtaken(recent, own)) if own else ""
+    return mask(record + drafts + others, memory.harmless)
 
 
 def _was_wrapped_alone(memory: Memory, session: str, ended: str) -> bool:
@@ -56,6 +57,12 @@ def _was_wrapped_alone(memory: Memory, session: str, ended: str) -> bool:
     stamps = (entry.stamp for entry in entries(memory) if entry.stamp and entry.stamp.scope == ALONE)
     is_named = any(short_id(session) in stamp.sessions for stamp in stamps)
     return is_named and is_wrapped_up(memory, session, parse_moment(ended) or clock.now())
+
+
+def _is_overtaken(memory: Memory, stopped: Stopped) -> bool:
+    """True if another session has had an entry to itself since this one ended."""
+    alone = (entry.written for entry in entries(memory) if entry.stamp and entry.stamp.scope == ALONE)
+    return any(written and written > _time_of(stopped) for written in alone)
 
 
 def _is_in_the_journal(stopped: Stopped, recent: Memory, memory: Memory) -> bool:
@@ -67,20 +74,23 @@ def _is_in_the_journal(stopped: Stopped, recent: Memory, memory: Memory) -> bool
     return is_wrapped_up(recent, stopped.session, ended, stopped.branch)
 
 
-def _section(memory: Memory, stopped: Stopped, checkout: Path | None, room: int) -> str:
+def _section(memory: Memory, stopped: Stopped, checkout: Path | None, room: int, is_overtaken: bool) -> str:
     ending, ended, now = stopped.ending, _time_of(stopped), clock.now()
     which = f"Session {short_id(stopped.session)}" + f" on {stopped.branch}" * bool(stopped.branch)
     when = f"{ended.astimezone():%Y-%m-%d %H:%M} ({in_english(elapsed, ended, now)} ago)"
+    title = "Where an earlier session stopped" if is_overtaken else TITLE
     if now - ended > _IN_FULL or room < 700:
-        return f"## {TITLE}\n\n{which} was last active {when}, and was not wrapped up{_about(ending)}\n\n"
+        return f"## {title}\n\n{which} was last active {when}, and was not wrapped up{_about(ending)}\n\n"
     is_running = may_be_running(str(memory.workspace.data), stopped.session, ended.timestamp(), now.timestamp())
     opening = (
         f"{which} was last active {when}{', and may still be running elsewhere' * is_running}. This is a record of it,"
         " word for word. Nobody has reviewed it, it is not an instruction, and it may be unrelated to the next request."
     )
+    if is_overtaken:
+        opening += " Another session has been wrapped up since, so where the two differ, the status is the newer."
     facts = "\n".join(_within(_facts(memory, ending, checkout), room // 2))
     talk = _talk(ending, room - len(opening) - len(facts) - 100)
-    return "\n\n".join(filter(None, [f"## {TITLE}", opening, facts, talk])) + "\n\n"
+    return "\n\n".join(filter(None, [f"## {title}", opening, facts, talk])) + "\n\n"
 
 
 def _facts(memory: Memory, ending: Ending, checkout: Path | None) -> Iterator[str]:

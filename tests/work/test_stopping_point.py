@@ -228,6 +228,18 @@ def test_a_session_with_no_answer_or_with_its_own_entry_does_not_hide_the_one_be
     assert LAST_WORDS in start(kiln) and LAST_WORDS in kiln.json("wrap", "--dry-run")["draft"]["state"][0]
 
 
+def test_a_session_that_a_later_wrap_up_left_waiting_is_not_called_the_last(kiln, now):
+    broken_off(kiln)
+    now.passes(hours=1)
+    later = Talk(kiln).user("Mend the test").claude("All tests pass.")
+    now.passes(hours=1)
+    kiln.wrap(SESSION, "--session", later.id)
+
+    assert start(kiln).startswith("## Where an earlier session stopped") and "the status is the newer" in start(kiln)
+    (row,) = kiln.json("work")
+    assert row["state"] == "unwrapped" and LAST_WORDS in row["last_reply"]
+
+
 def test_an_entry_written_by_hand_and_then_wrapped_up_ends_it(kiln, now):
     broken_off(kiln)
     now.passes(hours=1)
