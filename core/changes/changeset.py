@@ -132,7 +132,8 @@ def _diff_lines(change: Change) -> tuple[str, ...]:
         return (tr("(tagged SECRET, so its text is not shown)"),)
     lines = tuple(unified(before.text, after.text))
     # Diffs end up in logs. A credential that is being added is shown, since nothing is stored unseen.
+    is_being_masked = after.text.count(MASK) > before.text.count(MASK)
     for found in find_credentials(before.text):
         for secret in filter(str.strip, before.text[found.start : found.stop].splitlines()):
-            lines = tuple(line.replace(secret, MASK) for line in lines)
+            lines = tuple(line.replace(secret, "[credential]" if is_being_masked else MASK) for line in lines)
     return lines

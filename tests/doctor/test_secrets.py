@@ -2,6 +2,7 @@
 
 import pytest
 
+from lamina.core.changes.staging import Staging
 from tests.doctor_support import DESCRIBED, findings, mend, places
 from tests.support import KEY
 
@@ -13,6 +14,13 @@ class TestHygiene:
         assert places(project, "secret") == [("journal/2026-03-04.md", 2)]
         mend(project, "secret")
         assert project.read("journal/2026-03-04.md") == "a\n- The key is [masked]\n"
+
+    def test_the_diff_of_masking_shows_that_something_changes(self, project):
+        project.write("journal/2026-03-04.md", f"- The key is {KEY}\n")
+        staging = Staging(project.workspace)
+        staging.write(project.root / "journal/2026-03-04.md", "- The key is [masked]\n")
+        (diff,) = staging.change_set("Mask").diffs
+        assert diff.lines[-2:] == ("-- The key is [credential]", "+- The key is [masked]")
 
     def test_a_personal_file_must_be_out_of_git(self, project):
         project.commit(f"The key is {KEY}", "CLAUDE.local.md")
