@@ -14,7 +14,11 @@ def note_closed(data: str, session: str, moment: float) -> None:
 
 def may_be_running(data: str, session: str, last_word: float, now: float) -> bool:
     """True if a session spoke not long ago, and has not closed since."""
-    return now - last_word < IDLE_SECONDS and read_small(_path(data, session)).get("closed", 0) < last_word
+    return now - last_word < IDLE_SECONDS and not has_closed(data, session, last_word)
+
+
+def has_closed(data: str, session: str, last_word: float) -> bool:
+    return bool(read_small(_path(data, session)).get("closed", 0) >= last_word)
 
 
 def _path(data: str, session: str) -> str:

@@ -10,8 +10,8 @@ from lamina.core.workspace import git
 
 
 def last_wrap_up(memory: Memory) -> datetime | None:
-    """Return the time of the user's latest journal entry, or None."""
-    for entry in own_entries(memory)[-1:]:
+    """Return the time of the user's latest journal entry, or None. One that was rebuilt is no wrap-up."""
+    for entry in [each for each in own_entries(memory) if not each.is_rebuilt][-1:]:
         return entry.written or (end_of_day(entry.date) if entry.date else entry.document.modified)
     return None
 

@@ -2,8 +2,12 @@ import os
 
 from textual import events
 
+from lamina.core import clock
 from lamina.core.layers.saved_typing import unsent
+from lamina.core.sessions.library import Library
 from lamina.core.setup.demo_sessions import write_demo_sessions
+from lamina.core.work.closed import note_closed
+from lamina.tui.home.live_session import live_session
 from tests.support import SESSION
 from tests.transcripts import Talk, export, set_up_drafter
 from tests.tui.driver import in_the_app, opened
@@ -24,6 +28,14 @@ async def test_the_header_and_the_reader_follow_a_live_session(demo, now):
         await person.press("S", "enter")
         talk.user("A late zebra")
         await person.sees("A late zebra")
+
+
+def test_a_session_that_has_closed_is_not_live(project, now):
+    talk = Talk(project).user("Hello").claude("Hi")
+    now.passes(minutes=10)
+    assert live_session(Library(project.workspace))
+    note_closed(str(project.workspace.data), talk.id, clock.now().timestamp())
+    assert live_session(Library(project.workspace)) is None
 
 
 @in_the_app

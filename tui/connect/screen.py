@@ -182,7 +182,7 @@ class ConnectScreen(Base[None]):
                     services.tell(tr("The wiring is as it should be. Past errors are cleared."))
             else:
                 name = services.workspace.root.name
-                switch = tr("Connect {name}", name=name) if choices else tr("Disconnect {name}", name=name)
+                switch = tr("Connect “{name}”", name=name) if choices else tr("Disconnect “{name}”", name=name)
                 options = [Option(switch, True), Option(tr("Cancel"), False)]
                 services.push_screen(Picker(tr("No file needs to change"), options), record_if_approved)
 

@@ -12,7 +12,8 @@ from lamina.core.sessions.model import Summary
 from lamina.core.sessions.window_sizes import window_size
 from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.tokens import compact
-from lamina.core.work.closed import IDLE_SECONDS
+from lamina.core.work.closed import IDLE_SECONDS, has_closed
+from lamina.core.work.waiting import end_of_session
 from lamina.tui.widgets import paint
 
 _NEARLY_FULL = 0.8
@@ -50,10 +51,11 @@ class Live(NamedTuple):
 
 
 def live_session(library: Library) -> Live | None:
-    """Return the session whose transcript was written to last, if that was not long ago."""
+    """Return the session whose transcript was written to last, if that was not long ago and it is still open."""
     for listed, _ in library.each(since_ns=int((clock.now().timestamp() - IDLE_SECONDS) * 1e9)):
-        if not listed.is_copy:
-            workspace, summary = library.workspace, listed.summary
+        workspace, summary = library.workspace, listed.summary
+        last_word = end_of_session(summary).timestamp()
+        if not listed.is_copy and not has_closed(str(workspace.data), summary.id, last_word):
             reported = window_size(str(workspace.data), summary.id)
             fill = window_fill(summary, workspace.config.budgets.window_tokens, reported)
             return Live(summary, listed.modified_ns / 1e9, fill)
