@@ -253,6 +253,17 @@ async def test_from_one_exercise_to_the_next_takes_one_paste_and_seven_keys(tuto
 
 
 @in_the_app
+async def test_a_pdf_of_flagged_pages_can_be_done_without(tutor):
+    tutor.write("apuntes/hoja.pdf", pdf("Matrices", None))
+    tutor.run("exercise", "next", "--yes")
+    async with opened(tutor, NARROW) as person:
+        await person.press("t", "x")
+        assert "hoja.original.pdf" not in person.screen
+        await person.press("a", "ctrl+s")
+        assert person.at == "HomeScreen" and "to update" not in person.screen
+
+
+@in_the_app
 async def test_a_new_lesson_goes_through_the_privacy_check_before_it_is_packed(tutor, course):
     tutor.run("exercise", "load", course.write("brief.md"), "--yes")
     async with opened(tutor) as person:

@@ -97,7 +97,7 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
     def offers(self, action: str) -> bool:
         if action == "review":
             return bool(self._to_do.undecided) or any(errand.action == "upload" for errand in self.tickable)
-        return action != "allow_originals" or bool(self._to_do.undecided)
+        return action not in ("allow_originals", "skip_originals") or bool(self._to_do.undecided)
 
     def action_review(self) -> None:
         """Open the privacy check of the files to upload."""
@@ -109,7 +109,12 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
     def action_allow_originals(self) -> None:
         """Let the PDF that the warning names be uploaded."""
         for _, flag in self._to_do.undecided[:1]:
-            self._reread(flag)
+            self._reread({flag.id: Ruling.ALLOW})
+
+    def action_skip_originals(self) -> None:
+        """Hold back the PDF that the warning names, so that it is not asked for again."""
+        for _, flag in self._to_do.undecided[:1]:
+            self._reread({flag.id: Ruling.REDACT})
 
     def action_copy_errand(self) -> None:
         """Copy the instructions to paste, or the path of the file to upload."""
@@ -141,15 +146,15 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
         ]
         self.rows.update_rows(rows, lambda errand: errand)
 
-    def _reread(self, allowed: Flag | None = None) -> None:
+    def _reread(self, rulings: dict[str, Ruling] | None = None) -> None:
         services = self.services
 
-        def allow_and_read() -> _ToDo:
-            if allowed:
-                save_rulings(services.workspace, {allowed.id: Ruling.ALLOW})
+        def rule_and_read() -> _ToDo:
+            if rulings:
+                save_rulings(services.workspace, rulings)
             return _read_to_do(services.fresh_memory())
 
-        in_background(self, allow_and_read, self._show)
+        in_background(self, rule_and_read, self._show)
 
     def _show(self, to_do: _ToDo) -> None:
         self._to_do, warnings = to_do, []

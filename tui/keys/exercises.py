@@ -10,6 +10,7 @@ CHECKLIST = group(
     *TICKING,
     Command("p", "review", "Privacy", "Check the files for personal data before you upload them", in_bar=True),
     Command("A", "allow_originals", "Allow PDF", "Let the PDF of flagged pages be uploaded, unmasked", in_bar=True),
+    Command("x", "skip_originals", "Skip PDF", "Do without the PDF of flagged pages", in_bar=True),
     Command("y", "copy_errand", "Copy", "Copy the instructions to paste, or the file's path"),
 )
 ORIGINALS = group(
