@@ -3,6 +3,7 @@
 Python's threads take turns on one core, so work that cannot be paused slows every key down for as long as it lasts.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -35,3 +36,8 @@ def paced_by(pacer: Callable[[], object] | None) -> Iterator[None]:
         yield
     finally:
         _pacer.reset(token)
+
+
+def usable_cores() -> int:
+    """Return how many cores this process, and those that it starts, may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

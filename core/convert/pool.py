@@ -1,7 +1,6 @@
 """Worker processes, one to a core. `multiprocessing` would run the caller's script again, and lose all to one crash."""
 
 import json
-import os
 import subprocess
 import sys
 import threading
@@ -15,6 +14,7 @@ import msgspec
 from lamina.core import limits
 from lamina.core.convert.converted import Converted
 from lamina.core.messages import current_language, tr
+from lamina.core.pace import usable_cores
 
 _MOST_WORKERS = 8
 _HEARTBEAT = 0.1
@@ -35,8 +35,7 @@ Outcome = tuple[Job, Converted | str | float]
 
 
 def worker_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MOST_WORKERS)
+    return min(usable_cores(), _MOST_WORKERS)
 
 
 def run_jobs(jobs: Sequence[Job]) -> Generator[Outcome | None, None, None]:

@@ -42,7 +42,7 @@ class SessionSync:
         indexed, present = manifest.sessions(), set()
         held = HeldExchangeCache(self._memory)
         try:
-            for listed, session in self._library.each(self._progress):
+            for listed, session in self._library.each(self._progress, to_the_end=True):
                 present.add(name := listed.summary.id)
                 known = indexed.get(name)
                 if known and (known.signature, known.path) == (listed.signature, listed.path):

@@ -3,8 +3,9 @@
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +13,7 @@ from msgspec import Struct
 from lamina.core import clock
 from lamina.core.errors import Notice, UserError, by_id, cause
 from lamina.core.messages import tr
-from lamina.core.pace import Progress
+from lamina.core.pace import Progress, usable_cores
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions import sources
 from lamina.core.sessions.copies import copy_path, read_copy, write_copy
@@ -26,11 +27,16 @@ from lamina.core.workspace.homes import claude_slug
 from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from lamina.core.sessions.read_ahead import ReadAhead
+
 # Raise this when reading or masking changes.
 _LAYOUT = 5
 # A small transcript that has stopped growing costs more to cache than to read again.
 _SMALL = 1_000_000
 _FINISHED_SECONDS = 86_400
+# Fewer bytes than this are read in the time that other processes need to start.
+_WORTH_SHARING = 30_000_000
 
 
 class Listed(Struct, gc=False):
@@ -71,31 +77,38 @@ class Library:
     def listing(self, progress: Progress | None = None, *, since_ns: int = 0, limit: int | None = None) -> list[Listed]:
         """List the sessions, latest first. `since_ns` and `limit` spare reading files that are too old to matter."""
         found = []
-        for listed, _ in self.each(progress, since_ns=since_ns):
+        for listed, _ in self.each(progress, since_ns=since_ns, to_the_end=limit is None):
             found.append(listed)
             if len(found) == limit:
                 break
         self.save()
         return sorted(found, key=lambda listed: listed.summary.ended, reverse=True)
 
-    def each(self, progress: Progress | None = None, *, since_ns: int = 0) -> Iterator[tuple[Listed, Session | None]]:
-        """Yield each session's listing, with the whole session if it had to be read anyway. Call `save` after."""
+    def each(
+        self, progress: Progress | None = None, *, since_ns: int = 0, to_the_end: bool = False
+    ) -> Iterator[tuple[Listed, Session | None]]:
+        """Yield each session's listing, with the whole session if it had to be read anyway. Call `save` after.
+
+        With `to_the_end`, all are expected to be wanted, so a long history is read ahead on other cores.
+        """
         roots, seen = sources.Roots(self.workspace), set()
         listed_sources = [each for each in sources.list_sources(self.workspace) if each.modified_ns >= since_ns]
         transcripts = {source.id for source in listed_sources if not source.is_copy}
         # A copy stands in for its transcript only if that one turns out to be empty or another project's.
         listed_sources.sort(key=lambda source: source.is_copy and source.id in transcripts)
         done, total = 0, sum(source.size for source in listed_sources if self._is_stale(source))
-        for source in listed_sources:
-            if source.id in seen:
-                continue
-            was_stale = self._is_stale(source)
-            listed, session = self._refresh_listing(source, roots)
-            if was_stale and progress:
-                progress(done := done + source.size, max(total, done))
-            if listed and listed.ours and listed.summary.blocks:
-                seen.add(source.id)
-                yield listed, session
+        ahead = self._read_ahead(listed_sources, roots) if to_the_end else None
+        with closing(ahead) if ahead else nullcontext():
+            for source in listed_sources:
+                if source.id in seen:
+                    continue
+                was_stale = self._is_stale(source)
+                listed, session = self._refresh_listing(source, roots, ahead)
+                if was_stale and progress:
+                    progress(done := done + source.size, max(total, done))
+                if listed and listed.ours and listed.summary.blocks:
+                    seen.add(source.id)
+                    yield listed, session
 
     def listed(self, source: SessionFile) -> Listed | None:
         """Return one file's listing, or None if it holds no session of this project. Call `save` after."""
@@ -130,7 +143,7 @@ class Library:
     def archive(self, progress: Progress | None = None) -> list[Listed]:
         """Copy each session whose transcript is newer than its copy, and return those."""
         copied: list[Listed] = []
-        for listed, session in self.each(progress):
+        for listed, session in self.each(progress, to_the_end=True):
             path, modified_ns = copy_path(self.workspace, listed.summary.id), listed.modified_ns
             if not listed.is_copy and not (path.exists() and path.stat().st_mtime_ns == modified_ns):
                 if not copied:
@@ -187,7 +200,24 @@ class Library:
         known = self._loaded_catalogue.get(_catalogue_key(source))
         return known is None or known.signature != source.signature
 
-    def _refresh_listing(self, source: SessionFile, roots: sources.Roots) -> tuple[Listed | None, Session | None]:
+    def _read_ahead(self, files: list[SessionFile], roots: sources.Roots) -> "ReadAhead | None":
+        """Start other processes on the transcripts that were never read, if that would save time."""
+        new = [file for file in files if not file.is_copy and _catalogue_key(file) not in self._loaded_catalogue]
+        beside_the_largest = sum(sorted(file.size for file in new)[:-1])
+        if beside_the_largest < _WORTH_SHARING or usable_cores() < 2:
+            return None
+        from lamina.core.sessions.read_ahead import ReadAhead
+
+        def start(file: SessionFile) -> TranscriptReader | None:
+            with suppress(OSError, UserError):
+                return self._new_reader(file.id, Path(file.path)) if roots.hold(file) else None
+            return None
+
+        return ReadAhead(new, start)
+
+    def _refresh_listing(
+        self, source: SessionFile, roots: sources.Roots, ahead: "ReadAhead | None" = None
+    ) -> tuple[Listed | None, Session | None]:
         """Return a file's listing, read again if the file has changed, and the session if it was read."""
         with self._lock:
             known = self._loaded_catalogue.get(_catalogue_key(source))
@@ -199,7 +229,7 @@ class Library:
                 if source.is_copy:
                     session, resumed = read_copy(Path(source.path)), False
                 elif ours:
-                    session, resumed = self._read_transcript(source.id, Path(source.path))
+                    session, resumed = self._read_transcript(source.id, Path(source.path), ahead)
                 else:
                     session, resumed = Session(Summary(source.id)), False
             except (OSError, UserError) as error:
@@ -211,7 +241,7 @@ class Library:
             self._loaded_catalogue[_catalogue_key(source)], self._is_saved = listed, False
             return listed, session
 
-    def _read_transcript(self, session_id: str, path: Path) -> tuple[Session, bool]:
+    def _read_transcript(self, session_id: str, path: Path, ahead: "ReadAhead | None" = None) -> tuple[Session, bool]:
         """Read a transcript from where the cache left off. Return the session, and whether the cache was used."""
         cached, reader = self._folder / session_id, reader_for(path)
         try:
@@ -219,13 +249,12 @@ class Library:
         except (OSError, msgspec.MsgspecError, ValueError):
             reading = None
         resumed = reading is not None and reading.can_resume(path)
-        if reading is None or not resumed:
-            # Paths are kept relative to this folder, which is otherwise the one that the session began in.
-            top = self.workspace.checkout
-            began_above = path.parent.name.lower() == claude_slug(top.parent).lower()
-            reading = reader(Session(Summary(session_id, cwd=str(top) * began_above)))
-        before = reading.offset
-        reading.read_on(path)
+        before = reading.offset if reading and resumed else 0
+        if reading and resumed:
+            reading.read_on(path)
+        elif not (reading := ahead.take(str(path)) if ahead else None):
+            reading = self._new_reader(session_id, path)
+            reading.read_on(path)
         if not resumed and (copy := copy_path(self.workspace, session_id)).exists():
             with suppress(UserError):  # the client sometimes cuts a transcript short, and the copy has the rest
                 reading.session.absorb(read_copy(copy))
@@ -240,6 +269,12 @@ class Library:
                 elif is_worth_storing:
                     store(cached, msgspec.msgpack.encode(reading), durable=False)
         return reading.session, resumed
+
+    def _new_reader(self, session_id: str, path: Path) -> TranscriptReader:
+        # Paths are kept relative to this folder, which is otherwise the one that the session began in.
+        top = self.workspace.checkout
+        began_above = path.parent.name.lower() == claude_slug(top.parent).lower()
+        return reader_for(path)(Session(Summary(session_id, cwd=str(top) * began_above)))
 
     def _has_a_secret(self, session: Session) -> bool:
         names = {name for exchange in session.blocks for name in exchange.read}

@@ -145,9 +145,15 @@ class Roots:
     def __init__(self, workspace: Workspace) -> None:
         self._locations = locations(workspace)
         self._all_roots = [Path(each.path) for each in self._locations]
+        self._held: dict[SessionFile, bool] = {}
 
     def hold(self, source: SessionFile) -> bool:
         """True if the session began inside this project, or began just above it and worked in no other."""
+        if source not in self._held:
+            self._held[source] = self._began_here(source)
+        return self._held[source]
+
+    def _began_here(self, source: SessionFile) -> bool:
         roots = self._roots_when_it_began(source)
         if codex_files.rollout_ids(source.path):
             return _is_inside_project(Path(unicodedata.normalize("NFC", codex_files.cwd_of(source.path) or "")), roots)
