@@ -28,6 +28,7 @@ def handle(event: "Event", connection: Connection) -> None:
     try:
         _print_context(event, connection)
     finally:
+        gc.freeze()  # or the collector would first go through all that it has missed
         gc.enable()
 
 

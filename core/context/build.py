@@ -72,8 +72,7 @@ class Omission:
     reason: str
 
 
-@dataclass(frozen=True)
-class ContextSection:
+class ContextSection(NamedTuple):
     key: str
     title: str
     tokens: int

@@ -1,7 +1,7 @@
 """What each part of the context would say if there were no budget."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lamina.core.context.chunk import (
     BACKGROUND,
@@ -45,8 +45,7 @@ _PROSE_OF_AN_INDEX = 160
 _SUMMARY = regex(r"(?<=\.md\)) — .*")
 
 
-@dataclass(frozen=True)
-class ContextPart:
+class ContextPart(NamedTuple):
     """One section of the context, and how to get its text."""
 
     key: str

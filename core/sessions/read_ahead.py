@@ -26,7 +26,6 @@ _BATCHES_AHEAD = 6
 _COMMAND = (sys.executable, "-P", "-m", "lamina.core.sessions.reading_worker")
 
 
-
 class ReadAhead:
     """Reads transcripts a little before they are taken, which must be in the order given. Call `close` after."""
 
@@ -38,7 +37,7 @@ class ReadAhead:
         self._answers: dict[int, Future[dict[str, bytes]]] = {}
         self._threads = ThreadPoolExecutor(_WORKERS)
         self._workers: list[subprocess.Popen[bytes]] = []
-        self._idle = SimpleQueue[subprocess.Popen[bytes]]()
+        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         with suppress(OSError):
             for _ in range(_WORKERS):
                 pipe = subprocess.PIPE

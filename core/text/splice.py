@@ -1,7 +1,6 @@
 """Line edits that leave every other character, line ends included, as it was."""
 
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
 from lamina.core.text.regex import regex
 
@@ -105,6 +104,8 @@ def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
 def _shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
     """Return the runs of lines that both lists share. difflib aligns best, but is cubic, so it gets only small ones."""
     if len(old) + len(new) <= _LARGE:
+        from difflib import SequenceMatcher  # only a write needs it
+
         return [(run.a, run.b, run.size) for run in SequenceMatcher(None, old, new, False).get_matching_blocks()]
     from rapidfuzz import distance
 

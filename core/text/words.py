@@ -1,7 +1,6 @@
 """Compares and names texts by their words."""
 
 import hashlib
-import html
 import re
 import unicodedata
 from functools import lru_cache
@@ -40,7 +39,7 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Split a text into words, in lower case and without accents."""
-    return _WORD.findall(fold(html.unescape(text)))
+    return _WORD.findall(fold(_unescaped(text)))
 
 
 def count_words(text: str) -> int:
@@ -76,7 +75,7 @@ def coverage(text: str, by: str) -> float:
 def fingerprint(text: str) -> str:
     """Return a hash that is equal for texts that differ only in case, accents, spacing, emphasis or punctuation."""
     # Operators and signs stay: `x < 1` and `x > 1` are different lessons.
-    essence = re.findall(r"[^\W_]+|[<>=+#/%&|^]|!(?==)|(?<!\w)-(?=\d)", fold(html.unescape(text)))
+    essence = re.findall(r"[^\W_]+|[<>=+#/%&|^]|!(?==)|(?<!\w)-(?=\d)", fold(_unescaped(text)))
     essence += code_marks(text)
     return hashlib.sha256((" ".join(essence) or text.strip()).encode("utf-8", "replace")).hexdigest()[:12]
 
@@ -131,3 +130,12 @@ def word_set(listed: str) -> frozenset[str]:
 def natural_order(name: str) -> list[str]:
     """Return a sort key that puts `week 2` before `week 10`."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"([0-9]+)", fold(name))]
+
+
+def _unescaped(text: str) -> str:
+    """Return text with its HTML entities as characters."""
+    if "&" not in text:
+        return text
+    import html  # its table of entities is slow to load
+
+    return html.unescape(text)

@@ -2,9 +2,7 @@
 
 import hashlib
 import os
-import shutil
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -61,6 +59,8 @@ class Git:
 
     def run(self, *arguments: str, given: bytes = b"", seconds: int = 120) -> bytes:
         """Run git and return its output. Raise GitFailed, with git's reason, if it fails."""
+        import tempfile  # slow to load, and a start hook only reads
+
         # Files, not pipes: an ssh master that outlives git would keep a pipe open.
         with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
             source.write(given)
@@ -189,6 +189,8 @@ def checkout_at(folder: Path, has_filters: bool = True) -> Git | None:
 @contextmanager
 def new_repository_at(folder: Path) -> Iterator[Git]:
     """Yield git for this folder as if it were a new, empty repository. Nothing is written in it."""
+    import tempfile
+
     with tempfile.TemporaryDirectory() as empty:
         for name in ("objects", "refs"):
             Path(empty, name).mkdir()
@@ -215,6 +217,8 @@ def blob_id(content: bytes) -> str:
 
 def _is_out_of_room(folder: Path, said: bytes) -> bool:
     """True if git failed because this disk is full. git does not always say so, nor in English."""
+    import shutil
+
     with suppress(OSError):
         if (usage := shutil.disk_usage(folder)).free < _LITTLE_ROOM < usage.total:
             return True

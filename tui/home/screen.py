@@ -103,7 +103,8 @@ class HomeScreen(Base[None]):
     def is_in_use(self, command: keys.Command) -> bool:
         unused = self._slow.unused if self.notices else {*self._slow.unused, "warnings"}
         needs_no_telling = command.action.startswith(("pane(", "cycle(-"))  # each pane shows its number
-        return not needs_no_telling and all(command is not keys.HOME.command(action) for action in unused)
+        named = (action for action in unused if action in command.action)  # looking each one up is slow
+        return not needs_no_telling and all(command is not keys.HOME.command(action) for action in named)
 
     def compose(self) -> ComposeResult:
         yield from (self._slow.header, self._box, self._slow.next_step, self.key_bar)
