@@ -22,6 +22,7 @@ def fields(text):
     return {name for _, name, _, _ in Formatter().parse(text) if name is not None} - {"count"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", catalogue.TRANSLATED)
 def test_no_message_lacks_a_translation(language):
     translated = {
@@ -50,6 +51,7 @@ def calls_that_cannot_be_translated(node, is_in_a_function=False):
         yield from calls_that_cannot_be_translated(child, is_in_a_function or is_its_body)
 
 
+@pytest.mark.slow
 def test_nothing_is_translated_at_import_or_after_it_is_filled_in():
     paths = [path for folder in ("core", "tui", "cli") for path in (CHECKOUT / folder).rglob("*.py")]
     trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in paths}

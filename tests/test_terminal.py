@@ -48,6 +48,7 @@ def test_a_session_ends_by_keyboard_and_its_context_reaches_the_terminal(course)
     assert "Feed the axolotl" in course.read("STATUS.md")
 
 
+@pytest.mark.slow
 def test_typing_survives_a_kill(course):
     with start("-C", course.root) as terminal:
         terminal.wait_for("Level 2, week 7")
@@ -63,6 +64,7 @@ def test_typing_survives_a_kill(course):
         terminal.wait_for("Half a thought")
 
 
+@pytest.mark.slow
 def test_the_editor_gets_the_terminal_and_the_app_gets_it_back(tmp_path):
     editor = Folder(tmp_path).write("editor", '#!/bin/sh\necho "Say something"\nread line\necho "$line" > "$2"\n')
     editor.chmod(0o755)

@@ -16,6 +16,7 @@ from tests.claude_code import PROGRAM, ClaudeCode
 from tests.support import KEY, Folder, tagged
 
 
+@pytest.mark.slow
 def test_a_lesson_is_stored_once_even_after_it_was_undone(kiln):
     session = ClaudeCode(kiln).user("Go").stops(LEARN, lagging=True)
     session.stops(LEARN).stops("Anything else?")
@@ -71,6 +72,7 @@ def test_nothing_is_captured_where_worclaude_does_it(kiln):
     assert learnings(kiln) == ""
 
 
+@pytest.mark.slow
 def test_a_busy_workspace_delays_a_lesson_and_does_not_lose_it(kiln):
     session = ClaudeCode(kiln).user("Go")
     with locked(kiln.workspace):
@@ -84,6 +86,7 @@ def test_a_busy_workspace_delays_a_lesson_and_does_not_lose_it(kiln):
     assert "queued" in setup_findings(kiln)[0]
 
 
+@pytest.mark.slow
 def test_a_file_that_cannot_be_edited_holds_up_only_its_own_lessons(kiln):
     (kiln.root / ".claude/learnings/glaze.md").mkdir(parents=True)
     session = ClaudeCode(kiln).user("Go").stops("[LEARN] Glaze: Sieve twice\n[LEARN] Clay: Wedge first")
@@ -102,6 +105,7 @@ def start_stop_hook(session, text):
     return process
 
 
+@pytest.mark.slow
 def test_hooks_that_run_at_once_all_land_and_leave_no_process(kiln):
     processes = [start_stop_hook(ClaudeCode(kiln), f"[LEARN] Glaze: Recipe {number} runs") for number in range(4)]
     for process in processes:
@@ -112,6 +116,7 @@ def test_hooks_that_run_at_once_all_land_and_leave_no_process(kiln):
     assert learnings(kiln).count("**Rule:**") == 4
 
 
+@pytest.mark.slow
 def test_a_hook_killed_while_writing_leaves_whole_files_and_no_lock(kiln):
     session = ClaudeCode(kiln)
     process = start_stop_hook(session, "\n".join(f"[LEARN] Topic {number}: Rule {number}" for number in range(30)))
@@ -127,6 +132,7 @@ def test_a_hook_killed_while_writing_leaves_whole_files_and_no_lock(kiln):
     assert learnings(kiln).count("**Rule:**") == 30
 
 
+@pytest.mark.slow
 def test_the_same_rule_with_another_mistake_is_another_lesson(kiln):
     session = ClaudeCode(kiln).user("Go")
     session.stops("[LEARN] API: Retry on failure\nMistake: No retry for S3\nCorrection: Back off")

@@ -42,6 +42,7 @@ def test_fields_of_the_wrong_type_and_a_corrupt_cache_are_no_error(kiln):
     assert not (kiln.workspace.data / "hook-errors").exists()
 
 
+@pytest.mark.slow
 @given(st.text(' \n{}[]":,\\0123.-eu', max_size=12) | st.builds(json.dumps, st.dictionaries(st.text(), st.text())))
 def test_the_quick_parser_agrees_with_json(text):
     def outcome(parse):

@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.agent.hook_results import LEARN, observations, setup_findings
 from tests.claude_code import ClaudeCode
 
 
+@pytest.mark.slow
 def test_a_whole_session_is_rehydrated_observed_captured_and_archived(kiln, now):
     session = ClaudeCode(kiln)
     assert "Calibrate the thermocouple" in session.starts()

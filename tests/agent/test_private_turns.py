@@ -93,6 +93,7 @@ def test_no_cache_keeps_the_text_of_a_secret_turn(kiln, output):
     assert not any(b"xyzzy" in content for content, _ in Folder(kiln.workspace.cache).state().values() if content)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["SENSITIVE", "PRIVATE", "SECRET"])
 @asynchronous
 async def test_a_tag_holds_for_the_later_exchanges_of_its_session(kiln, level):

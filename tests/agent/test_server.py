@@ -23,6 +23,7 @@ def memory_of(project):
     return {name: content for name, content in project.state().items() if not name.startswith(".lamina")}
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_the_official_client_drives_every_tool_through_the_entry_that_connect_wrote(kiln):
     kiln.write("facts/stack.md", "# Stack\n\n- The database listens on port 5432\n")
@@ -58,6 +59,7 @@ async def test_the_official_client_drives_every_tool_through_the_entry_that_conn
     assert ".lamina" not in kiln.git("status", "--porcelain")
 
 
+@pytest.mark.slow
 def test_the_server_ends_when_its_input_closes(kiln):
     with kiln.spawn("mcp") as process:
         assert process.communicate(timeout=30) == (b"", b"")
@@ -146,6 +148,7 @@ async def test_a_proposal_that_is_not_saved_says_so(kiln):
     assert not (kiln.root / ".lamina").exists()
 
 
+@pytest.mark.slow
 @asynchronous
 async def test_http_serves_only_requests_with_the_token_a_known_host_and_a_small_body(kiln):
     with kiln.spawn("mcp", "--http", "--port", "0", "--allow-host", "studio.example", text=True) as process:
@@ -202,6 +205,7 @@ async def test_a_conflict_with_a_file_whose_name_is_not_utf8_is_reported(kiln):
     assert [each["path"] for each in clash["conflicts"]] == ["facts/caf\ufffd.md"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("on_the_same_port", [True, False])
 def test_a_new_token_locks_the_old_one_out_of_a_running_server(kiln, on_the_same_port):
     def status(token):

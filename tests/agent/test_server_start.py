@@ -24,6 +24,7 @@ main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--http", "--port", "0"]])
 def test_an_interrupt_while_loading_is_no_crash(tmp_path, home, flags):
     command = [sys.executable, "-c", _INTERRUPTED_WHILE_LOADING, "-C", str(tmp_path), "mcp", *flags]

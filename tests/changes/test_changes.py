@@ -67,6 +67,7 @@ def test_a_status_keeps_its_encoding_and_line_ends(project, codec):
     assert path.read_bytes() == f"{text}- Mañana\r\n".encode(codec)
 
 
+@pytest.mark.slow
 def test_parallel_writers_all_land(project):
     writers = [project.spawn("remember", f"Lesson number {number}", "--yes") for number in range(8)]
     assert [(writer.communicate(), writer.returncode)[1] for writer in writers] == [0] * 8

@@ -185,6 +185,7 @@ def test_pruning_can_go_wrong_at_any_step(project, home, now, quota, mishap):
     assert lengths >= {2, 4, 5}
 
 
+@pytest.mark.slow
 def test_a_write_opens_no_more_files_as_the_history_grows(project, home):
     class Count(Kill):
         """Never strikes, and counts."""

@@ -199,6 +199,7 @@ def test_shared_hooks_name_no_path_and_each_clone_consents_for_itself(project, t
     assert not (project.root / ".claude").exists() and connection(project.workspace)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["connect", "disconnect"])
 @pytest.mark.parametrize("original", [None, json.dumps(OTHER, indent="\t")])
 def test_what_the_release_wrote_in_a_project_is_taken_out(project, command, original):
@@ -223,6 +224,7 @@ def test_a_released_skill_that_the_user_edited_stays(project):
     assert project.read(SKILL) == "My own wording\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["moved", "deleted"])
 def test_the_doctor_mends_the_plugin(project, fault):
     project.run("connect", "--no-observe", "--yes")

@@ -1,6 +1,8 @@
 import os
 import time
 
+import pytest
+
 from lamina.core import clock
 from lamina.core.connect.state import connection
 from lamina.core.review.proposals import propose, propose_wrap_up
@@ -12,6 +14,7 @@ from tests.transcripts import Talk
 from tests.tui.driver import NARROW, in_the_app, opened
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_connecting_is_previewed_checked_and_reversed_on_one_screen(demo):
     before = demo.names()
@@ -33,6 +36,7 @@ async def test_connecting_is_previewed_checked_and_reversed_on_one_screen(demo):
     assert demo.names() == before
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_proposals_arrive_live_with_a_count_and_go_through_the_review(demo):
     demo.run("connect", "--yes")

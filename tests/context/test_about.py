@@ -49,6 +49,7 @@ def test_a_long_status_leaves_half_for_the_topic_and_keeps_its_next_step(project
     assert ("Order cones" in essentials, estimate(quoted) > 450) == (True, True)
 
 
+@pytest.mark.slow
 def test_the_budget_holds_whatever_it_is(demo):
     memory, index = demo.memory, Index(demo.workspace)
 

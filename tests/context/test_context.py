@@ -27,6 +27,7 @@ def test_the_parts_come_in_their_order_with_next_steps_and_corrections_first(dem
     assert text.index("Prefer pathlib") < text.index("Write the base case first")
 
 
+@pytest.mark.slow
 def test_the_budget_is_never_exceeded_and_code_is_never_left_open(demo):
     demo.write("STATUS.md", FILLER + "## Next\n\n```\n" + "递归 " * 900 + "\n```\n")
     memory = demo.memory

@@ -178,6 +178,7 @@ def test_a_long_quotation_and_a_deep_list_are_split_into_their_items(project):
     assert "STATUS.md" in start(project).partition("## Not included")[2]
 
 
+@pytest.mark.slow
 def test_the_last_sessions_step_is_sent_however_long_the_backlog(project):
     project.write(
         "STATUS.md",

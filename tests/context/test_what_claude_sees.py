@@ -76,6 +76,7 @@ async def test_the_screen_copies_the_hooks_own_text_and_adds_up_as_the_doctor_do
         assert person.app.clipboard == kiln.json("context")["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("title", "words"),
     [("Where the last", "Do not apply"), ("Status", "probe number 0"), ("Facts and notes", "stoneware shrinks")],
@@ -99,6 +100,7 @@ async def test_a_part_that_is_switched_off_stays_out_of_the_hooks_text_until_it_
     assert from_the_hook(kiln) == whole
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_five_keys_that_the_screen_shows_trim_the_status_and_undo_takes_it_back(kiln):
     whole = from_the_hook(kiln)

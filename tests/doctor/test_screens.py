@@ -1,7 +1,10 @@
+import pytest
+
 from tests.support import AWKWARD, KEY
 from tests.tui.driver import NARROW, in_the_app, opened
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_finding_opens_at_its_line_and_its_fix_is_previewed_and_undone(demo):
     before = demo.state()
@@ -20,6 +23,7 @@ async def test_a_finding_opens_at_its_line_and_its_fix_is_previewed_and_undone(d
     assert demo.state() == before
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_finding_is_dismissed_and_brought_back(demo):
     async with opened(demo, NARROW) as person:
@@ -53,6 +57,7 @@ async def test_a_credential_is_masked_in_the_evidence(project):
         assert KEY not in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_remember_asks_about_a_contradiction_and_escape_keeps_the_text(demo):
     demo.write("facts/stack.md", "# Stack\n\n- We use Python 3.12\n")
@@ -68,6 +73,7 @@ async def test_remember_asks_about_a_contradiction_and_escape_keeps_the_text(dem
     assert "3.12" in demo.read(".lamina/archive/superseded.md")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_remember_says_where_a_personal_text_goes_and_merges_a_duplicate(demo):
     async with opened(demo) as person:
@@ -80,6 +86,7 @@ async def test_remember_says_where_a_personal_text_goes_and_merges_a_duplicate(d
     assert demo.read("CLAUDE.local.md").count("dark themes") == 1
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_candidate_that_contradicts_is_not_accepted_until_it_is_settled(demo):
     demo.write("facts/pitfalls.md", "- Use a list as a default argument\n")

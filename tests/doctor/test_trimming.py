@@ -148,6 +148,7 @@ def test_it_warns_when_the_team_would_lose_the_text_and_refuses_a_file_that_chan
         trim(project, move)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_finding_opens_one_screen_with_a_running_total_and_one_undo(project):
     project.write("CLAUDE.md", f"## Vents\n\n{orders(100)}\n## Cones\n\n{table(700)}")

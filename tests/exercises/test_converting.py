@@ -85,6 +85,7 @@ def test_each_bad_file_is_named_with_its_reason_and_the_rest_still_load(project,
     assert project.names("rag/*") == ["rag/good.md"]
 
 
+@pytest.mark.slow
 def test_a_book_that_is_shared_out_among_the_cores_keeps_its_order(project, course):
     noise = [f"Page {number}\n" + "\n".join(os.urandom(40).hex() for _ in range(50)) for number in range(1, 201)]
     (piece,) = gather_material(project.workspace, [course.write("book.pdf", pdf(*noise))]).pieces

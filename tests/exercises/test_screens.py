@@ -74,6 +74,7 @@ async def test_three_whole_cycles_by_keyboard(project, course, home, now):
     assert project.names("rag/*.md") == []
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_material_over_its_share_stops_for_files_and_pages_to_be_picked(project, course):
     project.write("STATUS.md")
@@ -93,6 +94,7 @@ async def test_material_over_its_share_stops_for_files_and_pages_to_be_picked(pr
     assert project.names("rag/*") == ["rag/book.md"] and project.read("rag/book.md").count("## Page") == 2
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_escape_cancels_a_conversion(tutor, course, monkeypatch, tmp_path):
     (program := tmp_path / "python").write_text("#!/bin/sh\nexec sleep 100\n")
@@ -108,6 +110,7 @@ async def test_escape_cancels_a_conversion(tutor, course, monkeypatch, tmp_path)
     assert tutor.names("rag/*.md") == []
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_clearing_an_undocumented_exercise_offers_to_finish_it_and_typing_survives(tutor, course):
     tutor.run("exercise", "load", course.write("brief.md"), "--yes")
@@ -122,6 +125,7 @@ async def test_clearing_an_undocumented_exercise_offers_to_finish_it_and_typing_
         assert "Clay shrinks as it dries" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_lesson_is_shown_beside_the_one_that_it_contradicts(tutor, course):
     tutor.run("remember", "The kiln peaks at 1200 degrees", "--to", "skill", "--yes")
@@ -135,6 +139,7 @@ async def test_a_lesson_is_shown_beside_the_one_that_it_contradicts(tutor, cours
     assert "1240" in tutor.read(SKILL) and "1200" not in tutor.read(SKILL)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_finishing_near_the_budget_offers_distilling_and_packs_what_is_left(tutor, course):
     items = "".join(f"- Glaze g{number} melts with flux f{number}\n" for number in range(900))
@@ -152,6 +157,7 @@ async def test_finishing_near_the_budget_offers_distilling_and_packs_what_is_lef
     assert tutor.read(SKILL).count("\n") <= 700 and "Clay shrinks" in tutor.read(SKILL)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_firewall_holds_a_pack_until_each_flag_is_settled(tutor):
     tutor.write(".claude/skills/kiln-tutor/references/a.md", f"Mail ana@example.org, key {KEY}\nThanks, Iñigo\n")
@@ -178,6 +184,7 @@ async def test_an_edit_to_claude_codes_copy_shows_in_the_pane_and_comes_back(tut
     assert tutor.read(SKILL).endswith("- Added there\n")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_skill_is_started_fed_and_given_safe_names(project, course):
     project.write("STATUS.md")
@@ -204,6 +211,7 @@ async def test_an_exercises_files_can_be_reviewed_from_the_upload_checklist(tuto
     assert tutor.read("rag/brief.md") == "Call [redacted]\n"
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_part_of_a_name_finds_a_pdf_two_folders_down_and_a_book_starts_at_its_first_chapter(tutor):
     tutor.write("apuntes/Tema 3/Derivación.pdf", pdf("Chain rule"))
@@ -229,6 +237,7 @@ async def paste(person, text):
     await person.settle()
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_from_one_exercise_to_the_next_takes_one_paste_and_seven_keys(tutor):
     tutor.write("apuntes/hoja 1.pdf", pdf("Sets"))
@@ -263,6 +272,7 @@ async def test_a_pdf_of_flagged_pages_can_be_done_without(tutor):
         assert person.at == "HomeScreen" and "to update" not in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_new_lesson_goes_through_the_privacy_check_before_it_is_packed(tutor, course):
     tutor.run("exercise", "load", course.write("brief.md"), "--yes")

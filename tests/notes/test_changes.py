@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from lamina.core.text.markdown import Markdown
 from tests.notes_support import INDEX, edges, entries, note, remember
 from tests.support import KEY
@@ -80,6 +82,7 @@ def test_a_link_definition_follows_a_rename(project):
     assert project.read("memory/knowledge/firing.md").endswith("[k]: oven.md#door\n")
 
 
+@pytest.mark.slow
 def test_any_run_of_note_commands_keeps_the_index_true_and_is_undone_to_the_byte(project):
     chance, nouns = random.Random(8), ["kiln", "glaze", "cone", "wheel", "clay", "slip", "trivet", "sponge"]
     project.write("STATUS.md", "See [[kiln]] and [[glaze]]\n")

@@ -87,6 +87,7 @@ def test_a_bad_database_is_named_with_the_cause(project, path, made_of, cause):
     assert "sqlite_vec.db" in said and cause in said and not project.names()
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_app_imports_a_store(project, service, path):
     project.write("STATUS.md")

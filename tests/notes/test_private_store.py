@@ -99,6 +99,7 @@ def test_a_linked_config_keeps_its_text_and_undo_restores_it(project, home):
     assert real.read_text() == before
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_notes_screen_switches_it_on_at_once_and_undo_switches_it_off(project):
     project.write(RENT, note("Due in May", "Rent", "PRIVATE"))

@@ -40,6 +40,7 @@ async def test_a_note_is_changed_in_place_and_an_edit_made_meanwhile_survives(li
     assert linked.read(name).endswith("It now depends on the [[relay]].\n\nSee [[glaze-stock]]. Soon.\n")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_note_is_renamed_linked_retagged_and_forgotten_by_key(linked, home):
     async with opened(linked, NARROW) as person:

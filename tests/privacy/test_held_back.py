@@ -220,6 +220,7 @@ def test_a_new_tag_takes_effect_at_the_next_search(project):
     assert (before, between, found()) == (4, 2, 0)
 
 
+@pytest.mark.slow
 def test_private_gives_a_pipe_what_a_screen_shows_but_no_secret_text_or_credential(marked):
     session = f"sessions show {marked.json('sessions')[0]['id']}"
     for line in (*WITH_PRIVATE, session, "search kiln --limit 200"):

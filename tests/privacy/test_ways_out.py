@@ -330,6 +330,7 @@ def plants(level):
     return st.lists(st.builds(Plant, st.just(level), *choices), min_size=1, max_size=3)
 
 
+@pytest.mark.slow
 def test_no_flow_takes_text_to_where_it_could_leave(tmp_path, home):
     garden = Garden(tmp_path.resolve(), home, EVERYWHERE)
     garden.unlinked()

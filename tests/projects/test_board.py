@@ -38,6 +38,7 @@ def row_of(person, name):
     return " ".join(lines[at : at + 2])
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_row_has_the_next_step_what_waits_and_the_age_and_nothing_is_written(demo, known, now):
     studio = known("studio", next_step("Centre the **clay**"))

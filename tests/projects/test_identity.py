@@ -175,6 +175,7 @@ class TestFromBeforeThereWereIds:
 STEPS = ("note", "rename", "move", "copy", "clone", "delete", "replace", "add worktree", "remove worktree")
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.lists(st.tuples(st.sampled_from(STEPS), st.integers(0, 99), st.integers(0, 5)), min_size=6, max_size=12))
 def test_no_project_ever_sees_anothers_data_or_loses_its_own(tmp_path_factory, steps):

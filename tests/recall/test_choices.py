@@ -134,6 +134,7 @@ async def test_the_screen_shows_what_was_recalled_and_one_key_stops_it_and_takes
         assert not any(each["stopped"] for each in kiln.json("recall"))
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_screen_tries_a_prompt_makes_its_lesson_global_and_switches_recall_off(kiln):
     async with opened(kiln) as person:

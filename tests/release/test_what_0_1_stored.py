@@ -51,6 +51,7 @@ def test_the_write_that_was_killed_is_settled_whole(untouched):
     assert not untouched.names("**/*.lamina-tmp")
 
 
+@pytest.mark.slow
 def test_looking_changes_no_file_and_finds_nothing_unreadable(kiln):
     before = kiln.state()
     for command in ("ls", "context", "review", "note", "graph", "sessions", "instincts", "exercise show"):
@@ -164,6 +165,7 @@ def test_what_was_rejected_stays_rejected(kiln):
     assert "tall vase" in kiln.run("review").stdout
 
 
+@pytest.mark.slow
 def test_what_was_dismissed_stays_dismissed(kiln):
     judge(kiln, "Conflicts", "The limits differ.", "at most 79 characters", "at most 100 characters")
     assert [each["check"] for each in kiln.json("doctor", "--dismissed")] == ["contradiction"]
@@ -200,6 +202,7 @@ async def test_typing_comes_back(kiln, keys, typed):
         assert typed in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_lines_typed_into_a_merge_come_back(kiln):
     while "blue drawer" not in next(each["title"] for each in kiln.json("history") if not each["undone"]):
@@ -249,6 +252,7 @@ def test_exports_are_updated_in_place(kiln):
         assert kiln.json("export", export, "--yes")["changes"] == []
 
 
+@pytest.mark.slow
 def test_a_match_marked_harmless_stays_so(kiln):
     assert "secret" not in by("check", kiln.json("doctor", code=(0, 1)))
 

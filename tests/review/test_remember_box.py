@@ -11,6 +11,7 @@ def files_with(project, text):
     return [path for path in project.root.rglob("*.md") if text in path.read_text(encoding="utf-8")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["auto", "lesson", "fact", "rule", "skill", "just"])
 @in_the_app
 async def test_the_text_lands_in_the_file_that_the_box_names(demo, place):
@@ -24,6 +25,7 @@ async def test_the_text_lands_in_the_file_that_the_box_names(demo, place):
     assert files_with(demo, TEXT) == [demo.root / named]
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_text_of_several_lines_is_stored_whole(demo):
     async with opened(demo, NARROW) as person:
@@ -45,6 +47,7 @@ async def test_private_text_stays_private_through_escape_and_is_stored_outside_t
     assert [each.sensitivity.name for each in demo.memory.documents() if TEXT in each.page.text] == ["PRIVATE"]
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_tag_and_a_category_outlast_a_change_of_place(demo):
     async with opened(demo, NARROW) as person:

@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 from lamina.tui.review import candidate_list
 from tests.support import Folder
 from tests.tui.driver import in_the_app, opened
@@ -34,6 +36,7 @@ async def test_the_context_is_copied_at_once_and_again_after_a_change(demo):
         assert (demo.workspace.data / "context.md").read_text() == person.app.clipboard
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_review_accepts_rewords_retargets_and_rejects_in_one_change(demo):
     async with opened(demo) as person:
@@ -48,6 +51,7 @@ async def test_review_accepts_rewords_retargets_and_rejects_in_one_change(demo):
     assert ([each["reason"] for each in demo.json("review")], len(demo.json("history"))) == (["journals"], 1)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_full_target_says_so_and_offers_to_make_room(demo):
     skill = ".claude/skills/socratic-tutor/SKILL.md"
@@ -65,6 +69,7 @@ async def test_a_full_target_says_so_and_offers_to_make_room(demo):
     assert "smaller problem" in demo.read(skill)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_remember_keeps_its_text_through_escape_and_stores_it_where_chosen(demo):
     async with opened(demo) as person:
@@ -75,6 +80,7 @@ async def test_remember_keeps_its_text_through_escape_and_stores_it_where_chosen
     assert demo.read("facts/stack.md").endswith("- The grader runs on version 4.2\n")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_an_exercise_is_cleared_loaded_ticked_and_restored(demo, tmp_path):
     course = Folder(tmp_path.resolve() / "week-8")
@@ -109,6 +115,7 @@ async def test_browse_shows_the_journal_as_a_timeline_and_every_other_layer(demo
         assert "Word counter" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_an_earlier_change_is_shown_before_it_is_undone_or_redone(demo):
     before = demo.state()

@@ -124,6 +124,7 @@ class TestHealing:
         assert [hit["text"] for hit in project.json("search", "zebra")] == ["zebra koala"]
         assert Index(project.workspace).files.saved().rows == 1
 
+    @pytest.mark.slow
     def test_several_processes_index_and_search_at_once(self, demo):
         index, searches = Index(demo.workspace), []
         for number in range(4):

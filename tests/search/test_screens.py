@@ -57,6 +57,7 @@ async def test_the_corrected_query_is_quoted_without_the_space_after_it(project)
         assert "Searched for “sticks” instead" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_recent_queries_come_back_after_a_restart_but_a_credential_does_not(demo):
     before = demo.state()
@@ -81,6 +82,7 @@ async def test_recent_queries_come_back_after_a_restart_but_a_credential_does_no
     assert demo.state() == before
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_filter_that_is_not_understood_is_explained_as_text(demo):
     async with opened(demo) as person:
@@ -124,6 +126,7 @@ async def test_a_hit_in_another_workspace_is_previewed_and_opening_it_switches(d
         assert "Centre the clay" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_after_a_switch_drafts_writes_and_watching_belong_to_the_new_workspace(demo, studio):
     before = demo.state()
@@ -150,6 +153,7 @@ async def test_with_no_other_workspace_the_key_says_so(demo):
         assert "once in another project" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_context_takes_its_topic_from_the_search_or_from_a_prompt(demo):
     async with opened(demo) as person:
@@ -167,6 +171,7 @@ async def test_the_context_takes_its_topic_from_the_search_or_from_a_prompt(demo
         assert "## About" not in person.app.clipboard
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_toggle_finds_a_paraphrase_once_its_vectors_are_built(project, model):
     project.write("memory/car.md", "The automobile would not start, so a mechanic replaced its battery.")
@@ -207,6 +212,7 @@ async def test_without_the_extra_the_toggle_says_how_to_get_it(demo, monkeypatch
         assert ("lamina[semantic]" in person.told, "☐ by meaning" in person.screen) == (True, True)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_no_run_of_search_keys_crashes_the_app_or_writes(demo, studio, monkeypatch):
     monkeypatch.setenv("EDITOR", "true")

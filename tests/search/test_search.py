@@ -93,6 +93,7 @@ def test_a_name_found_by_a_two_letter_part_is_highlighted(project, query, name, 
     assert [text[start:stop] for start, stop in results.highlight(text)] == [name]
 
 
+@pytest.mark.slow
 def test_no_query_is_an_error(demo):
     index, memory = Index(demo.workspace), demo.memory
 

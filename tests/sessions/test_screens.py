@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from textual import events
 
 from lamina.core import clock
@@ -73,6 +74,7 @@ async def test_conversations_are_picked_from_an_export(demo):
     assert [session["title"] for session in demo.json("sessions")] == ["Glazes"]
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_drafted_line_opens_its_source_and_the_wrap_up_keeps_a_copy(demo):
     talk = Talk(demo).user("Hello").claude("Hi").user("Go on").claude("[LEARN] Use a stack for the folders")
@@ -89,6 +91,7 @@ async def test_a_drafted_line_opens_its_source_and_the_wrap_up_keeps_a_copy(demo
     assert demo.json("sessions")[0]["journalled"]
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_one_key_copies_a_prompt_and_pasting_the_answer_fills_the_form(demo):
     async with opened(demo) as person:
@@ -115,6 +118,7 @@ async def test_the_demos_sessions_and_commits_are_one_piece_of_work(demo):
         assert "Filled in from 1 session and 2 commits" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_drafter_shows_what_it_will_send_before_it_runs(demo, home):
     set_up_drafter(home, "print('## Next\\n- From the drafter')")

@@ -54,6 +54,7 @@ def test_a_status_line_of_another_shape_is_left_as_it_is(project, claude):
     assert claude.read("settings.json") == '{"statusLine": "plain"}'
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_one_key_on_the_connect_screen_adds_it(demo, claude):
     demo.run("connect", "--yes")

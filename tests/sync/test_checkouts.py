@@ -37,6 +37,7 @@ def test_going_to_another_commit_deletes_nothing_elsewhere(laptop, desktop, shar
     assert laptop.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_work_on_the_other_branch_is_added_and_going_back_loses_none_of_it(laptop, desktop, shared):
     laptop.git("checkout", "main")
     laptop.sync()
@@ -57,6 +58,7 @@ def test_the_shared_versions_can_be_brought_back(laptop, shared):
     assert laptop.contents() == shared
 
 
+@pytest.mark.slow
 def test_a_file_that_the_user_deletes_and_commits_is_deleted_elsewhere(laptop, desktop, shared):
     laptop.git("rm", "--quiet", name := laptop.names("journal/*")[0])
     commit_all(laptop)

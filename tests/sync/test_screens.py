@@ -1,8 +1,11 @@
+import pytest
+
 from tests.machines import all_objects, settle
 from tests.support import AWKWARD, KEY, Folder, tagged
 from tests.tui.driver import NARROW, in_the_app, opened
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_new_machine_names_the_remote_sees_the_memory_and_takes_it(laptop, desktop, remote):
     laptop.write("facts/stack.md", f"- {AWKWARD}\n")
@@ -31,6 +34,7 @@ async def test_a_new_machine_names_the_remote_sees_the_memory_and_takes_it(lapto
         assert "to send" not in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_real_conflict_opens_the_merge_screen(laptop, desktop):
     laptop.write("facts/stack.md", "- SQLite\n- Python\n- Fridays\n")
@@ -124,6 +128,7 @@ async def test_the_doctor_merges_a_conflict_copy_on_the_merge_screen(project):
     assert (project.names(), project.read("STATUS.md")) == (["STATUS.md"], "Monday.\n\nKiln.\n\nCone 10.\n")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_wrap_up_can_commit_the_memory_and_remembers_that(project):
     project.commit("Facts", "facts/stack.md")

@@ -291,6 +291,7 @@ def test_a_machine_that_is_overtaken_does_not_force_its_push(shared, laptop, des
     assert {"facts/one.md", "facts/two.md"} <= set(remote.files())
 
 
+@pytest.mark.slow
 def test_machines_that_sync_at_the_same_moment_all_land(laptop, desktop, remote):
     machines = [laptop, desktop, machine("server", remote)]
     for number, each in enumerate(machines):

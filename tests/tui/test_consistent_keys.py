@@ -105,6 +105,7 @@ def test_y_only_ever_copies_and_f_follows_links_unless_it_starts_the_commands_na
     assert {each.title for each in every if "f" in each.bound} == {"Links", "Fix", "Fix names", "Fetch"}
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_help_opens_from_every_dialog_that_offers_it_and_comes_back(demo):
     async with opened(demo, SMALL) as person:

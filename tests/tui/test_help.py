@@ -22,6 +22,7 @@ def plain(project):
     return project
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_what_a_project_does_not_use_is_only_in_the_palette_and_its_key_works(plain):
     async with opened(plain, WIDE) as person:
@@ -37,6 +38,7 @@ async def test_what_a_project_does_not_use_is_only_in_the_palette_and_its_key_wo
         assert person.at == "InstinctsScreen"
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_command_appears_once_the_project_has_a_use_for_it(plain):
     async with opened(plain, WIDE) as person:

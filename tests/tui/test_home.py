@@ -26,6 +26,7 @@ async def test_panes_stack_when_narrow_and_zoom_when_wide(demo):
         assert "1 Status" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_save_by_rename_reaches_the_pane_and_the_search(demo):
     async with opened(demo) as person:
@@ -97,6 +98,7 @@ async def test_an_empty_folder_is_offered_init(project):
     assert "PRODUCTION" in project.read("PROJECT.md")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_skill_has_an_outline_contents_references_and_a_switch(demo):
     demo.write(".claude/skills/zoo/SKILL.md", "# Zoo\n\nAll about zebras\n")
@@ -118,6 +120,7 @@ async def test_the_exercise_previews_the_selected_file(demo):
         assert "def flatten(items: list)" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_editor_opens_at_the_selected_line_and_its_change_shows(demo, tmp_path, monkeypatch):
     editor = Folder(tmp_path).write("editor", '#!/bin/sh\necho "Edited at $1" >> "$2"\n')
@@ -171,6 +174,7 @@ async def test_a_huge_status_draws_only_what_is_on_screen_and_its_end_is_one_key
     assert len(drawn) < 200
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_users_text_is_shown_as_text_on_every_screen(project):
     name = AWKWARD.replace("/", "")
@@ -223,6 +227,7 @@ async def test_warnings_are_counted_and_open_their_file(project):
         assert "Still readable" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_palette_and_the_help_run_commands(demo):
     async with opened(demo) as person:

@@ -22,6 +22,7 @@ def keys_of(name, keymap):
     return keymap.keys_by_id.get(command.id, command.keys)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_binding_the_bar_help_and_the_palette_all_follow(demo, user_config):
     user_config('[keys]\nhome.wrap_up = ["F2", "é"]\n')
@@ -40,6 +41,7 @@ async def test_the_binding_the_bar_help_and_the_palette_all_follow(demo, user_co
         assert person.at == "WrapUpScreen"
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_shared_command_changes_on_every_screen_and_in_its_hints(demo, user_config, said):
     user_config('[keys.doctor]\nundo = "f9"\n\n[keys.wrap_up]\nnext = "f10"\n')

@@ -89,6 +89,7 @@ async def test_a_step_is_closed_after_a_preview_and_undo_brings_it_back(kiln):
     assert kiln.read("STATUS.md") == STATUS
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_step_is_rephrased_and_a_step_and_a_question_are_added(kiln):
     async with opened(kiln, NARROW) as person:

@@ -45,6 +45,7 @@ async def test_the_picker_shows_each_theme_on_the_whole_screen_and_esc_keeps_the
     assert not config.exists()
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_theme_chosen_from_the_palette_is_there_at_the_next_start(demo, said):
     before = demo.state()
@@ -187,6 +188,7 @@ def test_a_pipe_is_not_waited_for(config):
         read_palette(path)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_terminal_theme_sends_only_the_terminals_own_colours(demo, config):
     config.write_text('theme = "terminal"')

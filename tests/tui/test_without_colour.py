@@ -42,6 +42,7 @@ async def test_an_empty_no_color_is_ignored(demo, monkeypatch):
         assert person.app.services.palette.colours["primary"] in colours(person.app)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_each_state_has_its_sign(demo, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")

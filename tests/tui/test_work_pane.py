@@ -68,6 +68,7 @@ async def test_what_does_not_fit_below_the_list_can_be_scrolled_to(two):
         assert "Sand the posts" in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_w_wraps_up_only_the_selected_branch(two):
     async with opened(two, NARROW) as person:
@@ -101,6 +102,7 @@ async def test_what_a_session_read_in_private_is_on_the_screen_and_not_in_the_co
         assert "Order witness cones" in person.app.clipboard and "zebra" not in person.app.clipboard
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_enter_hands_the_terminal_to_the_session_in_its_worktree_and_takes_it_back(two):
     with start("-C", two.root) as terminal:
@@ -121,6 +123,7 @@ async def test_without_claude_enter_copies_the_command(two, claude):
         assert "not on the PATH" in person.told
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_session_whose_worktree_is_gone_is_not_started(two):
     async with opened(two) as person:

@@ -31,6 +31,7 @@ def send(project):
     propose_wrap_up(project.workspace, project.answer)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_good_draft_takes_three_keys(kiln):
     send(kiln)
@@ -45,6 +46,7 @@ async def test_a_good_draft_takes_three_keys(kiln):
     assert "- The timer works" in kiln.read("STATUS.md") and "durable" not in kiln.read("STATUS.md")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_lines_are_switched_and_items_ticked_and_that_survives_leaving(kiln):
     send(kiln)
@@ -57,6 +59,7 @@ async def test_lines_are_switched_and_items_ticked_and_that_survives_leaving(kil
     assert "Make the timer durable" in kiln.read("STATUS.md") and "cones" not in kiln.read("STATUS.md")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_draft_opens_as_it_arrives_but_not_when_an_undo_brings_it_back(kiln):
     Talk(kiln, branch="glaze").user("Mix a celadon").claude("Mixed.")
@@ -69,6 +72,7 @@ async def test_a_draft_opens_as_it_arrives_but_not_when_an_undo_brings_it_back(k
         assert person.at == "HomeScreen"
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_draft_that_arrives_while_the_form_is_open_joins_what_was_typed(kiln):
     async with opened(kiln) as person:
@@ -79,6 +83,7 @@ async def test_a_draft_that_arrives_while_the_form_is_open_joins_what_was_typed(
         assert "Typed by me" in person.screen and "Last words" not in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_with_several_waiting_there_is_a_choice_and_typing_stays_with_its_work(kiln, now):
     Talk(kiln, branch="glaze").user("Mix a celadon").claude("Mixed.")
@@ -95,6 +100,7 @@ async def test_with_several_waiting_there_is_a_choice_and_typing_stays_with_its_
     assert "Mixed" not in kiln.read("STATUS.md")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_drafters_answer_is_checked_and_is_still_there_after_leaving(kiln, home):
     set_up_drafter(home, f"print({kiln.answer!r})")

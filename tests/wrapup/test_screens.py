@@ -1,3 +1,5 @@
+import pytest
+
 from lamina.core.layers.saved_typing import unsent
 from tests.support import KEY, SESSION, worclaude
 from tests.tui.driver import NARROW, in_the_app, opened
@@ -8,6 +10,7 @@ ENTRY = "journal/2026-03-04-session-10.md"
 SKILL = ".claude/skills/socratic-tutor/SKILL.md"
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_five_keys_accept_the_defaults_and_one_undoes_them(demo):
     before = demo.state()
@@ -48,6 +51,7 @@ async def test_all_five_steps_are_one_change(demo):
     assert unsent(demo.workspace, "wrap-up") is None
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_skipped_step_writes_nothing(demo):
     status = demo.read("STATUS.md")
@@ -58,6 +62,7 @@ async def test_a_skipped_step_writes_nothing(demo):
     assert (demo.json("history")[0]["paths"], demo.read("STATUS.md")) == ([ENTRY], status)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_draft_is_on_disk_as_it_is_typed_and_comes_back_with_new_commits(demo):
     async with opened(demo) as person:
@@ -79,6 +84,7 @@ async def test_a_draft_is_on_disk_as_it_is_typed_and_comes_back_with_new_commits
         assert "Half a thought" not in person.screen
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_status_that_changes_meanwhile_is_merged_and_both_texts_survive(demo):
     async with opened(demo) as person:
@@ -99,6 +105,7 @@ async def test_a_status_that_changes_meanwhile_is_merged_and_both_texts_survive(
     assert demo.names(ENTRY)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_someone_elses_status_is_asked_about_once(project):
     project.write("docs/PROGRESS.md", "## Next\n\n- [x] Old\n")
@@ -117,6 +124,7 @@ async def test_someone_elses_status_is_asked_about_once(project):
     assert project.read("docs/PROGRESS.md") == "## Next\n\n- New\n"
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_another_file_can_be_chosen_as_the_status(project):
     project.write("HANDOFF.md", "Theirs\n")
@@ -127,6 +135,7 @@ async def test_another_file_can_be_chosen_as_the_status(project):
     assert (project.read("HANDOFF.md"), "- New" in project.read("STATUS.md")) == ("Theirs\n", True)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_claudes_entry_fills_the_form_unless_a_new_one_is_asked_for(project):
     project.write("journal/2026-03-04-session-1.md", SESSION)
@@ -142,6 +151,7 @@ async def test_claudes_entry_fills_the_form_unless_a_new_one_is_asked_for(projec
     assert "Typed by me" in project.read("journal/2026-03-04-session-2.md")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_at_most_three_new_candidates_appear_and_the_rest_come_next_time(project):
     for topic in "abcd":
@@ -156,6 +166,7 @@ async def test_at_most_three_new_candidates_appear_and_the_rest_come_next_time(p
     assert len(project.json("review")) == 4
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_credential_stops_the_wrap_up_until_it_is_marked_harmless(demo):
     async with opened(demo) as person:
@@ -169,6 +180,7 @@ async def test_a_credential_stops_the_wrap_up_until_it_is_marked_harmless(demo):
     assert KEY in demo.read(ENTRY)
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_the_journal_step_opens_alone(demo):
     async with opened(demo) as person:
@@ -177,6 +189,7 @@ async def test_the_journal_step_opens_alone(demo):
     assert demo.json("history")[0]["paths"] == [ENTRY]
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_lesson_of_the_draft_is_not_given_a_line_that_it_does_not_have(demo):
     async with opened(demo) as person:
