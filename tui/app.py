@@ -54,7 +54,9 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[Any]:
-        return HomeScreen(self.services.workspace)
+        # Textual sets the width's class only after a first frame, which it then has to draw again.
+        width_class = "-narrow" if self.size.width < NARROW_BELOW else "-wide"
+        return HomeScreen(self.services.workspace).add_class(width_class, update=False)
 
     def on_mount(self) -> None:
         if self._is_outside:
