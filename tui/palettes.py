@@ -8,9 +8,9 @@ from lamina import themes
 from lamina.core import limits
 from lamina.core.errors import Notice, cause
 from lamina.core.messages import tr
-from lamina.core.text.decoding import decode
 from lamina.core.text.regex import regex
 from lamina.core.text.toml import parse_toml
+from lamina.core.workspace.decode_cache import decode_cached
 
 BUNDLED = Path(themes.__file__).parent
 DARK, LIGHT, TERMINAL = "lamina-dark", "lamina-light", "terminal"
@@ -128,7 +128,7 @@ def _read_theme_toml(path: Path) -> dict[str, Any]:
                     config_bytes=limits.in_megabytes(limits.CONFIG_BYTES),
                 ),
             )
-        return parse_toml(decode(path.read_bytes()).text)
+        return parse_toml(decode_cached(path.read_bytes()).text)
     except OSError as error:
         raise BadTheme(path, tr("cannot be read ({cause})", cause=cause(error))) from None
     except ValueError as error:

@@ -12,13 +12,14 @@ from lamina.core.layers.superseded import has_a_past_status
 from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.decoding import Decoded, decode
+from lamina.core.text.decoding import Decoded
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.oversize import excess, readable_part, too_long
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
+from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import ORIGINALS_SUFFIX, is_in_an_archive_folder, owner_of
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
@@ -142,7 +143,7 @@ def _read(file: MemoryFile) -> tuple[Decoded, str]:
             content = stream.read(min(file.size + 65_536, limits.FILE_BYTES))
     except OSError as error:
         return Decoded(""), tr("cannot be read: {cause}", cause=cause(error))
-    decoded = decode(content)
+    decoded = decode_cached(content)
     if decoded.binary:
         return Decoded("", binary=True), tr("holds binary data, which is not shown")
     if beyond := excess(file.size, decoded.text):

@@ -14,12 +14,12 @@ from lamina.core.layers.skill import Skill
 from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
-from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.safe_names import is_litter
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.allowed_files import Allowed
+from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, is_same_kind
@@ -122,7 +122,7 @@ def shipped_parts(memory: Memory, skill: Skill, folder: Path) -> list[Path]:
     unread = [top for top in tops if top.name.lower() == "skill.md" and skill.folder != memory.root]
     while unread:  # a file that is named may name others
         path = unread.pop()
-        text = decode(disk.read(path, str(path)) or b"").text if path.is_file() and not path.is_symlink() else ""
+        text = decode_cached(disk.read(path, str(path)) or b"").text if path.is_file() and not path.is_symlink() else ""
         named = [top for top in others if top not in shipped and _is_mentioned_in(top, text)]
         shipped += named
         unread += named
@@ -160,7 +160,7 @@ def _link_problem(memory: Memory, skill: Skill, path: Path) -> str:
 def _privacy_problem(memory: Memory, path: Path, content: bytes) -> str:
     """Return why a personal or restricted file cannot go into the skill's copies, or ""."""
     tag = (
-        sensitivity_of(Markdown(decode(content).text))
+        sensitivity_of(Markdown(decode_cached(content).text))
         if path.suffix.lower() in MARKDOWN_SUFFIXES or _may_have_sensitivity_tag(content)
         else Sensitivity.INTERNAL
     )

@@ -1,17 +1,12 @@
 """Bytes to text and back, such that the round trip changes nothing."""
 
 import json
-from contextlib import suppress
 from typing import NamedTuple
 
 from lamina.core.messages import tr
-from lamina.core.text.regex import regex
 
 # These are told by marks that also occur in plain text.
 _NEVER = ("utf-7", "hz", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "iso2022_kr")
-_CONTROL_BYTES = bytes({*range(32)} - {*b"\t\n\r"})
-_DECLARATION = regex(r"(?i)<meta\b|<\?xml|\A@charset|\A(?:.*\n)?[ \t\f]*#.*coding[:=]")
-_HEAD_BYTES = 4096  # as far as chardet looks for one
 
 
 class Encoding(NamedTuple):
@@ -48,10 +43,7 @@ def decode(data: bytes) -> Decoded:
     """Return a file's text, with the encoding in which to write it back."""
     if data.startswith(b"%PDF-"):  # one may be all ASCII, and is still no text to show or to mask
         return _as_binary(data)
-    if not _may_be_other_than_it_looks(data):
-        with suppress(UnicodeDecodeError):
-            return Decoded(data.decode())
-    import chardet  # slow to load and to run, and nearly every file is plain UTF-8
+    import chardet  # slow to load, and a hook or a search often reads no file
 
     era = chardet.EncodingEra.MODERN_WEB  # the older code pages would only add wrong guesses
     found = chardet.detect(
@@ -70,13 +62,6 @@ def decode(data: bytes) -> Decoded:
             encoding,
             problem,
         )
-
-
-def _may_be_other_than_it_looks(data: bytes) -> bool:
-    """True if being valid UTF-8 would not settle it: there is a byte order mark, a control byte or a declaration."""
-    has_controls = len(data.translate(None, _CONTROL_BYTES)) < len(data)
-    is_declared = bool(_DECLARATION.search(data[:_HEAD_BYTES].decode("latin-1")))
-    return has_controls or data.startswith(b"\xef\xbb\xbf") or is_declared
 
 
 def decode_record(data: bytes) -> str:

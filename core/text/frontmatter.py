@@ -16,9 +16,6 @@ _CONTINUATION = regex(r"\s|-\s|#|$|[\]}]")
 # Text that YAML would cut or refuse: `Fix #12`, `To do:`, `- none`, `C:\t`.
 _MISREAD_VALUE = regex(r"""(?![\s"'\[{|>&*!%@`])(?!.*: )(?:.*\s#.*|.*:|[-?](?:\s.*)?|[,#\]}].*|.*\t.*)""")
 _NOT_IN_YAML = regex("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-# Words and everyday punctuation, in which YAML sees nothing but text.
-_PLAIN_LINE = regex(r"([A-Za-z][\w-]{0,60}): (\w[\w .,;'()/?!-]{0,1000})")
-_PLAIN_LINES = 20
 _WELL_KNOWN_KEYS = {"title", "name", "description", "sensitivity", "tags", "created", "type", "layer"}
 _COMMENT = regex(r"(?:^|\s)#(?:\s.*|$)")
 _QUOTED_AND_A_COMMENT = regex(r"""("(?:[^"\\]|\\.)*+"|'[^']*+')\s++#""")
@@ -44,10 +41,7 @@ class Header:
     @cached_property
     def _parsed(self) -> tuple[dict[str, str], str]:
         """Return the values, and the problem if the header is broken and was read line by line."""
-        plain = [match for line in self.lines[:_PLAIN_LINES] if (match := _PLAIN_LINE.fullmatch(line))]
-        if len(plain) == len(self.lines):
-            return _flattened({match[1]: match[2] for match in plain}), ""
-        from lamina.core.text.yaml import BadYaml, parse_yaml  # slow to load, and most headers are plain
+        from lamina.core.text.yaml import BadYaml, parse_yaml  # slow to load, and many files have no header
 
         try:
             return _flattened(parse_yaml("\n".join(map(_as_meant, self.lines)))), ""

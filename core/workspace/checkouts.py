@@ -1,6 +1,8 @@
 """A git repository's checkouts, read from its files without running git."""
 
 import os
+from configparser import ConfigParser
+from configparser import Error as ConfigError
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -60,14 +62,9 @@ def branch_of(top: Path) -> str:
 
 
 def _read_repository(common: Path) -> Repository:
-    text = _read_small_file(common / "config")
-    if common.name == ".git" and "bare" not in text.lower().replace("bare = false", ""):
-        return Repository(common, common.parent)
-    import configparser  # slow to load, and the usual repository needs none
-
-    config = configparser.ConfigParser(strict=False, allow_no_value=True, interpolation=None)
-    with suppress(configparser.Error):
-        config.read_string("\n".join(line.strip() for line in text.splitlines()))
+    config = ConfigParser(strict=False, allow_no_value=True, interpolation=None)
+    with suppress(ConfigError):
+        config.read_string("\n".join(line.strip() for line in _read_small_file(common / "config").splitlines()))
     if config.get("core", "bare", fallback="") == "true":
         return Repository(common, None)
     if common.name == ".git":

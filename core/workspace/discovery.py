@@ -15,7 +15,6 @@ from urllib.parse import unquote
 from lamina.core.errors import Notice, UserError, cause
 from lamina.core.limits import CONFIG_BYTES
 from lamina.core.messages import tr, tr_count
-from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
@@ -24,6 +23,7 @@ from lamina.core.workspace.allowed_files import Allowed
 from lamina.core.workspace.cache_names import EVIDENCE_CACHE
 from lamina.core.workspace.cached_ignores import CachedIgnores
 from lamina.core.workspace.config import CONFIG_FILE
+from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.evidence import is_a_hand_off
 from lamina.core.workspace.file_cache import FileCache
 from lamina.core.workspace.ignoring import Ignores
@@ -341,7 +341,7 @@ class _FileFinder:
         with suppress(OSError, ValueError):
             if path.is_file() and (not path.is_symlink() or self._is_safe_link(path)):
                 with path.open("rb") as file:
-                    if _GRAPH_LINE.search(decode(file.read(_INDEX_SAMPLE)).text):
+                    if _GRAPH_LINE.search(decode_cached(file.read(_INDEX_SAMPLE)).text):
                         self._take(path, Layer.NOTES, trusted=False)
 
     def _take_the_servers_graph(self) -> None:
@@ -349,7 +349,7 @@ class _FileFinder:
         settings = self._workspace.root / ".mcp.json"
         with suppress(OSError, ValueError):
             is_readable = settings.is_file() and not settings.is_symlink() and settings.stat().st_size <= CONFIG_BYTES
-            for name in _SERVERS_FILE.findall(decode(settings.read_bytes()).text) if is_readable else ():
+            for name in _SERVERS_FILE.findall(decode_cached(settings.read_bytes()).text) if is_readable else ():
                 if self._workspace.holds(path := self._workspace.locate(name)):
                     self._take_graph(path)
 
@@ -394,7 +394,7 @@ class _FileFinder:
     def _take_memory_index(self, path: Path) -> Layer:
         """Record the notes that a MEMORY.md lists, and return its layer: learnings if it is mostly `[LEARN]` lines."""
         with path.open("rb") as file:
-            text = decode(file.read(_INDEX_SAMPLE)).text
+            text = decode_cached(file.read(_INDEX_SAMPLE)).text
         topics = [unquote(link) for link in _TOPIC_LINK.findall(text)]
         for topic in topics:
             unclaimed = patterns.layer_of(fold(topic)) is None and topic.lower() not in ("readme.md", "skill.md")
@@ -407,7 +407,7 @@ def _stated_name(skill: Path) -> str:
     """Return the name in a skill's header, or else its folder's."""
     try:
         with skill.open("rb") as file:
-            return Markdown(decode(file.read(_INDEX_SAMPLE)).text).meta.get("name") or skill.parent.name
+            return Markdown(decode_cached(file.read(_INDEX_SAMPLE)).text).meta.get("name") or skill.parent.name
     except OSError:
         return ""
 

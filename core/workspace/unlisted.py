@@ -8,9 +8,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.workspace.ages import pasts_of
+from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.evidence import (
     Signs,
     holds_lessons,
@@ -127,6 +127,6 @@ def _holds_lessons(path: Path) -> bool:
 def _start_of(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return decode(file.read(_TEXT_BYTES)).text
+            return decode_cached(file.read(_TEXT_BYTES)).text
     except OSError:
         return ""

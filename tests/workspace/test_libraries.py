@@ -16,7 +16,6 @@ from lamina.core.skills.header_rules import header_faults
 from lamina.core.sync.merging.records import merge_records
 from lamina.core.text.links import moved
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.yaml import parse_yaml
 from lamina.core.workspace import git
 from lamina.core.workspace.git_process import DiskFull, Git
 from tests.support import Folder
@@ -125,12 +124,3 @@ def test_a_name_that_git_refuses_costs_no_other_name_its_answer(project, odd):
         "dist/a.js",
         'say"so',
     }
-
-
-@pytest.mark.parametrize(
-    "value", ["no", "1.10", "null", "2026-01-05", "Año's (one), two/three - why? ", "a  !b; c", "_"]
-)
-def test_a_plain_header_is_read_as_yaml_reads_it(value):
-    source = f"Title: first\nmetadata: {value}\nTitle: {value}\n"
-
-    assert Markdown(f"---\n{source}---\n").meta == {key.lower(): each for key, each in parse_yaml(source).items()}
