@@ -8,11 +8,13 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tarfile
 import time
 import uuid
 import venv
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -49,6 +51,19 @@ def _make_history(workspace):
             size += path.write_bytes(content)
             os.utime(path, (time.time() - 86_400 * copy - number,) * 2)
     return folder
+
+
+def _peak_with_workers(command):
+    """The most megabytes that a command and its child processes hold at once, shared pages counted once."""
+    peak, process = 0, subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(OSError):  # one has just ended
+            children = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, text=True, check=False)
+            pids = [process.pid, *children.stdout.split()]
+            maps = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+            peak = max(peak, sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", maps))))
+        time.sleep(0.05)
+    return peak / 1024
 
 
 def _typing_delays(child, letters):
@@ -93,7 +108,8 @@ def run(scratch):
         "s ",
         1.5,
     )
-    report("its peak memory, against the limit", max(r[0][1] for r in rounds), 200, "MB", 1)
+    shutil.rmtree(workspace.cache)
+    report("its peak memory, against the limit", _peak_with_workers([*lamina, "search", "vite"]), 200, "MB", 1)
     # In an empty environment: this one's editable install would more than double the baseline.
     venv.create(scratch / "bare", symlinks=True)
     pairs = [
