@@ -22,6 +22,7 @@ from lamina.core.recall.choosing import MOST, choose
 from lamina.core.recall.listing import listing
 from lamina.core.recall.pieces import is_loaded
 from lamina.core.recall.ranking import scored
+from lamina.core.recall.terms import telling_terms
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -58,7 +59,10 @@ def counts_for(root, cases, is_verbose):
             counts["among the best"] += any(_is_in(each, applies) for _, each in scored(index, case["prompt"])[:MOST])
             loaded = [at for at in applies if is_loaded(memory, at["path"])]
             counts["in the rules"] += loaded == applies
-            counts["indexed"] += any(_is_in(each.recallable, applies) and not each.is_in_the_rules for each in listed)
+            texts = [e.recallable.text for e in listed if _is_in(e.recallable, applies) and not e.is_in_the_rules]
+            asked = telling_terms(case["prompt"])
+            shared = max((len(asked & telling_terms(text)) for text in texts), default=0)
+            counts.update({"indexed": bool(texts), "one word": shared > 0, "two words": shared > 1})
     return counts
 
 
@@ -82,6 +86,8 @@ def main(folder, others, is_verbose):
     _say("  it was too long, and came as a title", total["by title"], total["recalled"])
     _say("what clearly applies is recalled", total["found"], total["applies"], "70%")
     _say("  it is in the index", total["indexed"], total["applies"])
+    _say("  it shares a telling word with the prompt", total["one word"], total["applies"])
+    _say("  it shares two, the fewest for a match", total["two words"], total["applies"])
     _say("  it is among the best three matches, however weak", total["among the best"], total["applies"])
     _say("  the client loads it by itself, so it is not repeated", total["in the rules"], total["applies"])
     _say("a prompt to which nothing applies gets nothing", total["silent"], total["none applies"], "90%")

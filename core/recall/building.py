@@ -10,9 +10,9 @@ from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.recall.documents import outside_the_memory
 from lamina.core.recall.index import Basis, RecallIndex, listing_of
-from lamina.core.recall.ranking import weigh
 from lamina.core.recall.sources import SOURCE_LAYERS, is_in_the_rules, recallables
 from lamina.core.recall.stopping import stopped_keys
+from lamina.core.recall.weighing import weigh
 from lamina.core.workspace import git
 from lamina.core.workspace.cache_names import RECALL_INDEX
 from lamina.core.workspace.config import CONFIG_FILE

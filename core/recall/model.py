@@ -1,5 +1,6 @@
 """One thing that can be recalled."""
 
+import zlib
 from typing import NamedTuple
 
 from lamina.core.messages import to_translate, tr
@@ -35,7 +36,7 @@ class Weights(NamedTuple):
     in_texts: dict[int, float]
     """By each recallable's number."""
     in_files: dict[int, float]
-    """By a checksum of each file's name."""
+    """By each recallable's `file_number`."""
 
 
 class Recallable(NamedTuple):
@@ -61,6 +62,11 @@ class Recallable(NamedTuple):
     def is_quoted(self) -> bool:
         """False if it is too long to be sent whole, with a quotation mark before each line."""
         return len(self.text) + 2 * self.text.count("\n") <= LONGEST_QUOTED
+
+    @property
+    def file_number(self) -> int:
+        """A checksum of its file's name."""
+        return zlib.crc32(self.name.encode("utf-8", "replace"))
 
     @property
     def place(self) -> str:
