@@ -54,6 +54,6 @@ def date_and_session_number(section: Section) -> tuple[date, int] | None:
     return (day or date.min, int(number[1]) if number else 0) if day or number else None
 
 
-def is_newest_first(sections: Sequence[Section]) -> bool:
+def has_newest_entry_first(sections: Sequence[Section]) -> bool:
     """True if a log's entries go back in time."""
     return has_newest_on_top([section.title for section in sections], False)

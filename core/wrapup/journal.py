@@ -7,7 +7,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal.entries import JournalEntry, Stamp
 from lamina.core.layers.journal.naming import place_for
-from lamina.core.layers.log_order import is_newest_first
+from lamina.core.layers.log_order import has_newest_entry_first
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.dates.parse import find_date
@@ -84,7 +84,7 @@ def _line_to_insert_above(page: Markdown, level: int, day: date) -> int | None:
     dated = [
         (section, found) for section in page.sections if section.level == level and (found := find_date(section.title))
     ]
-    newest_first = is_newest_first([section for section, _ in dated])
+    newest_first = has_newest_entry_first([section for section, _ in dated])
     return next((section.start for section, other in dated if (other <= day if newest_first else other > day)), None)
 
 

@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.log_order import date_and_session_number, is_newest_first
+from lamina.core.layers.log_order import date_and_session_number, has_newest_entry_first
 from lamina.core.layers.status.current import CARRIED_OVER, MARKER, log_sections
 from lamina.core.layers.status.oldest_parts import oldest_items_first
 from lamina.core.text.dates.parse import find_date
@@ -197,7 +197,7 @@ def _add_dated_section(page: Markdown, log: list[Section], draft: Draft, today: 
     if len(lines) == 1 and not draft.closed:
         return page.text
     lines += ["", CARRIED_OVER] if draft.closed and not draft.next else []
-    if is_newest_first(log):
+    if has_newest_entry_first(log):
         return insert_block(page.text, log[0].start, lines)
     return append(page.text, lines) if log[-1].stop == len(page.lines) else insert_block(page.text, log[-1].stop, lines)
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import items_by_topic
-from lamina.core.layers.log_order import SESSION_TITLE, is_newest_first
+from lamina.core.layers.log_order import SESSION_TITLE, has_newest_entry_first
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import paced
 from lamina.core.text.dates.parse import find_date, parse_moment
@@ -135,7 +135,7 @@ def _entries_in(document: Document) -> list[JournalEntry]:
         )
         for heading, stop in zip(headings, stops, strict=True)
     ]
-    if is_newest_first(headings):
+    if has_newest_entry_first(headings):
         found.reverse()
     if named_day and any(page.items(0, headings[0].start)):
         found.insert(0, JournalEntry(document, document.title, named_day, 0, headings[0].start))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
-from lamina.core.layers.log_order import is_newest_first
+from lamina.core.layers.log_order import has_newest_entry_first
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.splice import edits
@@ -96,7 +96,7 @@ def _by_date(entries: list[Unit], all_units: list[Unit]) -> list[Unit]:
     if not all(days):
         return entries
     pairs = ((a.heading, b.heading) for a, b in pairwise(all_units) if a.heading and b.heading)
-    newest_first = any(a.start < b.start and is_newest_first([a, b]) for a, b in pairs)
+    newest_first = any(a.start < b.start and has_newest_entry_first([a, b]) for a, b in pairs)
     order = sorted(range(len(entries)), key=lambda index: str(days[index]), reverse=newest_first)
     return [entries[index] for index in order]
 
