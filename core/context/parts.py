@@ -14,7 +14,7 @@ from lamina.core.context.chunk import (
 )
 from lamina.core.context.loaded import chat_rules, is_in_the_rules, promoted_keys
 from lamina.core.context.progress import last_entry_chunks, status_chunks
-from lamina.core.context.status import is_ticked
+from lamina.core.context.status import has_an_open_box, is_ticked
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
 from lamina.core.layers.graph.memory_file import graph_files
@@ -33,6 +33,7 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines
 from lamina.core.text.tokens import estimate
+from lamina.core.text.words import count_words
 from lamina.core.workspace.evidence import is_a_template, is_named_for_faults
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import is_of_a_memory_bank
@@ -40,8 +41,8 @@ from lamina.core.workspace.patterns import is_of_a_memory_bank
 LESSONS = "corrections"
 _SHORT_TOKENS, _SHORT_NOTE_BYTES, _FEW_NOTES = 80, 800, 12
 # Claude Code gets so many tokens of so many of the newest lessons, and no long story.
-_LESSON_TOKENS, _NEWEST_LESSONS, _LONG_STORY = 360, 8, 280
-_PROSE_OF_AN_INDEX = 160
+_LESSON_TOKENS, _NEWEST_LESSONS, _LONG_STORY = 240, 8, 200
+_PROSE_OF_AN_INDEX, _WORDS_OF_A_MAXIM = 160, 14
 _SUMMARY = regex(r"(?<=\.md\)) — .*")
 
 
@@ -105,22 +106,36 @@ def _lesson_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     for document in memory.documents(Layer.NOTES):
         if _is_feedback(document) and document.is_current:
             summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
-            yield Chunk(document, _as_list([f"{summary} ({document.name})"]))
+            rank = LISTED_ONLY if for_code and _is_a_subagents(document) else 0
+            yield Chunk(document, _as_list([f"{summary} ({document.name})"]), rank=rank)
     # Without a status, the lessons are most of what there is to tell.
     times = 1 if status_in_use(memory) else 2
     room, places = _LESSON_TOKENS * times, _NEWEST_LESSONS * times
-    for lesson in lessons_to_send(memory):
+    found = lessons_to_send(memory)
+    can_choose = len(found) > _NEWEST_LESSONS and not all(map(_is_a_maxim, found))
+    for lesson in found:
         text = _as_list([lesson.item])
         tokens, rank = estimate(text), LISTED_ONLY
         # One in an old report, a log of faults or a retired list is only pointed at.
         is_a_report = memory.is_only_read(lesson.document) or (times == 1 and is_named_for_faults(lesson.document.name))
-        is_aside = for_code and (is_a_report or is_in_the_rules(memory, lesson))
+        is_minor = is_a_report or _is_a_subagents(lesson.document) or (can_choose and _is_a_maxim(lesson))
+        is_aside = for_code and (is_minor or is_in_the_rules(memory, lesson))
         if not (lesson.is_archived or is_aside):
             if not for_code or (lesson.correction is not None and tokens <= _SHORT_TOKENS):
                 rank = 0
             elif (places := places - 1) >= 0 and tokens <= _LONG_STORY * times and (room := room - tokens) >= 0:
                 rank = SECONDARY
         yield Chunk(lesson.document, text, lesson.line, rank=rank)
+
+
+def _is_a_maxim(lesson: Lesson) -> bool:
+    """True for a few words with no date and no name from the code, which say little away from their page."""
+    is_bare = lesson.date is None and lesson.correction is None and "`" not in lesson.text
+    return is_bare and count_words(lesson.text) <= _WORDS_OF_A_MAXIM
+
+
+def _is_a_subagents(document: Document) -> bool:
+    return document.name.startswith(".claude/agent-memory/")
 
 
 def _fact_and_note_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -138,7 +153,7 @@ def _fact_and_note_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         # Beside a status, a note without a header is mostly some tool's register.
         is_a_register = not document.page.meta and status_in_use(memory)
         is_indexed = is_a_topic and (document.file.size > _SHORT_NOTE_BYTES or len(pages) > _FEW_NOTES or is_a_register)
-        is_not_ours = document.name.startswith(".claude/agent-memory/") or is_a_template(document.name)
+        is_not_ours = _is_a_subagents(document) or is_a_template(document.name)
         if for_code and (is_background or is_indexed or is_not_ours):
             yield Chunk(document, document.page.text, rank=LISTED_ONLY)
             continue
@@ -161,11 +176,13 @@ def _index_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         chunks = list(document_chunks(document, _without_restricted_entries(memory, document, Markdown(text))))
         if not for_code:
             yield from chunks
+        elif _is_a_subagents(document):
+            yield from (each._replace(rank=LISTED_ONLY) for each in chunks)
         elif memory.at(path):
             # One that its owner keeps goes as it is: an added entry would seem to be the owner's word.
             is_the_owners = not is_own_index(document) and path.name.lower() != "memory.md"
             written = [each for each in chunks if each.text.partition("\n")[0] in document.page.text]
-            yield from _entries_and_a_little_prose(written if is_the_owners else chunks)
+            yield from _entries(written, 0) if is_the_owners else _entries(chunks, _PROSE_OF_AN_INDEX)
         else:
             # One that nobody keeps has no order, so the start of a long one says little. Nor do a note's first words.
             rank = DETAIL if len(chunks) <= 2 * _FEW_NOTES else LISTED_ONLY
@@ -174,11 +191,11 @@ def _index_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
                 yield chunk._replace(text=chunk.text if is_described else _SUMMARY.sub("", chunk.text), rank=rank)
 
 
-def _entries_and_a_little_prose(index: list[Chunk]) -> Iterator[Chunk]:
-    room = _PROSE_OF_AN_INDEX
+def _entries(index: list[Chunk], room: int) -> Iterator[Chunk]:
+    """Keep an index's entries, and so many tokens of its other text."""
     for chunk in index:
         first = chunk.text.partition("\n")[0]
-        is_an_entry = any(each in first for each in ("](", "[[", ".md"))
+        is_an_entry = any(each in first for each in ("](", "[[", ".md")) and not has_an_open_box(first)
         is_sent = is_an_entry or (not is_ticked(first) and (room := room - estimate(chunk.text)) >= 0)
         yield chunk._replace(rank=SECONDARY if is_sent else LISTED_ONLY)
 

@@ -15,22 +15,25 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import Status, is_laminas, status_documents, status_in_use
 from lamina.core.text.dates.parse import days_ago, find_date
 from lamina.core.text.headings import Topic
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.words import count_words, counted, shorten
 from lamina.core.workspace.ages import commits_since, unchanged_lines
 from lamina.core.workspace.evidence import is_a_hand_off
-from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.status_choice import companion_of
 
 _STILL_CURRENT = timedelta(7)
 _OVERTAKEN_AFTER, _LONG_OVERTAKEN_AFTER = 10, 30
 """In commits."""
 _SUBJECTS_READ, _SUBJECTS, _SUBJECTS_IF_OVERTAKEN, _LONGEST_SUBJECT = 30, 5, 8, 140
-_OTHER_FILES = 2
+_OTHER_FILES, _WORDS_OF_A_SUBJECT = 2, 3
 
 
 def status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     """Yield the status's age, then its text by need. From other live files come only the open items."""
     if (status := status_in_use(memory)) is None:
+        if for_code and (latest := _latest_commits(memory)):
+            unwritten = Document(MemoryFile(Layer.STATUS, memory.root, "", 0, 0, 0))
+            yield Chunk(unwritten, f"No status was found.{latest}", is_lamina_speaking=True)
         return
     document = status.document
     own = without_its_lessons(memory, document, ordered_chunks(document, status.start, status.stop))
@@ -44,10 +47,14 @@ def status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     if for_code:
         rooms = _rooms_for(document, count, is_wrapped_up=bool(wrap_ups))
         own = resuming.for_resuming(own, rooms, () if rooms is resuming.REVIEWED else _left_behind(memory, status, own))
-    others = list(_of_other_files(memory, status, any(each.need == Need.NEXT for each in own), for_code))
+    has_steps = any(each.need == Need.NEXT for each in own)
+    others = list(_of_other_files(memory, status, has_steps, count >= _OVERTAKEN_AFTER, for_code))
     is_loaded = for_code and document.name in loaded_by_claude_code(memory)
     if own and (count or any(each.rank < LISTED_ONLY for each in (*([] if is_loaded else own), *others))):
-        yield Chunk(document, _age_of(status, count, subjects), rank=0.5, is_lamina_speaking=True)
+        has_open_work = any(each.need <= Need.PROBLEMS and each.rank < LISTED_ONLY for each in (*own, *others))
+        is_silent = for_code and status.commit and not (count or has_open_work or wrap_ups)
+        age = _age_of(status, count, subjects) + (_latest_commits(memory) if is_silent else "")
+        yield Chunk(document, age, rank=0.5, is_lamina_speaking=True)
     # Text without a heading of its own would seem to be the other file's.
     with_open_work = {each.headings[:1] for each in own if each.need <= Need.PROBLEMS and for_code}
     later = (
@@ -98,7 +105,9 @@ def _left_behind(memory: Memory, status: Status, chunks: list[Chunk]) -> set[int
     return {each.line for each in chunks if each.headings not in touched}
 
 
-def _of_other_files(memory: Memory, status: Status, has_steps: bool, for_code: bool) -> Iterator[Chunk]:
+def _of_other_files(
+    memory: Memory, status: Status, has_steps: bool, is_overtaken: bool, for_code: bool
+) -> Iterator[Chunk]:
     """Yield the other status files. Those that are not live are only listed."""
     considered, quoted = memory.discovery.statuses, 0
     companion = memory.find(other.name) if (other := companion_of(considered)) else None
@@ -107,7 +116,7 @@ def _of_other_files(memory: Memory, status: Status, has_steps: bool, for_code: b
     files = dict.fromkeys(filter(None, [companion, *status_documents(memory), *(likely if for_code else ())]))
     for file in (each for each in files if each is not status.document and each.layer is not Layer.JOURNAL):
         is_spare = for_code and quoted >= _OTHER_FILES
-        is_spare |= has_steps and _is_an_earlier_hand_off(memory, status, file)
+        is_spare |= has_steps and _is_replaced(memory, status, file, is_overtaken)
         if is_spare or not _is_live(memory, status, file, file is companion or not (has_steps or quoted)):
             yield Chunk(file, file.page.text, rank=LISTED_ONLY, need=Need.PAST)
             continue
@@ -120,10 +129,14 @@ def _of_other_files(memory: Memory, status: Status, has_steps: bool, for_code: b
         yield from (each._replace(above=_under(f"### From {file.name}", each.above)) for each in chunks)
 
 
-def _is_an_earlier_hand_off(memory: Memory, status: Status, other: Document) -> bool:
-    """True if both files are hand-offs and the status is the later, so that its steps replace the other's."""
-    is_older = any(each.name == other.name and each.day < status.day for each in memory.discovery.statuses)
-    return is_older and is_a_hand_off(other.name) and is_a_hand_off(status.document.name)
+def _is_replaced(memory: Memory, status: Status, other: Document, is_overtaken: bool) -> bool:
+    """True for a hand-off that is no newer than the one in use, or any file older than an overtaken status."""
+    weighed = {each.name: each for each in memory.discovery.statuses}
+    if not ((own := weighed.get(status.document.name)) and (theirs := weighed.get(other.name))):
+        return False
+    if is_a_hand_off(own.name) and is_a_hand_off(theirs.name):
+        return not theirs.is_newer_than(own)
+    return is_overtaken and own.is_newer_than(theirs)
 
 
 def _is_live(memory: Memory, status: Status, other: Document, anywhere: bool) -> bool:
@@ -145,11 +158,21 @@ def _age_of(status: Status, count: int, subjects: list[str]) -> str:
     if not count:
         return text
     is_overtaken = count >= _OVERTAKEN_AFTER
+    remark = ", so it may be out of date. The latest" if is_overtaken else ", the latest first" * (count > 1)
+    latest = _as_a_list(subjects, _SUBJECTS_IF_OVERTAKEN if is_overtaken else _SUBJECTS)
+    return f"{text} {counted(count, 'commit')} since then{remark}:{latest}"
+
+
+def _latest_commits(memory: Memory) -> str:
+    """Say what was committed last, for where no status tells what comes next. Empty if nothing was."""
+    _, subjects = commits_since(memory.workspace, "", _SUBJECTS_READ)
+    return f" The latest commits:{_as_a_list(subjects, _SUBJECTS_IF_OVERTAKEN)}" if subjects else ""
+
+
+def _as_a_list(subjects: list[str], most: int) -> str:
+    """List the newest subjects that are long enough to tell something, if any is."""
     # Of subjects that differ only in their numbers, as a scheduled job's do, the newest stands for all.
     distinct: dict[str, str] = {}
-    for subject in subjects:
+    for subject in [each for each in subjects if count_words(each) >= _WORDS_OF_A_SUBJECT] or subjects:
         distinct.setdefault("".join(filter(str.isalpha, subject)), subject)
-    shown = list(distinct.values())[: _SUBJECTS_IF_OVERTAKEN if is_overtaken else _SUBJECTS]
-    remark = ", so it may be out of date. The latest" if is_overtaken else ", the latest first" * (count > 1)
-    latest = "".join(f"\n- {shorten(subject, _LONGEST_SUBJECT)}" for subject in shown)
-    return f"{text} {counted(count, 'commit')} since then{remark}:{latest}"
+    return "".join(f"\n- {shorten(subject, _LONGEST_SUBJECT)}" for subject in list(distinct.values())[:most])

@@ -42,10 +42,10 @@ class Rooms(NamedTuple):
 
 
 REVIEWED = Rooms(Room(inf, inf), Room(inf, inf, 220))
-HAND_OFF = Rooms(Room(220, 120), Room(330, 600), steps=400)
-CURRENT = Rooms(Room(220), Room(330, 80, 220), steps=400)
-OVERTAKEN = Rooms(Room(60), Room(120), steps=60, problems=60)
-LONG_OVERTAKEN = Rooms(Room(), Room(60), steps=30, problems=0, lists=1)
+HAND_OFF = Rooms(Room(160, 80), Room(330, 600), steps=400, lists=5)
+CURRENT = Rooms(Room(160), Room(330, 80, 120), steps=400, lists=5)
+OVERTAKEN = Rooms(Room(), Room(90), steps=60, problems=40, lists=3)
+LONG_OVERTAKEN = Rooms(Room(), Room(), steps=30, problems=0, lists=1)
 NEWS = Rooms(Room(120, 80, 0, 80), Room(160, 80, 200, 160))
 ONLY_OPEN_WORK = Rooms(Room(), Room())
 
@@ -113,10 +113,15 @@ def _without_the_outdated(chunks: Sequence[Chunk], old_lines: Collection[int]) -
     new = (each for each in chunks if each.line not in old_lines)
     renewed = {each.need for each in new if each.need != Need.NEXT or _is_plainly_next(each)} - {Need.PROBLEMS}
     old = [each for each in chunks if each.line in old_lines]
-    outdated = {each for each in old if each.need in renewed or (each.need != Need.NEXT and len(each.headings) > 1)}
+    outdated = {each for each in old if each.need in renewed or _is_incidental(each)}
     problems = [each for each in old if each.need == Need.PROBLEMS and each not in outdated]
     outdated |= {*problems} - {*_first_within(problems, _OLD_PROBLEM_TOKENS)}  # a problem can stay open for long
     return [each for each in chunks if each not in outdated]
+
+
+def _is_incidental(chunk: Chunk) -> bool:
+    """True for what is no step, and stands in a subsection or in the file's opening."""
+    return chunk.need != Need.NEXT and (len(chunk.headings) > 1 or _is_the_opening(chunk))
 
 
 def _is_plainly_next(step: Chunk) -> bool:
@@ -229,7 +234,10 @@ def _of_the_near_sections(chunks: Sequence[Chunk]) -> list[Chunk]:
 
 
 def _of_the_first_sections(chunks: Sequence[Chunk], all_of_them: bool) -> list[Chunk]:
-    first = list(dict.fromkeys(each.headings for each in chunks))[:_STATE_SECTIONS]
+    """Return the first sections on the state. One that lies deeper than they do is about some part of the work."""
+    sections = list(dict.fromkeys(each.headings for each in chunks))
+    depth = min((len(each.headings) for each in chunks if not _is_the_opening(each)), default=1)
+    first = [each for each in sections if len(each) <= depth or each[:depth] in sections][:_STATE_SECTIONS]
     return [each for each in chunks if all_of_them or each.headings in first]
 
 
@@ -259,7 +267,8 @@ def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
     def is_filler(chunk: Chunk) -> bool:
         text, is_short = chunk.text, count_words(chunk.text) <= _FEW_WORDS
         opening = _END_OF_A_CLAUSE.split(BULLET.sub("", text, 1), maxsplit=1)[0]
-        if count_words(text) <= 2 * _FEW_WORDS and "\n" not in text and is_a_placeholder(opening):
+        is_empty = is_a_placeholder(opening) or is_a_placeholder(opening.partition(":")[2] or opening)
+        if count_words(text) <= 2 * _FEW_WORDS and "\n" not in text and is_empty:
             return True
         if is_short and _AN_ASIDE.fullmatch(text) and not BULLET.match(text):  # "_Nobody is waiting._" in any language
             return True

@@ -69,13 +69,15 @@ def last_changed(path: Path, past: Past | None, stated: date | None) -> date:
 
 def commits_since(workspace: Workspace, commit: str, most_subjects: int) -> tuple[int, list[str]]:
     """Return how many commits the project has after this one, and the newest subjects with credentials masked."""
+    if not (state := state_of_git(workspace.root)):
+        return 0, []
 
     def ask() -> list[object]:
         count, subjects = git.commits_after(workspace.root, commit, most_subjects)
         return [count, list(map(mask, subjects))]
 
     cache = FileCache(workspace.cache / "commits.json")
-    count, subjects = cache.get(f"{commit} {most_subjects}", state_of_git(workspace.root), ask)
+    count, subjects = cache.get(f"{commit} {most_subjects}", state, ask)
     cache.save()
     return count, subjects
 

@@ -48,8 +48,8 @@ _LESSON_FOLDERS = "learnings, lessons learned, gotchas, pitfalls, aprendizajes, 
 _FAULT_NAMES = """bugs., bug log, bugfixes, troubleshooting, blockers., errors., error log, incidents., known issues,
     known problems, postmortems, errores., erros., トラブルシュー, 트러블슈팅, 故障排"""
 _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, template, example, sample, test., tests.,
-    fixture, research, skills., commands., agents., prompts., worktrees, done., completed, history, locales, i n.,
-    translations, content., blog., 归档, feature request, archivo., arquivo., antiguo, obsoleto"""
+    fixture, research, skills., commands., agents., hooks., prompts., worktrees, done., completed, history, locales,
+    i n., translations, content., blog., 归档, feature request, archivo., arquivo., antiguo, obsoleto"""
 _NOT_OF_LESSONS = f"{_PUT_AWAY}, phases, references, format., formato., plantilla"
 _FIRST_HEADING = regex(r"(?m)^#{1,2} (.*)")
 _LOWER_HEADING = regex(r"(?m)^#{2,4} (.*)")
@@ -164,7 +164,7 @@ def is_named_for_lessons(name: str) -> bool:
     each = words.split()
     own = words if len(each) < 5 else f" {each[0]} {each[-1]} ".replace(" retro ", " ")  # not a mention in a sentence
     is_in_their_folder = has_cue(folders, _LESSON_FOLDERS) or (
-        has_cue(folders, "lessons.") and (_is_an_agents_page(name) or has_cue(folders, _FAULT_NAMES))
+        has_cue(folders, "lessons.") and (is_an_agents_page(name) or has_cue(folders, _FAULT_NAMES))
     )
     return (
         (has_cue(own, _LESSON_NAMES) or is_in_their_folder or is_a_log_of_faults(name))
@@ -175,7 +175,7 @@ def is_named_for_lessons(name: str) -> bool:
 
 def is_titled_for_lessons(name: str, opening: str) -> bool:
     """True for an agent's page whose first heading says little else than that lessons follow, whatever its name."""
-    if not (match := _FIRST_HEADING.search(opening)) or not _is_an_agents_page(name):
+    if not (match := _FIRST_HEADING.search(opening)) or not is_an_agents_page(name):
         return False
     title = spaced(match[1])
     is_telling = len(title.split()) < 4 and (has_cue(title, _LESSON_NAMES) or title.endswith(" lesson "))
@@ -184,7 +184,7 @@ def is_titled_for_lessons(name: str, opening: str) -> bool:
 
 def may_hold_lessons(name: str) -> bool:
     """True for a page in which an agent may keep what it learned among other things."""
-    is_near = name.count("/") < 3 and (_is_an_agents_page(name) or name.rpartition("/")[0] == "tasks")
+    is_near = name.count("/") < 3 and (is_an_agents_page(name) or name.rpartition("/")[0] == "tasks")
     folders, words = _folders_and_words(name)
     return (
         is_near and not has_cue(folders + words, f"{_NOT_OF_LESSONS}, plans, specs") and not has_cue(words, _STANDARD)
@@ -211,10 +211,10 @@ def is_named_for_faults(name: str) -> bool:
 
 def is_a_log_of_faults(name: str) -> bool:
     """True for an agent's record of faults. Elsewhere such a file is for users, unless the rules point at it."""
-    return is_named_for_faults(name) and _is_an_agents_page(name)
+    return is_named_for_faults(name) and is_an_agents_page(name)
 
 
-def _is_an_agents_page(name: str) -> bool:
+def is_an_agents_page(name: str) -> bool:
     """True for a file in a hidden folder, or with a word such as "claude" or "memory" in its path."""
     is_hidden = name.startswith(".") and not name.startswith(".github/")
     return is_hidden or has_cue("".join(_folders_and_words(name)), "claude, agent., ai., memory, notes.")

@@ -150,12 +150,11 @@ def last_change_to_lines(root: Path, name: str, start: int, stop: int) -> date |
 
 
 def commits_after(root: Path, sha: str, most_subjects: int) -> tuple[int, list[str]]:
-    """Count the commits to this folder after this one, and return the subjects of the newest."""
+    """Count the commits to this folder after this one, and return the newest subjects. With no `sha`, only those."""
     only_here = [] if os.path.exists(root / ".git") else ["."]
-    subjects = (_git(root, "log", "--no-merges", "-z", "--format=%s", f"{sha}..HEAD", "--", *only_here) or "").split(
-        "\0"
-    )
-    return len(subjects) - 1, subjects[:-1][:most_subjects]
+    span = f"{sha}..HEAD" if sha else f"--max-count={most_subjects}"
+    subjects = (_git(root, "log", "--no-merges", "-z", "--format=%s", span, "--", *only_here) or "").split("\0")[:-1]
+    return len(subjects), subjects[:most_subjects]
 
 
 def text_before(root: Path, name: str, sha: str, commits: int) -> str:

@@ -10,7 +10,15 @@ from typing import NamedTuple
 from lamina.core.messages import to_translate, tr, tr_count
 from lamina.core.text.heading_hints import Hint
 from lamina.core.workspace.ages import Past, last_changed
-from lamina.core.workspace.evidence import FAINT_NAME, Pointer, Signs, is_a_hand_off, is_a_template, status_name_weight
+from lamina.core.workspace.evidence import (
+    FAINT_NAME,
+    Pointer,
+    Signs,
+    is_a_hand_off,
+    is_a_template,
+    is_an_agents_page,
+    status_name_weight,
+)
 
 PLAUSIBLE = 2.9
 """The least weight, age aside, at which a file is taken for the status."""
@@ -47,6 +55,11 @@ class Considered(NamedTuple):
     is_section: bool = False
     """Only a section of it, since it is a rules file."""
     has_steps: bool = False
+    later: int = 0
+    """How many later commits changed any of the candidates."""
+
+    def is_newer_than(self, other: "Considered") -> bool:
+        return (self.day, -self.later) > (other.day, -other.later)
 
     @property
     def without_words(self) -> "Considered":
@@ -65,22 +78,25 @@ def weigh(
     names = (name for name in candidates if not is_a_template(name))
     found = [_weighed(root, name, candidates, rules, pasts.get(name), name in usual) for name in names]
     if not any(each.is_plausible for each in found):  # a doubtful one is asked about, which is better than a rival
-        found = [each._replace(is_plausible=_is_better_than_none(each, candidates[each.name], pasts)) for each in found]
+        found = [each._replace(is_plausible=_is_better_than_none(each, candidates, rules, pasts)) for each in found]
     newest = max((each.day for each in found if each.is_plausible), default=date.min)
     aged = [_aged(each, (newest - each.day).days) for each in found]
-    return sorted(aged, key=lambda each: _rank(each, pasts.get(each.name, Past())))
+    return sorted(aged, key=_rank)
 
 
-def _rank(each: Considered, past: Past) -> tuple[bool, float, int, int, list[int], str]:
+def _rank(each: Considered) -> tuple[bool, float, int, int, list[int], str]:
     """Order the likeliest first. Of files that are alike, that is the last committed, or else the last of a series."""
     numbers = [-int(number) for number in re.findall(r"[0-9]+", each.name)]
-    return not each.is_plausible, -round(each.weight, 1), -each.day.toordinal(), past.later, numbers, each.name
+    return not each.is_plausible, -round(each.weight, 1), -each.day.toordinal(), each.later, numbers, each.name
 
 
-def _is_better_than_none(each: Considered, signs: Signs, pasts: Mapping[str, Past]) -> bool:
-    """True for a file with something of a status's name and a state or next steps, which an agent or git keeps up."""
-    is_kept_up = each.name.startswith(".") or pasts.get(each.name, Past()).commits >= _KEPT_UP
-    is_named = status_name_weight(each.name) > 0 and not signs.is_an_index
+def _is_better_than_none(
+    each: Considered, candidates: Mapping[str, Signs], rules: Mapping[str, Signs], pasts: Mapping[str, Past]
+) -> bool:
+    """True for a kept-up file with a state or next steps, if its name or the rules suggest it."""
+    signs, is_pointed_at = candidates[each.name], any(each.name.lower() in text.points_at for text in rules.values())
+    is_kept_up = is_an_agents_page(each.name) or is_pointed_at or pasts.get(each.name, Past()).commits >= _KEPT_UP
+    is_named = (status_name_weight(each.name) > 0 or (is_pointed_at and signs.open_items > 0)) and not signs.is_an_index
     return is_kept_up and is_named and each.weight >= _LAST_RESORT and (each.has_steps or Hint.STATE in signs.hints)
 
 
@@ -89,9 +105,12 @@ def companion_of(considered: Sequence[Considered]) -> Considered | None:
     if not (plausible := [each for each in considered if each.is_plausible]):
         return None
     first, *others = plausible
-    since = first.day.toordinal() + (1 if first.has_steps and not is_in_doubt(tuple(considered)) else -_DAYS_APART)
-    likely = (each for each in others if each.has_steps and each.weight >= PLAUSIBLE + _CLEAR_LEAD)
-    return next((each for each in likely if not each.is_section and each.day.toordinal() >= since), None)
+    is_open = not first.has_steps or is_in_doubt(tuple(considered))
+    for each in (each for each in others if each.has_steps and not each.is_section):
+        is_likely = each.weight >= PLAUSIBLE + _CLEAR_LEAD
+        if each.is_newer_than(first) or (is_open and is_likely and (first.day - each.day).days <= _DAYS_APART):
+            return each
+    return None
 
 
 def is_in_doubt(considered: tuple[Considered, ...]) -> bool:
@@ -153,6 +172,7 @@ def _weighed(
         has_lessons or (is_knowledge and weight >= PLAUSIBLE),
         is_section,
         Hint.NEXT in signs.hints or signs.open_items > 0,
+        past.later if past else 0,
     )
 
 

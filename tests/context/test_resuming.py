@@ -231,6 +231,7 @@ def test_of_an_overtaken_plan_only_the_start_is_sent(project):
     [
         "## Now\n\n- (done) Zinc glaze",
         "## Blockers\n\n- None. The zinc has come.",
+        "## Blockers\n\n**For zinc:** None",
         "## Pending\n\n**Spring - done:**\n\n- Zinc glaze",
         "## The remaining glazes ✅\n\nZinc fired well.",
         "## In progress\n\nZinc ✅ matt\nTin ✅ white\nIron ✅ red",
@@ -282,7 +283,63 @@ def test_neither_an_empty_group_nor_open_code_is_sent_as_a_lesson(project, code,
 
 
 def test_an_index_that_its_owner_keeps_gets_no_entries(project):
-    project.write(".claude/memory/INDEX.md", "# Index\n\n- [Clay](clay.md)\n")
+    project.write(".claude/memory/INDEX.md", "# Index\n\nRead me daily.\n\n- [Clay](clay.md)\n- [ ] Update clay.md\n")
     for name, title in (("clay", "Clay"), ("spring", "The latest news")):
         project.write(f".claude/memory/{name}.md", f"# {title}\n\n{'The wheel turns. ' * 60}\n")
-    assert has(start(project), "[Clay](clay.md)", "The latest news") == [True, False]
+    assert has(start(project), "[Clay](clay.md)", "The latest news", "daily", "Update") == [True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("status", "is_listed"), [("", True), ("# Kiln\n\n## State\n\nThe door is on.\n", True), (NEXT, False)]
+)
+def test_the_latest_commits_stand_in_for_open_work(project, status, is_listed):
+    project.git("init", "--quiet")
+    commit(project, "Wire the relay", "wip")
+    if status:
+        project.write("STATUS.md", status)
+    commit(project, "Hang the door")
+    text = start(project)
+    assert has(text, "The latest commits:\n- Hang the door\n- Wire the relay\n", "wip") == [is_listed, False]
+    assert ("STATUS.md" in text) == bool(status)
+
+
+@pytest.mark.parametrize("is_newer", [True, False])
+def test_beside_an_overtaken_status_only_a_later_file_gives_steps(project, is_newer):
+    files = [("STATUS.md", f"# Status\n\n{NEXT}## State\n\n- Cold\n"), ("TODO.md", "# To do\n\n- [ ] Sieve the ash\n")]
+    project.git("init", "--quiet")
+    for name, text in files if is_newer else files[::-1]:
+        project.write(name, text)
+        commit(project, f"Write {name}")
+    commit(project, *(f"Log firing {n}" for n in range(10)))
+    assert has(start(project), "Order cones", "Cold", "Sieve the ash") == [True, False, is_newer]
+
+
+def test_the_state_of_a_part_is_not_sent_beside_that_of_the_whole(project):
+    part = "## Flue\n\n### Current state\n\n- Sooty\n"
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}{part}")
+    assert "Sooty" in start(project)
+    project.write("STATUS.md", f"# Kiln\n\n{NEXT}## State\n\n- Cold\n\n{part}")
+    assert has(start(project), "Cold", "Sooty") == [True, False]
+
+
+def test_among_many_lessons_bare_maxims_give_way(project):
+    maxims = "".join(f"- Be careful with shelf {each}\n" for each in "ABCDEFGH")
+    project.write("LESSONS.md", f"# Lessons\n\n{maxims}- Be patient\n")
+    assert "Be patient" in start(project)
+    project.write("LESSONS.md", f"# Lessons\n\n- Call `vent()` before `fire()`\n{maxims}")
+    assert has(start(project), "vent()", "Be careful", "LESSONS.md: 8 lessons") == [True, False, True]
+
+
+def test_a_subagents_memory_is_only_listed(project):
+    note = "---\nname: tone\ndescription: Review the glazes gently\ntype: feedback\n---\n\nBe kind.\n"
+    project.write(".claude/agent-memory/critic/tone.md", note)
+    project.write(".claude/agent-memory/critic/MEMORY.md", "- [Tone](tone.md) — gently\n")
+    assert has(start(project), "gently", "agent-memory") == [False, True]
+
+
+def test_a_plan_that_the_rules_name_is_better_than_a_rival(project):
+    project.write("CLAUDE.md", "Read docs/brief.md at each session.\n")
+    project.write(
+        "docs/brief.md", "# Kiln\n\n## Roadmap\n\n- [ ] Lay the slab\n- [ ] Cast the arch\n- [ ] Hang a door\n"
+    )
+    assert has(start(project), "## Status (docs/brief.md)", "Lay the slab") == [True, True]
