@@ -267,8 +267,9 @@ def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
     def is_filler(chunk: Chunk) -> bool:
         text, is_short = chunk.text, count_words(chunk.text) <= _FEW_WORDS
         opening = _END_OF_A_CLAUSE.split(BULLET.sub("", text, 1), maxsplit=1)[0]
-        is_empty = is_a_placeholder(opening) or is_a_placeholder(opening.partition(":")[2] or opening)
-        if count_words(text) <= 2 * _FEW_WORDS and "\n" not in text and is_empty:
+        if need_of_label(opening) is Need.PROBLEMS:
+            opening = opening.partition(":")[2] or opening
+        if count_words(text) <= 2 * _FEW_WORDS and "\n" not in text and is_a_placeholder(opening):
             return True
         if is_short and _AN_ASIDE.fullmatch(text) and not BULLET.match(text):  # "_Nobody is waiting._" in any language
             return True
@@ -280,7 +281,7 @@ def _without_filler(chunks: Sequence[Chunk]) -> list[Chunk]:
             return True
         if chunk.need != Need.STATE or not _is_the_opening(chunk):
             return False
-        if has_a_state and find_date(text) and all(map(_is_a_particular, text.split("\n"))):
+        if has_a_state and any(map(_is_a_stamp, text.split("\n"))):
             return True
         if any(map(str.isdigit, BULLET.sub("", text, 1))):
             return count_words(text) <= _FEW_WORDS // 2 and find_date(text) is not None  # the age is given anyway
@@ -301,11 +302,10 @@ def _is_about_the_session(text: str) -> bool:
     return is_mostly and Need.STATE not in map(need_of_label, lines) and find_date(text) is not None
 
 
-def _is_a_particular(line: str) -> bool:
-    """True for a field such as "Branch: main", or one of any length that has the date."""
+def _is_a_stamp(line: str) -> bool:
+    """True for a field that has the date, such as "Changed: 2026-03-01", unless it gives the state."""
     label, _, value = line.replace("：", ":").partition(":")
-    is_a_stamp = find_date(value[:30]) is not None and need_of_label(line) is not Need.STATE
-    return count_words(label) < 4 and bool(value) and (is_a_stamp or count_words(value) < 4)
+    return count_words(label) <= 4 and find_date(value[:30]) is not None and need_of_label(line) is not Need.STATE
 
 
 def _is_the_opening(chunk: Chunk) -> bool:

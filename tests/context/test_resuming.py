@@ -42,6 +42,7 @@ def test_an_empty_section_is_not_sent(project, filler):
         ("Marks: `[ ]` to do, `[x]` done", False),
         ("1. What the kiln is", False),
         ("Changed: 2026-03-01", False),
+        ("Kept by whoever fires the kiln\nChanged: 2026-03-01 after the long night", False),
     ],
 )
 def test_an_opening_is_sent_only_if_it_is_news(project, opening, is_sent):
@@ -231,7 +232,7 @@ def test_of_an_overtaken_plan_only_the_start_is_sent(project):
     [
         "## Now\n\n- (done) Zinc glaze",
         "## Blockers\n\n- None. The zinc has come.",
-        "## Blockers\n\n**For zinc:** None",
+        "## Blockers\n\n**Zinc blockers:** None",
         "## Pending\n\n**Spring - done:**\n\n- Zinc glaze",
         "## The remaining glazes ✅\n\nZinc fired well.",
         "## In progress\n\nZinc ✅ matt\nTin ✅ white\nIron ✅ red",
