@@ -336,11 +336,3 @@ def test_a_subagents_memory_is_only_listed(project):
     project.write(".claude/agent-memory/critic/tone.md", note)
     project.write(".claude/agent-memory/critic/MEMORY.md", "- [Tone](tone.md) — gently\n")
     assert has(start(project), "gently", "agent-memory") == [False, True]
-
-
-def test_a_plan_that_the_rules_name_is_better_than_a_rival(project):
-    project.write("CLAUDE.md", "Read docs/brief.md at each session.\n")
-    project.write(
-        "docs/brief.md", "# Kiln\n\n## Roadmap\n\n- [ ] Lay the slab\n- [ ] Cast the arch\n- [ ] Hang a door\n"
-    )
-    assert has(start(project), "## Status (docs/brief.md)", "Lay the slab") == [True, True]

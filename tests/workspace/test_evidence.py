@@ -204,11 +204,16 @@ async def test_a_doubt_opens_the_screen_once_and_one_key_corrects_it(project):
 
 
 @in_the_app
-async def test_a_file_that_is_only_just_implausible_is_asked_about(project):
+@pytest.mark.parametrize(
+    ("name", "question"),
+    [("docs/WALL-PLAN.md", "Is one of these the status?"), ("docs/BRIEF.md", "Is this the status?")],
+)
+async def test_a_doubtful_file_is_asked_about_and_used_if_the_rules_name_it(project, name, question):
     project.write("CLAUDE.md", "# Kiln\n\nRead `docs/BRIEF.md` first.\n")
-    project.write("docs/BRIEF.md", "# Kiln\n\n## Current state\n\nDry.\n\n## Walls\n\n" + "- [ ] Lay a course\n" * 4)
+    state = "## Current state\n\nDry.\n\n" * ("BRIEF" in name)
+    project.write(name, f"# Kiln\n\n{state}## Walls\n\n" + "- [ ] Lay a course\n" * 4)
     async with opened(project, NARROW) as person:
-        assert (person.at, "Is one of these the status?" in person.screen) == ("FoundScreen", True)
+        assert (person.at, question in person.screen) == ("FoundScreen", True)
 
 
 @in_the_app
