@@ -23,7 +23,8 @@ from lamina.core.layers.exercise import (
     stage_record,
     staged_record,
 )
-from lamina.core.layers.ignored_text import exposed, ignore_if_sources_are
+from lamina.core.layers.exercise_topic import has_a_restricted_file, topic_of_the_exercise
+from lamina.core.layers.ignored_text import ignore_if_sources_are
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import inert, new_skill_file, skill_path, with_pointer
 from lamina.core.layers.skill_outline import Topic, language_of, with_date, with_lessons
@@ -98,7 +99,7 @@ Decision = tuple[LessonProposal, LessonChoice]
 
 def proposals_for(memory: Memory, summary: Summary) -> list[LessonProposal]:
     """Return a proposal for each distinct lesson of the summary, with what the skill already says of it."""
-    stored, topic = every_lesson(memory, skill_path(memory)), _topic_of_the_exercise(memory)
+    stored, topic = every_lesson(memory, skill_path(memory)), topic_of_the_exercise(memory)
     earlier = memory.find(exercise_record(memory).summary)
     counted = {exact_words(item.text) for item in earlier.page.items()} if earlier else set()
     found: dict[tuple[str, ...], LessonProposal] = {}
@@ -126,8 +127,8 @@ def stage_finish(staging: Staging, memory: Memory, summary: Summary, decisions: 
     record = staged_record(staging)
     earlier = memory.find(record.summary)
     is_rewritten = earlier is not None and earlier in memory.open_documents(Layer.SKILL) and earlier.path != skill
-    topic = _topic_of_the_exercise(memory)
-    title = topic.title if _is_restricted(memory) else exercise.title
+    topic = topic_of_the_exercise(memory)
+    title = topic.title if has_a_restricted_file(memory) else exercise.title
     path = earlier.path if earlier and is_rewritten else staging.free_path(summary_path(skill.parent, title))
     before, language = staging.text(path), language_of(memory, _skill_page(memory))
     staging.write(path, carry_over(before, summary_text(title, _with_absolute_dates(summary), language, clock.today())))
@@ -151,21 +152,6 @@ def is_near_its_budget(memory: Memory) -> bool:
     """True if the skill is close to its limit of lines, or over it."""
     meter = meter_for(Layer.SKILL, skill_path(memory), _skill_page(memory).text, memory.workspace.config.budgets)
     return meter is not None and meter.level >= Level.WARN
-
-
-def _topic_of_the_exercise(memory: Memory) -> Topic:
-    """Return the topic, named after the exercise unless that is restricted, or git ignores it and sees the skill."""
-    exercise = loaded_exercise(memory)
-    paths = [document.path for document in exercise.documents]
-    if _is_restricted(memory) or exposed(memory.workspace, paths, skill_path(memory)):
-        word = "Ejercicio" if language_of(memory, _skill_page(memory)) == "es" else "Exercise"
-        return Topic(f"{word} {len(exercise_record(memory).archived) + 1}", clock.today())
-    return Topic(inert(" ".join(exercise.title.split())), clock.today())
-
-
-def _is_restricted(memory: Memory) -> bool:
-    """True if one of the exercise's files is restricted, so that its title may be too."""
-    return any(document.sensitivity.is_restricted for document in loaded_exercise(memory).documents)
 
 
 def _with_absolute_dates(summary: Summary) -> Summary:

@@ -89,12 +89,14 @@ def section_of(page: Markdown, topic: Topic) -> Section | None:
     return next((each for each in topic_sections(page) if topic_in(each.title).key == topic.key), None)
 
 
-def section_for_lesson(page: Markdown, subject: str, likeliest: Section | None) -> Section | None:
-    """Return the topic named `subject`, or else the likeliest section, unless that is another topic's list."""
-    if own := section_of(page, Topic(subject)):
-        return own
+def topic_for_lesson(page: Markdown, named: Sequence[Topic], likeliest: Section | None) -> Topic | None:
+    """Return a lesson's topic, which may be a new one. None if the skill has no topics, or a better place for it."""
+    if known := next((each for each in named if section_of(page, each)), None):
+        return known
+    if not any(_TOPICS.search(fold(each.title)) for each in page.main_sections):
+        return None
     is_anothers = likeliest and any(each.start < likeliest.start < each.stop for each in topic_sections(page))
-    return None if is_anothers else likeliest
+    return next(iter(named), Topic("General") if is_anothers or not likeliest else None)
 
 
 def with_lessons(page: Markdown, topic: Topic, part: SummaryPart, texts: Sequence[str], language: str) -> str:

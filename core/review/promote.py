@@ -17,13 +17,17 @@ from lamina.core.errors import UserError
 from lamina.core.instincts.evolved_files import FORMS, defused, evolved_form_of, evolved_path, new_evolved_file
 from lamina.core.layers import placement
 from lamina.core.layers.draft import items_from_lines
+from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.exercise_topic import topic_of_the_exercise
 from lamina.core.layers.facts import facts_path, keeps_one_fact_per_file
 from lamina.core.layers.ignored_text import warn_if_exposed
+from lamina.core.layers.lessons.writing import DEFAULT_CATEGORY
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.personal import PERSONAL_FILE, keep_out_of_git
 from lamina.core.layers.rules import new_rules_file, rules_path
 from lamina.core.layers.skill import inert, new_skill_file, skill_path
-from lamina.core.layers.skill_outline import section_for_lesson
+from lamina.core.layers.skill_outline import Topic, language_of, topic_for_lesson, with_lessons
+from lamina.core.layers.summary import SummaryPart
 from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.personal_text import why_personal
@@ -127,6 +131,8 @@ def proposed_section(memory: Memory, candidate: Candidate) -> str:
         return ""
     page, layer = document.page if document else Markdown(""), layer_for(memory, candidate.target)
     section, new_title = _choose_section(memory, page, layer, candidate.rules, candidate.category)
+    if layer is Layer.SKILL and (topic := _choose_topic(memory, page, candidate.category, section)):
+        return topic.title
     return (section.title if section.level > 1 else "") if section else new_title or ""
 
 
@@ -252,9 +258,21 @@ def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[
     if len(fresh) < len(texts):
         staging.warn("duplicate", path, tr("already says this, so it is not added again"))
     if fresh:
-        staging.write(path, placement.with_items(page, *_choose_section(memory, page, layer, fresh, category), fresh))
+        section, new_title = _choose_section(memory, page, layer, fresh, category)
+        if layer is Layer.SKILL and (topic := _choose_topic(memory, page, category, section)):
+            staging.write(path, with_lessons(page, topic, SummaryPart.CONCEPTS, fresh, language_of(memory, page)))
+        else:
+            staging.write(path, placement.with_items(page, section, new_title, fresh))
     if path.name == PERSONAL_FILE:
         keep_out_of_git(staging, memory, name)
+
+
+def _choose_topic(memory: Memory, page: Markdown, category: str, likeliest: Section | None) -> Topic | None:
+    """Return the topic of a skill that a lesson belongs to: the active exercise, or else its category."""
+    topics = [topic_of_the_exercise(memory)] if active_exercise(memory) else []
+    if category.strip() not in ("", DEFAULT_CATEGORY):
+        topics.append(Topic(inert(" ".join(category.split()))))
+    return topic_for_lesson(page, topics, likeliest)
 
 
 def _choose_section(
@@ -269,7 +287,6 @@ def _choose_section(
     needs_a_section = layer in (Layer.SKILL, Layer.RULES) or bool(page.main_sections)
     text = "\n".join(texts)
     section = placement.fitting_section(page, text, category, general) or placement.section_about(page, text, category)
-    section = section_for_lesson(page, category, section) if layer is Layer.SKILL else section
     section = section or next((each for each in page.sections if each.title == new_title), None)
     return section, new_title if needs_a_section else None
 

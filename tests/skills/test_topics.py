@@ -187,7 +187,21 @@ def test_a_promoted_warning_does_not_join_another_topics_mistakes(project, finis
     finish("Equations", "## Key concepts\n- Do the same to both sides\n")
     project.write(SKILL, project.read(SKILL).replace("## Resources", "#### Mistakes\n\n- Haste\n\n## Resources"))
     project.run("remember", "Never divide by a term that may be zero", "--to", "skill", "--yes")
-    assert "## Core Knowledge\n\n- Never divide" in project.read(SKILL)
+    assert "- Haste\n\n### General\n\n- Never divide" in project.read(SKILL)
+
+
+def test_an_accepted_lesson_goes_under_the_topic_of_its_exercise(project, finish, tmp_path):
+    finish("Equations", "## Key concepts\n- Do the same to both sides\n")
+    project.run("exercise", "load", Folder(tmp_path / "next").write("brief.md", "# Fractions\n"), "--yes")
+    project.wrap("## Learned\n- Find a common denominator before adding")
+    (candidate,) = project.json("review")
+    assert candidate["section"] == "Fractions"
+
+    project.run("review", "accept", candidate["id"], "--yes")
+
+    assert "### Fractions (2026-03-05)\n\n- Find a common denominator before adding\n\n## Resources" in project.read(
+        SKILL
+    )
 
 
 def test_the_revision_prompt_has_the_commonest_mistakes_and_the_oldest_topics(project):

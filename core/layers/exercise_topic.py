@@ -1,0 +1,24 @@
+"""The topic of the skill that the active exercise's lessons go under."""
+
+from lamina.core import clock
+from lamina.core.layers.exercise import exercise_record, loaded_exercise
+from lamina.core.layers.ignored_text import exposed
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import inert, skill_path
+from lamina.core.layers.skill_outline import Topic, language_of
+from lamina.core.text.markdown import Markdown
+
+
+def topic_of_the_exercise(memory: Memory) -> Topic:
+    """Return the topic, named after the exercise unless that is restricted, or git ignores it and sees the skill."""
+    exercise, skill = loaded_exercise(memory), memory.at(skill_path(memory))
+    paths = [document.path for document in exercise.documents]
+    if has_a_restricted_file(memory) or exposed(memory.workspace, paths, skill_path(memory)):
+        word = "Ejercicio" if language_of(memory, skill.page if skill else Markdown("")) == "es" else "Exercise"
+        return Topic(f"{word} {len(exercise_record(memory).archived) + 1}", clock.today())
+    return Topic(inert(" ".join(exercise.title.split())), clock.today())
+
+
+def has_a_restricted_file(memory: Memory) -> bool:
+    """True if one of the exercise's files is restricted, so that its title may be too."""
+    return any(document.sensitivity.is_restricted for document in loaded_exercise(memory).documents)
