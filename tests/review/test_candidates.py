@@ -256,33 +256,33 @@ def test_a_rule_for_all_projects_goes_to_the_users_own_file_through_the_same_gat
 
 def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newest_few(project):
     project.write("CLAUDE.md", "# Kiln\n")
-    story = (
-        "- Correction: batch {0} cracked.\n  - Standing rule: before any glaze change, dry batch {0}\n    for a day.\n"
-    )
+    story = "- Correction: batch {0} cracked.\n  - Standing rule: never deploy batch {0} without drying it\n    for a day.\n"
     lessons = "".join(map(story.format, range(7)))
     project.write("LESSONS.md", f"# Lessons\n\n{lessons}- Correction: it broke.\n  - Sad\n")
     offered = [each["text"] for each in project.json("review")]
-    assert (len(offered), offered[0]) == (3, "Before any glaze change, dry batch 6 for a day.")
+    assert (len(offered), offered[0]) == (3, "Never deploy batch 6 without drying it for a day.")
 
 
 @pytest.mark.parametrize(
     ("lesson", "offered"),
     [
         ("- **Never deploy without Mia's express approval.** A build is fine.", "**Never deploy without Mia's express approval.** A build is fine."),
-        ("- 2026-01-02: Run the bench test before pushing", "Run the bench test before pushing"),
+        ("- 2026-01-02: Never push without a bench test", "Never push without a bench test"),
+        ("- Run the bench test before pushing", None),
+        ("- Never commit the firing logs", None),
         ("## 2026-01-02: Do not add unrequested shelves\n\n**Mistake:** Six were added.", "Do not add unrequested shelves"),
-        ("## A burnt relay\n\n**Lesson:** Cut the power before any wiring change. The steps are:", "Cut the power before any wiring change."),
+        ("## A burnt relay\n\n**Lesson:** Never rewire the kiln without asking. The steps are:", "Never rewire the kiln without asking."),
         ("## A burnt relay\n\n**Rule:** Never deploy to a hot kiln. Context: a rush.", "Never deploy to a hot kiln."),
         ("## Branches\n\n**Regla:** Nunca trabajar en `main`", "Nunca trabajar en `main`"),
-        ("## Cones\n\n**Rule:** Before pushing, fire a cone on the\n*lowest* shelf.\n**Why:** It is cold", "Before pushing, fire a cone on the *lowest* shelf."),
+        ("## Cones\n\n**Rule:** Do not push until a cone bends on the\n*lowest* shelf.\n**Why:** It is cold", "Do not push until a cone bends on the *lowest* shelf."),
         ("## A slow upload\n\n**Rule:** Give `git push` a longer timeout", None),
-        ("## Cones\n\n**Mistake:** Untested.\n**Rule:** After any wiring change, fire a cone", "After any wiring change, fire a cone"),
+        ("## Cones\n\n**Mistake:** Untested.\n**Rule:** Fire a cone only with explicit approval", "Fire a cone only with explicit approval"),
         ("## A burnt relay\n\n**Mistake:** It ran hot.\n**Rule:** Never bridge the fuse on the lower board", None),
         ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** When wiring a fan, use blue cable", None),
         ("## Wide tables\n\n**Mistake:** It broke.\n**Rule:** When adding a column, grep for it before committing", None),
         ("## A stuck relay\n\nIt fails the second time it closes.\n\n**Rule:** Debounce the relay", None),
         ("## Never again\n\nIt is the third time.", None),
-        ("- Always update lessons.md before committing", None),
+        ("- Never push without updating lessons.md", None),
         ("- Never push directly to trunk", None),
     ],
 )  # fmt: skip

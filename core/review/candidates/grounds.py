@@ -11,14 +11,13 @@ _FIELD = regex(r"(?im)^[ \t*-]*(priority|severity|status)\**:[ *]*(\w+)")
 _WEIGHTS = {"critical": 3, "high": 2}
 _STILL_OPEN = ("pending", "open")
 _CODE = regex(r"`(?!(?:main|master|develop)`)[^`]*`")
-# What every task comes to: branching, handing in, calling the work done, and leave from its owner.
-_A_STEP_OF_EVERY_TASK = regex(
-    r"(?i)\b(?:commit|push|merge|deploy) (?:directly|to|without|unless|until)\b|`(?:main|master|develop)`"
-    r"|\b(?:before|without) (?:\w+ ){0,2}(?:commit|push|merg|deploy|asking)"
-    r"|\bbefore (?:marking|declaring|claiming|considering) (?:\w+ ){0,3}(?:done|complete)\b"
-    r"|\b(?:force[- ]push|git (?:commit|push)|PRs?\b)"
-    r"|\b(?:express|explicit|user'?s?) (?:permission|approval|confirmation)|\bunrequested|\buser (?:\w+ly )?asks\b"
-    r"|\b(?:before|after) (?:any|every|each) (?:\w+ ){0,3}(?:change|edit|task|session|feature)\b"
+# A limit on what the agent may do unasked. Advice on how to do a step, even of every task, is seldom worth a rule.
+_A_LIMIT = regex(
+    r"(?i)\b(?:never|don['’]t|do not) (?:[\w-]+ ){0,2}(?:force-)?(?:push|merge|deploy)\b"
+    r"|\b(?:never|don['’]t|do not) commit (?:directly|to|without|unless|until)\b"
+    r"|\b(?:never|don['’]t|do not|nunca)\b.*(?:\bPRs?\b|\bunrequested|`(?:main|master|develop)`)"
+    r"|\b(?:before|without) asking|\buser (?:\w+ly )?asks\b"
+    r"|\b(?:express|explicit|user'?s?) (?:permission|approval|confirmation)"
 )
 _CONDITION = regex(r"(?i)\W*(?:when|whenever|if|for|in|(?:before|after)(?! any| every| each)) [^,]+,")
 
@@ -34,4 +33,4 @@ def weight_of(lesson: Lesson, rule: str) -> int:
         return _WEIGHTS[marked]
     order = sentences(_CODE.sub("…", rule))[0]
     scope = condition[0] if (condition := _CONDITION.match(order)) else order
-    return int(bool(_A_STEP_OF_EVERY_TASK.search(scope)))
+    return int(bool(_A_LIMIT.search(scope)))
