@@ -17,6 +17,7 @@ from lamina.core.checks.make_room import ways_to_make_room
 from lamina.core.checks.rules_cost import loaded_rules, rules_at_start
 from lamina.core.checks.trimming.moves import stage_moves, suggested, usual_move
 from lamina.core.checks.trimming.pieces import pieces_of_the_rules
+from lamina.core.doctor.relied_on import is_relied_on
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
@@ -31,8 +32,8 @@ RULES_AT_START = "rules at start"
 
 _WITH_A_BUDGET = (Layer.STATUS, Layer.RULES, Layer.SKILL, Layer.FACTS, Layer.PERSONAL, Layer.NOTES, Layer.LEARNINGS)
 _CLEARLY_OVER = 1.2
-# Shares of the rules' budget. Costly rules are reported if that much is easy to spare.
-_COSTLY, _EASY_TO_SPARE = 0.5, 0.2
+# Shares of the rules' budget. Costly rules are reported if that much is easy to spare. An import was meant.
+_COSTLY, _EASY_TO_SPARE = 0.5, 0.3
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
@@ -66,7 +67,7 @@ def _cost_of_the_rules(memory: Memory) -> Iterator[Finding]:
         return
     moves = suggested([usual_move(memory, piece) for piece in pieces_of_the_rules(memory)], meter)
     saving, is_over = sum(move.saving for move in moves), meter.level is Level.OVER
-    if not is_over and saving < _EASY_TO_SPARE * meter.limit:
+    if not is_over and sum(move.saving for move in moves if not move.piece.imported) < _EASY_TO_SPARE * meter.limit:
         return
     others = (
         tr_count(
@@ -106,10 +107,10 @@ def _matters(memory: Memory, document: Document, meter: Meter) -> bool:
             return True
         case Layer.STATUS:
             is_clear = meter.share > _CLEARLY_OVER or own.status_words != usual.status_words
-            is_a_plan = status_name_weight(document.name) < 2 and not is_laminas(
-                document.page
-            )  # it is not in date order
-            return is_clear and document is current_status(memory) and not is_a_plan
+            is_in_date_order = status_name_weight(document.name) >= 2 or is_laminas(document.page)  # unlike a plan
+            return (
+                is_clear and is_in_date_order and document is current_status(memory) and is_relied_on(memory, document)
+            )
         case Layer.SKILL:  # a tutor's is loaded in every session
             return config.preset == "tutor" or own.skill_lines != usual.skill_lines
         case Layer.FACTS:

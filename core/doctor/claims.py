@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lamina.core.doctor.relied_on import is_installed, is_relied_on
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.status.current import log_sections
+from lamina.core.layers.status.current import current_status, log_sections
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.pace import paced
 from lamina.core.text.dates.parse import find_date
@@ -20,6 +21,7 @@ from lamina.core.workspace.evidence import is_named_for_lessons
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.patterns import is_of_a_memory_bank
 
+_CHECKED = (Layer.RULES, Layer.FACTS, Layer.NOTES, Layer.SKILL, Layer.LEARNINGS)
 _LONGEST = 2_000
 _QUOTED = regex(r"`[^`]*`|\]\([^()]*\)|(?<!\S)[^\s/]*+/\S*")
 _CHECKABLE = regex(r"[`/\d]| run ")
@@ -69,10 +71,20 @@ class Claim(NamedTuple):
         return next((index for index in self.lines if words in self.document.page.lines[index]), self.lines[0]) + 1
 
 
-def tells_of_today(memory: Memory, document: Document) -> bool:
-    """True unless a file is a record of its time: lessons, a log, a dated or bare note, or another tool's."""
-    if not document.is_current or document.sensitivity.is_restricted or memory.is_only_read(document):
-        return False
+@once
+def pages_to_check(memory: Memory) -> list[Document]:
+    """Return the files that agents rely on for how the project is, and that are its owner's to mend."""
+    own = (each for layer in _CHECKED for each in memory.own_documents(layer))
+    return [
+        each
+        for each in (*own, *filter(None, [current_status(memory)]))
+        if each.is_current and not each.sensitivity.is_restricted and not memory.is_only_read(each)
+        if is_relied_on(memory, each) and not is_installed(memory, each)
+    ]
+
+
+def tells_of_today(document: Document) -> bool:
+    """True unless a file is a record of its time: lessons, a log, or a dated or bare note."""
     if document.layer in (Layer.RULES, Layer.SKILL):
         return True
     # No session is sent a memory bank's pages or a note without a header, and nothing says that they are kept up.

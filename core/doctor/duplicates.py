@@ -132,7 +132,7 @@ def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
         for copy in (each for each in others if _is_a_needless_copy(kept, each)):
             by_files[copy.document, kept.document].append((copy, kept))
     for pairs in by_files.values():
-        if _is_a_hooks_doing(pairs) or sum(count_words(copy.text) for copy, _ in pairs) >= _WORDS_WORTH_REMOVING:
+        if pairs[0][0].lesson or sum(count_words(copy.text) for copy, _ in pairs) >= _WORDS_WORTH_REMOVING:
             yield _finding_for_copies(pairs)
 
 
@@ -153,7 +153,7 @@ def _finding_for_copies(pairs: list[tuple[Statement, Statement]]) -> Finding:
         tr("repeats {quote} from {place}", quote=quote_unless_restricted(kept.document, kept.text), place=kept.place)
         + more
     )
-    fix = Fix(title, partial(_remove_copies, copies), automatic=_is_a_hooks_doing(pairs))
+    fix = Fix(title, partial(_remove_copies, copies), automatic=kept.lesson is not None)
     return finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
 
 
@@ -166,25 +166,22 @@ def _stands_alone(statement: Statement) -> bool:
 
 
 def _is_a_needless_copy(kept: Statement, copy: Statement) -> bool:
+    if copy.lesson:  # the context sends a lesson once, however many files have it
+        return _is_a_hooks_doing(kept, copy)
     if copy.document is not kept.document:
-        if copy.lesson and not kept.lesson:
-            return False  # the context leaves out a lesson that is permanent
         # Each file of a folder of rules covers its own subject in full, and shares a few lines with its neighbours.
         are_neighbours = all(each.document.name.startswith(".claude/rules/") for each in (kept, copy))
         return not (are_neighbours or _has_a_scope(copy.document)) and len(keywords(copy.text)) > 2
     return copy.under == kept.under  # under two headings, the same line is usually said of two things
 
 
-def _is_a_hooks_doing(pairs: Sequence[tuple[Statement, Statement]]) -> bool:
-    """True if each copy is a lesson that its own file has already, with nothing more to it."""
-    return all(
-        copy.lesson
-        and kept.lesson
-        and copy.document is kept.document
-        and (copy.lesson.key, copy.lesson.correction) == (kept.lesson.key, kept.lesson.correction)
-        and (copy.lesson.shape in (LessonShape.BLOCK, LessonShape.TAGGED) or copy.lesson.text == kept.lesson.text)
-        for copy, kept in pairs
-    )
+def _is_a_hooks_doing(kept: Statement, copy: Statement) -> bool:
+    """True for a lesson that its own file has already, with nothing more to it."""
+    if not (copy.lesson and kept.lesson and copy.document is kept.document):
+        return False
+    is_captured = copy.lesson.shape in (LessonShape.BLOCK, LessonShape.TAGGED)
+    is_the_same = (copy.lesson.key, copy.lesson.correction) == (kept.lesson.key, kept.lesson.correction)
+    return is_the_same and (is_captured or copy.lesson.text == kept.lesson.text)
 
 
 def _remove_copies(copies: Sequence[Statement], staging: Staging) -> None:

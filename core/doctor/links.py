@@ -2,11 +2,15 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from typing import NamedTuple
 
+from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.doctor.missing_files import path_from
+from lamina.core.doctor.places import first_few, places_of
 from lamina.core.doctor.project_files import project_files
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -18,8 +22,17 @@ from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
 
 
+class _Import(NamedTuple):
+    line: int
+    written: str
+    name: str
+    """From the workspace's root."""
+    right: str
+    """What to import instead, if the file is elsewhere."""
+
+
 def audit(memory: Memory) -> Iterator[Finding]:
-    """Yield a finding for each `@import`, and each entry of the auto memory's index, whose target does not exist."""
+    """Yield findings for `@imports`, and entries of the auto memory's index, whose targets do not exist."""
     loaded = always_loaded(memory)
     for document in (*memory.own_documents(Layer.RULES), *memory.own_documents(Layer.PERSONAL)):
         is_claudes = document.path.name.lower().startswith("claude.") or document.name.startswith(".claude/rules/")
@@ -34,16 +47,28 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 
 def _broken_imports(memory: Memory, document: Document) -> Iterator[Finding]:
+    """Yield one finding for all of a file's imports that lead nowhere."""
     files, folder = project_files(memory), posixpath.dirname(document.name)
-    for line, written in imports_of(document):
-        name = posixpath.normpath(posixpath.join(folder, written))
-        if written.startswith("~") or files.exists(name) or git.ignored(memory.root, [name]):
-            continue
-        fixes: tuple[Fix, ...] = ()
-        if moved := files.new_name_of(name):
-            right = path_from(document, moved)
-            new = [document.page.lines[line - 1].replace(f"@{written}", f"@{right}")]
-            stage = partial(replace_lines, document=document, start=line - 1, stop=line, new=new)
-            fixes = (Fix(tr("Import {right} instead", right=right), stage, files.had(name)),)
-        message = tr("imports {written}, which does not exist, so Claude loads nothing there", written=written)
-        yield Finding("link", Severity.ERROR, document.name, line, message, name, fixes=fixes)
+    broken = [
+        _Import(line, written, name, path_from(document, moved) if (moved := files.new_name_of(name)) else "")
+        for line, written in imports_of(document)
+        if not written.startswith("~") and not files.exists(name := posixpath.normpath(posixpath.join(folder, written)))
+        if not git.ignored(memory.root, [name])
+    ]
+    if not broken:
+        return
+    moves = [each for each in broken if each.right]
+    title = tr("Import {right} instead", right=first_few([each.right for each in moves]))
+    fix = Fix(title, partial(_stage_moves, document, moves), all(files.had(each.name) for each in moves))
+    related, others = places_of([(document, each.line) for each in broken])
+    message = tr("imports {written}, which does not exist, so Claude loads nothing there", written=broken[0].written)
+    place, subject = (document.name, broken[0].line), " ".join(each.name for each in broken)
+    yield Finding("link", Severity.ERROR, *place, message + others, subject, related, (fix,) if moves else ())
+
+
+def _stage_moves(document: Document, moves: Sequence[_Import], staging: Staging) -> None:
+    for line, on_it in groupby(moves, lambda each: each.line):
+        text = document.page.lines[line - 1]
+        for each in on_it:
+            text = text.replace(f"@{each.written}", f"@{each.right}")
+        replace_lines(staging, document, line - 1, line, [text])

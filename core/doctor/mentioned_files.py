@@ -4,19 +4,18 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lamina.core.doctor.claims import Claim, claims, tells_of_today
+from lamina.core.doctor.claims import Claim, claims, pages_to_check, tells_of_today
 from lamina.core.doctor.project_files import project_files
+from lamina.core.doctor.relied_on import skill_folder
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import is_own_index
-from lamina.core.layers.status.current import current_status
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.links import Link, links_in
 from lamina.core.text.regex import regex
 from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
 
-_CHECKED = (Layer.RULES, Layer.FACTS, Layer.NOTES, Layer.SKILL, Layer.LEARNINGS)
 _PATH = r"[\w.][\w./@-]*"
 _SUFFIX = r"\.[a-z][a-z\d]{0,6}"
 _NAMED = regex(
@@ -40,11 +39,9 @@ _TO_BE_MADE = regex(
     r"|^\W*(?:check|look for|comprueba|revisa|v[eé]rifi\w+|prüfe)\b|创建|生成|新建|作成|생성"
 )
 _DATA = regex(r"\.(?:jsonl?|csv|tsv|txt|log|pid|lock|db|sqlite3?|pkl|parquet|ya?ml|toml|ini|xml|html|png|pdf|zip)$")
-_STARTED_WHEN_NEEDED = regex(r"(?i)/(?:todo|lessons)\.md$|^(?:\.|docs?/).*/$")
+_STARTED_WHEN_NEEDED = regex(r"(?i)/(?:todo|lessons)\.md$|^docs?/.*/$")
 _A_TOOLS_STATE = regex(r"\.[\w-]+/(?!settings)[^/]+\.(?:jsonl?|log|lock|db)$")
 _SITE_PAGE = regex(r"/[^.]*")
-_SKILL_FOLDER = regex(r".*?skills/[^/]+/")
-_READ_WITH_A_SKILL = regex(r"(?i)(?:^|/)(?:skill\.md$|referenc\w+/)")
 _OF_A_SKILL = ("references/", "referencias/", "scripts/", "assets/")
 
 
@@ -93,20 +90,16 @@ def _should_exist(memory: Memory, mention: Mention) -> bool:
     if "/" not in name and not mention.link:  # `cache/` or `notes.md` may be anywhere, in any project
         is_standing = mention.document.layer in (Layer.RULES, Layer.FACTS) and not mention.may_be_unmade
         return is_standing and (files.had(name) or ("/" not in mention.written and bool(files.departure_of(name))))
+    if not mention.link and mention.written.startswith(".") and mention.written.endswith("/"):
+        return False  # a tool makes its folder when it has something to keep there
     if files.departure_of(name):  # a status lists the files of finished work, which may have moved on since
         is_a_record = mention.document.layer is Layer.STATUS and (mention.is_only_listed or mention.may_be_unmade)
         return bool(mention.link) or not is_a_record
     if _BUILT.search(name) or files.is_in_a_submodule(name):
         return False
-    if mention.link:
-        return not _leads_out_of_its_skill(mention) and not _SITE_PAGE.fullmatch(mention.link.name)
+    if mention.link:  # a skill that was copied in has many links into the repository that it came from
+        return name.startswith(skill_folder(mention.document)) and not _SITE_PAGE.fullmatch(mention.link.name)
     return not mention.may_be_unmade and not files.is_short_for_a_file(name) and _has_its_place(memory, mention)
-
-
-def _leads_out_of_its_skill(mention: Mention) -> bool:
-    """True for a skill's link to a file outside it. An installed one has many, into the repository it came from."""
-    folder = _SKILL_FOLDER.match(mention.document.name) if mention.document.layer is Layer.SKILL else None
-    return folder is not None and not mention.name.startswith(folder[0])
 
 
 def _has_its_place(memory: Memory, mention: Mention) -> bool:
@@ -118,20 +111,17 @@ def _has_its_place(memory: Memory, mention: Mention) -> bool:
         return is_beside and name.startswith(_OF_A_SKILL)
     if _STARTED_WHEN_NEEDED.search(mention.written) or _A_TOOLS_STATE.match(name):
         return False
-    if layer in (Layer.RULES, Layer.FACTS):
+    # A folder of rules is often copied from a kit, whose layout is not the project's.
+    if layer in (Layer.RULES, Layer.FACTS) and not mention.document.name.startswith(".claude/rules/"):
         return is_beside or files.has_files_in(top) or ("/" in parent and bool(files.ending_in(parent)))
     return files.has_files_in(parent) and not mention.written.endswith("/") and not _DATA.search(name)
 
 
 def _mentions(memory: Memory) -> Iterator[Mention]:
-    documents = [doc for layer in _CHECKED for doc in memory.own_documents(layer) if not doc.is_put_away]
-    for document in (*documents, *filter(None, [current_status(memory)])):
-        if not document.is_current or document.sensitivity.is_restricted or is_own_index(document):
-            continue
-        is_a_skills_aside = document.layer is Layer.SKILL and not _READ_WITH_A_SKILL.search(document.name)
-        if "template" not in document.name.lower() and not (is_a_skills_aside or memory.is_only_read(document)):
+    for document in pages_to_check(memory):
+        if "template" not in document.name.lower() and not is_own_index(document):
             yield from _links(memory, document)
-            yield from _names_in_text(document) if tells_of_today(memory, document) else ()
+            yield from _names_in_text(document) if tells_of_today(document) else ()
 
 
 def _links(memory: Memory, document: Document) -> Iterator[Mention]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.doctor.mentioned_files import Mention, missing_mentions
-from lamina.core.doctor.places import findings_by_cause, first_few, places_of, with_words_replaced
+from lamina.core.doctor.places import first_few, places_of, with_words_replaced
 from lamina.core.doctor.project_files import ProjectFiles, project_files
 from lamina.core.layers.document import Document
 from lamina.core.layers.indexes import drop_from_indexes
@@ -20,7 +20,6 @@ from lamina.core.messages import to_translate, tr
 from lamina.core.text.links import relinked
 from lamina.core.workspace.layer import Layer
 
-_SEVERAL = 3
 _MANY = 6
 
 
@@ -34,24 +33,19 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield finding._replace(check="ghost", severity=Severity.NOTE, message=message, subject="most", fixes=())
         left_out = set(elsewhere)
         missing = [each for each in missing if each not in left_out]
-    causes = (sorted(group, key=lambda each: each.link is None) for group in _by_cause(files, missing))
-    yield from findings_by_cause(causes, partial(_finding, memory), lambda each: (each.document, each.link is None))
+    yield from (_finding(memory, sorted(each, key=lambda it: it.link is None)) for each in _by_cause(files, missing))
 
 
 def _by_cause(files: ProjectFiles, missing: Sequence[Mention]) -> Iterable[list[Mention]]:
+    """Group files that moved by their commit, and the others by the first page that names them: one edit mends it."""
     by_cause: dict[object, list[Mention]] = defaultdict(list)
-    never_had: dict[tuple[Document, bool], list[Mention]] = defaultdict(list)
+    moves = {it.sha for each in missing if (it := files.departure_of(each.name)) and files.new_name_of(each.name)}
+    first_page: dict[str, object] = {}
     for each in missing:
-        if departure := files.departure_of(each.name):
-            by_cause[departure.sha].append(each)
-        else:
-            never_had[each.document, each.link is None].append(each)
-    for (document, in_prose), mentions in never_had.items():
-        # Several tell of a layout that was never built, or of skills that were copied in without their files.
-        are_several = len({each.name for each in mentions}) >= _SEVERAL
-        for each in mentions:
-            alone = document if document.layer is Layer.SKILL else each.name
-            by_cause[(document.layer, in_prose) if are_several else alone].append(each)
+        departure = files.departure_of(each.name)
+        page = Layer.SKILL if each.document.layer is Layer.SKILL else each.document
+        cause = departure.sha if departure and departure.sha in moves else first_page.setdefault(each.name, page)
+        by_cause[cause].append(each)
     return by_cause.values()
 
 

@@ -1,31 +1,15 @@
 """Words a finding that has one cause and several places, and corrects its lines."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
-from lamina.core.checks.finding import Finding, FindingPlace
+from lamina.core.checks.finding import FindingPlace
 from lamina.core.layers.document import Document
 from lamina.core.messages import tr_count
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.words import shorten
 
-T = TypeVar("T")
 _LISTED = 30
-
-
-def findings_by_cause(
-    causes: Iterable[list[T]], finding_for: Callable[[list[T]], Finding], file_of: Callable[[T], Hashable]
-) -> Iterator[Finding]:
-    """Yield a finding for each cause that has a fix, and one for all of a file's others: one reading mends them."""
-    by_hand: dict[Hashable, list[T]] = defaultdict(list)
-    for faults in causes:
-        if (finding := finding_for(faults)).fixes:
-            yield finding
-        else:
-            by_hand[file_of(faults[0])] += faults
-    yield from map(finding_for, by_hand.values())
 
 
 def places_of(lines: Sequence[tuple[Document, int]]) -> tuple[tuple[FindingPlace, ...], str]:

@@ -11,6 +11,7 @@ from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.checks.gate import may_hold_credentials
 from lamina.core.doctor.live_credentials import live_credentials
 from lamina.core.doctor.notices import findings_from_notices
+from lamina.core.doctor.relied_on import is_installed, is_relied_on
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -19,14 +20,10 @@ from lamina.core.layers.retiring import replace_lines
 from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import MASK
 from lamina.core.text.frontmatter import Header
-from lamina.core.text.regex import regex
 from lamina.core.workspace import git
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import DISMISSED_RECORD, REVIEW_RECORD, read_record
-
-_SEVERAL = 3
-_WHERE_NO_CLIENT_LOOKS = regex(r"(?!plugins?/)(?:\w[^/]*/)+skills/")
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
@@ -45,13 +42,14 @@ def audit(memory: Memory) -> Iterator[Finding]:
             finding = notice._replace(fixes=_quoting_fix(document, notice))
             if notice.check == "frontmatter":
                 problem = notice.subject.partition("(")[0]  # without the parser's own words
-                by_problem[document.layer, problem].append(finding)
+                if is_relied_on(memory, document) or not finding.fixes:  # Lamina reads an unquoted value well
+                    by_problem[document.layer, problem].append(finding)
             elif notice.check != "sensitivity":  # which has a check of its own
                 yield finding
         yield from _credential_findings(memory, document)
     for alike in by_problem.values():
-        yield from alike if len(alike) < _SEVERAL else [_as_one(alike)]
-    yield from _skills_without_a_description(own)
+        yield from [_as_one(alike)] if alike[1:] else alike
+    yield from _skills_without_a_description([each for each in own if is_relied_on(memory, each)])
     yield from _personal_files_open_to_git(memory)
 
 
@@ -97,7 +95,7 @@ def _skills_without_a_description(documents: Sequence[Document]) -> Iterator[Fin
 
 
 def _lacks_a_description(skill: Document) -> bool:
-    is_main = skill.path.name.lower() == "skill.md" and not _WHERE_NO_CLIENT_LOOKS.match(skill.name)
+    is_main = skill.path.name.lower() == "skill.md"
     return is_main and not skill.page.meta.get("description") and not skill.notices and not skill.is_secret
 
 
@@ -123,22 +121,21 @@ def _quoting_fix(document: Document, notice: Finding) -> tuple[Fix, ...]:
 
 
 def _credential_findings(memory: Memory, document: Document) -> Iterator[Finding]:
-    """Yield a finding for each credential in a file, or one for them all if there are several."""
+    """Yield one finding for all the credentials in a file. In someone else's skill, a password is only a sample."""
     found = live_credentials(document.page, memory.harmless)
+    found = [each for each in found if each.kind != "password or key" or not is_installed(memory, document)]
     if not found or may_hold_credentials(memory, document.name):
         return
-    for group in [found] if len(found) >= _SEVERAL else [[each] for each in found]:
-        first, *others = group
-        secrets = [document.page.text[each.start : each.stop] for each in group]
-        title = tr("Mask the {number} credentials", number=len(group)) if others else tr("Mask the credential")
-        fixes = () if document.file.outside else (Fix(title, partial(_mask_credentials, document, secrets)),)
-        what = tr("a credential ({kind})", kind=tr(first.kind)) + (
-            tr(", and {number} more", number=len(others)) if others else ""
-        )
-        message = tr("holds what looks like {what}; if it was ever shared, replace it at its issuer", what=what)
-        subject = " ".join(sorted({each.fingerprint for each in group}))
-        related = tuple(FindingPlace(document.name, each.line, tr(each.kind)) for each in others[:30])
-        yield Finding("secret", Severity.ERROR, document.name, first.line, message, subject, related, fixes)
+    first, *others = found
+    secrets = [document.page.text[each.start : each.stop] for each in found]
+    title = tr("Mask the {number} credentials", number=len(found)) if others else tr("Mask the credential")
+    fixes = () if document.file.outside else (Fix(title, partial(_mask_credentials, document, secrets)),)
+    what = tr("a credential ({kind})", kind=tr(first.kind))
+    what += tr(", and {number} more", number=len(others)) if others else ""
+    message = tr("holds what looks like {what}; if it was ever shared, replace it at its issuer", what=what)
+    subject = " ".join(sorted({each.fingerprint for each in found}))
+    related = tuple(FindingPlace(document.name, each.line, tr(each.kind)) for each in others[:30])
+    yield Finding("secret", Severity.ERROR, document.name, first.line, message, subject, related, fixes)
 
 
 def _mask_credentials(document: Document, secrets: Sequence[str], staging: Staging) -> None:

@@ -7,13 +7,14 @@ from itertools import islice
 from lamina.core import clock
 from lamina.core.changes.history import History
 from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
+from lamina.core.doctor.relied_on import is_relied_on
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.journal.naming import place_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
-from lamina.core.layers.status.current import Status, is_laminas, status_in_use
+from lamina.core.layers.status.current import Status, status_in_use
 from lamina.core.messages import tr, tr_count
 from lamina.core.sessions.library import Library
 from lamina.core.text.dates.parse import find_date, parse_moment
@@ -23,18 +24,14 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines
 from lamina.core.workspace import git
 from lamina.core.workspace.config import StatusMode
-from lamina.core.workspace.evidence import is_a_hand_off, latest_stated_day, status_name_weight
-from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.evidence import latest_stated_day, status_name_weight
 from lamina.core.wrapup.prefill import applied_wrap_ups
 from lamina.core.wrapup.rebuild import missing_days, stage_entries
 from lamina.core.wrapup.status import status_update
 
 # A status is behind after this many days, with this much work in them.
-_BEHIND_COMMITS = ((7, 20), (28, 5), (56, 3))
+_BEHIND_COMMITS = ((10, 20), (28, 5), (56, 3))
 _BEHIND_ENTRIES = ((7, 3), (28, 1))
-_A_PLAIN_NAME = 2.9
-"""The weight of a name such as STATUS.md, which a reader who sees it trusts."""
-_KEPT_UP = 3
 _STILL_LIVE = timedelta(hours=2)
 _RECENT_SESSIONS = 200
 _RECENT_CHANGES = 200
@@ -49,11 +46,9 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 def _stale_status(memory: Memory) -> Iterator[Finding]:
     status = status_in_use(memory)
-    if status is None or not _tells_of_progress(status):
+    if status is None or not is_relied_on(memory, status.document) or not _tells_of_progress(status):
         return
     if (updated := _last_update(memory, status)) is None or not _work_since(memory, updated):
-        return
-    if not _is_relied_on(memory, status):
         return
     if work := _work_since(memory, updated := max([updated, *_wrapped_up_on(memory, status.document)])):
         is_left = status_update(memory).mode is StatusMode.LEAVE
@@ -78,20 +73,6 @@ def _tells_of_progress(status: Status) -> bool:
         or any(map(find_date, page.lines))
         or any(_is_about_progress(each.title) for each in page.sections if each.level > 1)
         or any(item.checked is not None for item in page.items())
-    )
-
-
-def _is_relied_on(memory: Memory, status: Status) -> bool:
-    """False for a leftover, such as one task's scratchpad: no rule names it, and nobody has kept it up."""
-    document = status.document
-    return (
-        status.is_section
-        or is_laminas(document.page)
-        or document.path == memory.workspace.configured(Layer.STATUS)
-        or is_a_hand_off(document.name)
-        or (status_name_weight(document.name) >= _A_PLAIN_NAME and not document.name.startswith("."))
-        or any(document.path.name in each.page.text for each in memory.documents(Layer.RULES))
-        or len(git.commits_touching(memory.root, [document.name], _KEPT_UP).get(document.name, [])) >= _KEPT_UP
     )
 
 

@@ -9,6 +9,7 @@ from lamina.core.checks.compare import essence
 from lamina.core.checks.finding import Finding, Fix, Severity, quote_unless_restricted
 from lamina.core.checks.resolve import remove_statement
 from lamina.core.checks.statements import STATING, stated_in_the_status, statements
+from lamina.core.doctor.relied_on import is_relied_on
 from lamina.core.layers.archive import IGNORED_SHELF
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -20,19 +21,22 @@ from lamina.core.text.sentences import sentences
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 
-_LOADED_LAYERS = (Layer.RULES, Layer.FACTS, Layer.STATUS, Layer.SKILL, Layer.NOTES, Layer.LEARNINGS)
+_STANDING = (Layer.RULES, Layer.FACTS)
+_LOADED_LAYERS = (*_STANDING, Layer.STATUS, Layer.SKILL, Layer.NOTES, Layer.LEARNINGS)
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
     """Yield a finding for each superseded file or statement that Claude still reads."""
     for document in (doc for layer in _LOADED_LAYERS for doc in memory.own_documents(layer)):
-        if not document.is_current and document.layer in (Layer.RULES, Layer.FACTS):
+        if not document.is_current and document.layer in _STANDING:
             fix = Fix(
                 tr("Move {name} to the archive", name=document.path.name), partial(retire_file, path=document.path)
             )
             message = tr("has the status {meta}, but is still where Claude reads it", meta=document.page.meta["status"])
             yield Finding("superseded", Severity.WARNING, document.name, 1, message, fixes=(fix,))
-        for start, stop in superseded_spans(document.page):
+        for start, stop in superseded_spans(document.page) if is_relied_on(memory, document) else ():
+            if document.layer not in _STANDING and "[SUPERSEDED" not in document.page.lines[start]:
+                continue  # its owner keeps it there as a record
             text = without_superseded_mark("\n".join(document.page.lines[start:stop]))
             fix = Fix(
                 tr("Move the superseded text to the archive"),

@@ -50,12 +50,12 @@ class TestTheRules:
         assert findings(project, "budget") == []
 
     def test_rules_within_the_budget_are_reported_if_much_is_reference_and_the_fix_moves_only_that(self, project):
-        project.write("CLAUDE.md", f"## Vents\n\n{orders(250)}\n## Cones\n\n{table(200)}")
+        project.write("CLAUDE.md", f"## Vents\n\n{orders(250)}\n## Cones\n\n{table(300)}")
         assert [each["severity"] for each in findings(project, "budget")] == ["warning"]
 
         mend(project, "budget")
 
-        assert orders(250) in project.read("CLAUDE.md") and table(200) in project.read("docs/agent/cones.md")
+        assert orders(250) in project.read("CLAUDE.md") and table(300) in project.read("docs/agent/cones.md")
         assert findings(project, "budget", "link", "ghost") == []
 
     def test_the_doctor_opens_with_what_claude_pays(self, project):

@@ -93,3 +93,10 @@ class TestAgreement:
         assert findings(project) == []
         project.write("CLAUDE.md", "- The API listens on port 3000\n")
         assert places(project, "superseded") == [("CLAUDE.md", 1)]
+
+
+def test_a_second_file_of_lessons_and_an_owners_record_of_old_plans_are_no_findings(project):
+    for name in ("LEARNINGS.md", "docs/LEARNINGS.md"):
+        project.write(name, f"# Lessons\n\n{SIEVING}")
+    project.write("STATUS.md", "- (Superseded 2026-01-05) Deploy by FTP\n- [SUPERSEDED 2026-01-06] Fire on Sundays\n")
+    assert [(each["check"], each["line"]) for each in findings(project)] == [("superseded", 2)]

@@ -169,10 +169,10 @@ def test_only_what_is_read_with_a_skill_is_checked(project):
 
 
 def test_a_pages_missing_scripts_are_one_finding(project):
-    project.write("Makefile", "image:\n\ttrue\n")
+    project.write("Makefile", "fired:\n\ttrue\n")
     project.write("CLAUDE.md", "- Start it with `make fire`\n- Stop it with `make quench`\n")
     (finding,) = findings(project)
-    assert finding["message"].endswith("has no such script; the same goes for make quench")
+    assert finding["message"].endswith("the nearest is fired; the same goes for make quench")
 
 
 def test_a_name_that_git_had_is_no_placeholder(project):
@@ -180,3 +180,36 @@ def test_a_name_that_git_had_is_no_placeholder(project):
     project.git("rm", "-q", "src/sample_cones.py")
     project.write("CLAUDE.md", "- The cones are in `src/sample_cones.py`\n")
     assert places(project, "ghost") == [("CLAUDE.md", 1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [
+        ("skills-lock.json", '{"skills": {"glaze": {"source": "clay/skills"}}}', 0),
+        (".claude/skills/glaze/LICENSE.txt", "Free to use", 0),
+        ("skills-lock.json", '{"skills": {"slip": {}}}', 2),
+        ("skills-lock.json", "{}", 2),
+    ],
+)
+def test_someone_elses_skill_is_not_the_owners_to_mend(project, name, text, count):
+    project.write(".claude/skills/glaze/SKILL.md", f"{DESCRIBED}See [cones](cones.md), with DB_PASSWORD=ember42\n")
+    project.write(name, text)
+    assert len(findings(project)) == count
+
+
+def test_a_files_broken_imports_are_one_finding_with_one_fix(project):
+    for name in ("todo", "cones"):
+        project.write(f"tasks/{name}.md", f"- {name}\n")
+    project.write(".claude/CLAUDE.md", "@tasks/todo.md and @tasks/cones.md\n\n@tasks/gone.md\n")
+    assert places(project, "link") == [(".claude/CLAUDE.md", 1)]
+    mend(project, "link")
+    assert project.read(".claude/CLAUDE.md") == "@../tasks/todo.md and @../tasks/cones.md\n\n@tasks/gone.md\n"
+    assert places(project, "link") == [(".claude/CLAUDE.md", 3)]
+
+
+@pytest.mark.parametrize(("rules", "count"), [("- Be brief", 0), ("- Keep KILN_DOOR_STATUS.md up to date", 1)])
+def test_a_report_is_checked_only_if_the_rules_lead_to_it(project, rules, count):
+    project.write("src/kiln.py")
+    project.write("CLAUDE.md", f"{rules}\n")
+    project.write("KILN_DOOR_STATUS.md", "# Status\n\n## State\n\n- [Latch](src/latch.py)\n\n## Next\n\n- Hang it\n")
+    assert len(findings(project, "link")) == count

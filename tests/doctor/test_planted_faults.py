@@ -105,9 +105,10 @@ def test_only_an_ignored_file_is_excused_whatever_the_line_ends_of_the_gitignore
 
 
 @pytest.mark.parametrize(
-    ("header", "expected"), [("", []), ("---\ntype: project\n---\n", [("ghost", "memory/door.md", 6)])]
+    ("header", "expected"),
+    [("---\ntype: project\n---\n", []), ("---\nsensitivity: INTERNAL\n---\n", [("ghost", "memory/door.md", 6)])],
 )
-def test_a_note_is_held_to_today_only_if_it_has_a_header(kiln, header, expected):
+def test_a_note_is_held_to_today_only_if_it_has_a_tag(kiln, header, expected):
     kiln.write("memory/door.md", f"{header}# The door\n\nThe latch is in `src/latch.ts`.\n")
     assert found(kiln) == expected
 

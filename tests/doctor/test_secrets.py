@@ -70,6 +70,8 @@ def test_a_skill_needs_a_description(project, text, lines):
         ("Deploy with `--passphrase 'slow amber kiln door'`", True),
         ("postgres://app:Xk29fjLq0Z@db/app", True),
         ("```python\nlogin(password='kiln123')\n```", False),
+        ("mysql -u root -pXk29fjLq0Z kiln", True),
+        ("mysql -u root -p kiln2log_store < schema.sql", False),
         ("GLAZE_API_KEY=gz-live-v2-xxx", False),
         ("PAYMENT_TOKEN=0x" + "3fa9c1d07b" * 4, False),
         ("Lock the token amount with `price * qty / 10^baseDecimals`", False),
@@ -102,8 +104,8 @@ def test_a_file_with_several_credentials_is_one_finding_that_masks_them_all(proj
     assert KEY[:-1] not in project.read("CLAUDE.md")
 
 
-@pytest.mark.parametrize(("folder", "checks"), [("_archive", {"secret"}), ("firings", {"secret", "link", "ghost"})])
-def test_in_an_archive_folder_only_a_leak_is_reported(project, folder, checks):
+@pytest.mark.parametrize(("folder", "checks"), [("_archive", {"secret"}), ("firings", {"secret", "link"})])
+def test_in_a_subagents_old_note_only_a_leak_is_reported(project, folder, checks):
     project.commit("Start", "src/door.py")
     project.git("rm", "--quiet", "src/door.py")
     project.git("commit", "-qm", "Drop the door")

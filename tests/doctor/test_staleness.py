@@ -69,7 +69,7 @@ class TestStaleness:
         [
             (".cursor/scratchpad.md", "- Be brief", 1, False),
             (".cursor/scratchpad.md", "- Read .cursor/scratchpad.md first", 1, True),
-            (".cursor/scratchpad.md", "- Be brief", 3, True),
+            (".cursor/scratchpad.md", "- Be brief", 3, False),
             (".claude/HANDOFF.md", "- Be brief", 1, True),
         ],
     )

@@ -82,7 +82,8 @@ def _missing_script(memory: Memory, claim: Claim, match: re.Match[str]) -> Itera
     message = tr("names `{command}`, but {lacks}", command=command, lacks=lacks) + (
         tr("; the nearest is {nearest}", nearest=nearest) if nearest else ""
     )
-    yield Mismatch(message, f"{runner} {name}", command, command.removesuffix(name) + nearest if nearest else "")
+    new = command.removesuffix(name) + nearest if nearest else ""
+    yield Mismatch(message, f"{runner} {name}", command, new, scripts.sources[0])
 
 
 def _other_manager(memory: Memory, claim: Claim, match: re.Match[str]) -> Iterator[Mismatch]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 class Mismatch(NamedTuple):
     message: str
     subject: str
-    """Mismatches with one subject have one cause."""
     old: str = ""
     new: str = ""
     """What to write in place of `old`, if the manifest tells."""
+    cause: str = ""
+    """What it shares with mismatches of other subjects, such as a Makefile that was rewritten."""
