@@ -6,13 +6,13 @@ from lamina.core import limits
 from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.context.api import About, build_context
 from lamina.core.errors import UserError
+from lamina.core.layers.docs import find_document, read_docs
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.journal.entries import short_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.credentials import mask
 from lamina.core.search.commit_log import SHORT_HASH
-from lamina.core.search.docs import find_document, read_docs
 from lamina.core.search.hits import Hit, whole_text
 from lamina.core.search.index import Index
 from lamina.core.search.rows import digest

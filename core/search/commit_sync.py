@@ -8,12 +8,12 @@ from functools import cached_property
 import tantivy
 
 from lamina.core import clock
+from lamina.core.layers.docs import is_personal
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.repeated_lines import level_repeated_in
 from lamina.core.layers.sessions import restricted_files
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.commit_log import Message, messages_of, newest_commits
-from lamina.core.search.docs import is_personal
 from lamina.core.search.manifest import Manifest
 from lamina.core.search.new_rows import commit_rows
 from lamina.core.search.searched_layers import COMMIT_PREFIX

@@ -6,10 +6,10 @@ crowd it out.
 
 from typing import TYPE_CHECKING
 
+from lamina.core.layers.docs import doc_files
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import Progress
 from lamina.core.search.commit_log import state_of_branches
-from lamina.core.search.docs import doc_files
 from lamina.core.search.file_sync import FileSync
 from lamina.core.search.searched_layers import Beside
 from lamina.core.search.shard import Shard, View, remove_from_cache

@@ -51,6 +51,7 @@ _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, tem
     fixture, research, skills., commands., agents., hooks., prompts., worktrees, done., completed, history, locales,
     i n., translations, content., blog., 归档, feature request, archivo., arquivo., antiguo, obsoleto"""
 _NOT_OF_LESSONS = f"{_PUT_AWAY}, phases, references, format., formato., plantilla"
+_OF_OTHERS = "tutorial, course, curriculum, chapter, lesson., vendor, third party, changelog"
 _FIRST_HEADING = regex(r"(?m)^#{1,2} (.*)")
 _LOWER_HEADING = regex(r"(?m)^#{2,4} (.*)")
 _OUT_OF_USE = regex(
@@ -189,6 +190,13 @@ def may_hold_lessons(name: str) -> bool:
     return (
         is_near and not has_cue(folders + words, f"{_NOT_OF_LESSONS}, plans, specs") and not has_cue(words, _STANDARD)
     )
+
+
+def is_of_the_project(name: str) -> bool:
+    """False for a page whose lessons are not this project's own: a template, a prompt, an archive or a course."""
+    if name.count("/") > 2 and is_named_for_lessons(name.rpartition("/")[2]):
+        name = name.removeprefix(".claude/agents/")  # what the agents share, and no agent's prompt
+    return not has_cue("".join(_folders_and_words(name)), f"{_NOT_OF_LESSONS}, {_OF_OTHERS}")
 
 
 def holds_lessons(text: str) -> bool:

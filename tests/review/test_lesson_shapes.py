@@ -194,3 +194,21 @@ def test_items_with_bold_statements_stay_apart_under_long_headings(project):
         for place, own in zip(places, rules, strict=True)
     )
     assert len(texts(project, "LESSONS.md", f"# Lessons\n\n{text}")) == 9
+
+
+def test_entries_under_ids_are_titled_by_their_summaries_and_the_key_above_them_is_none(project):
+    entry = "## [LRN-20250102-00{}] correction\n\n**Area**: kiln\n\n### Summary\n{}\n\n### Details\nIt cracked.\n\n"
+    key = "## Kinds of entry\n\nEach entry has one kind.\n\n"
+    project.write("LEARNINGS.md", f"# Learnings\n\n{key}{entry.format(1, 'Preheat first')}{entry.format(2, 'Vent it')}")
+    assert [each.title for each in lessons(project.memory)] == ["Preheat first", "Vent it"]
+
+
+@pytest.mark.parametrize("title", ["Project status", "Limits and future work"])
+def test_the_state_and_the_plans_in_a_file_of_lessons_are_none(project, title):
+    text = f"# Lessons\n\n## Firing\n\n- Preheat first\n- Vent it\n\n## {title}\n\n- Shelves\n- A second kiln\n"
+    assert texts(project, "LESSONS.md", text) == ["Preheat first", "Vent it"]
+
+
+def test_the_takeaways_of_a_study_are_no_lessons(project):
+    text = "# Rules\n\n## Key takeaways\n\n- Gas kilns cost less\n\n## Notes\n\n**Key learning:** vent it first\n"
+    assert texts(project, "CLAUDE.md", text) == ["**Key learning:** vent it first"]

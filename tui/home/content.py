@@ -13,7 +13,7 @@ from lamina.core.exercises.history import STAGES, stage_of
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record, is_a_course
 from lamina.core.layers.instincts import stored_instincts
-from lamina.core.layers.lessons.reading import listed_lessons, newest_distinct, raw_lessons
+from lamina.core.layers.lessons.reading import lessons, listed_lessons, newest_distinct, raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
 from lamina.core.layers.skill import Skill, skill_name, skills
@@ -280,7 +280,7 @@ def _skill_copies_drawer(memory: Memory, skill: Skill) -> Callable[[int], Text]:
 def learnings_content(memory: Memory, candidates: "Sequence[Candidate]", *, quickly: bool = False) -> LearningsContent:
     """Return the Learnings pane: the candidates, then the newest lessons. `quickly` may skip those in other layers."""
     distinct = sorted(
-        newest_distinct((quickly and raw_lessons(memory)) or listed_lessons(memory)),
+        newest_distinct((raw_lessons(memory) or lessons(memory)) if quickly else listed_lessons(memory)),
         key=lambda lesson: not lesson.is_raw,
     )
     rows = []

@@ -2,10 +2,10 @@
 
 from textual.app import ComposeResult
 
+from lamina.core.layers.docs import find_document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import first_line
 from lamina.core.messages import tr
-from lamina.core.search.docs import find_document
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base

@@ -7,9 +7,9 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from lamina.core.layers.docs import doc_at
 from lamina.core.layers.memory import Memory
 from lamina.core.messages import in_english, tr, tr_count
-from lamina.core.search.docs import doc_at
 from lamina.core.search.hits import Hit, format_hits_with_sources
 from lamina.core.search.rank import Results
 from lamina.core.search.searched_layers import Beside, SearchedLayer

@@ -18,6 +18,7 @@ _CORRECTION_LABEL = regex(
     r"(?i)^\W*(?:(?:the )?user correct(?:ed(?: me)?|ion)|correction|corrected|correcci[oó]n"
     r"|el usuario (?:me )?corrigi[oó])\**[:\]][\s*]*(?=\w|`)"
 )
+_SUMMARY_UNDER_AN_ID = regex(r"\W*[A-Z]{1,5}-[\w-]+\W*\w*\n(?:.*\n){0,12}?#+ Summary\s*\n(.+)")
 _LANGUAGE = regex(r"(?<=[`~])[^`~]+$")
 _CLOSED = ("applied", "promoted", "accepted", "adopted", "resolved", "rejected", "done", "aplicado", "aplicada")
 _TITLE_CHARACTERS = 120
@@ -55,8 +56,9 @@ class Lesson(NamedTuple):
 
     @property
     def title(self) -> str:
-        """Its first line, or its rule where that line is only a date or the first of several fields."""
-        first = self.text.partition("\n")[0]
+        """Its first line. Where that is only an ID, a date or the first of several fields, its summary or its rule."""
+        summary = _SUMMARY_UNDER_AN_ID.match(self.text)
+        first = summary[1] if summary else self.text.partition("\n")[0]
         is_telling = any(map(str.isalpha, first)) and (
             self.shape is LessonShape.HEADING or first.startswith(self.rule[:9])
         )

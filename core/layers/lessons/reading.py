@@ -10,15 +10,16 @@ from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.lessons.blocks import STAMP
+from lamina.core.layers.lessons.in_docs import docs_with_lessons, spans_in_a_doc
 from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
 from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first
 from lamina.core.layers.lessons.units import spans_by_unit
-from lamina.core.layers.lessons.wording import label_of, names_a_part
+from lamina.core.layers.lessons.wording import LONGEST_GROUP_TITLE, label_of, names_a_part, sums_up_a_study
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, calls_itself_a_lesson, has_cue, hint_of, spaced
-from lamina.core.text.markdown import BULLET, Kind, Markdown
+from lamina.core.text.heading_hints import Hint, calls_itself_a_lesson, has_cue, hint_of, is_about_experience, spaced
+from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fold, keywords, plain
 from lamina.core.workspace.config import LessonUnit
@@ -39,7 +40,7 @@ _COLLECTIONS = (
 )
 _NOT_YET_ACCEPTED = "candidates., candidats., candidatos., kandidaten., unreviewed, кандидаты, 候选, 候補, 후보"
 """In the title of a note in which a script collects scraps for its owner to sort."""
-_TELLING_OF_FAULTS = (Layer.RULES, Layer.FACTS, Layer.NOTES)
+_TELLING_OF_FAULTS = (Layer.RULES, Layer.FACTS, Layer.NOTES, Layer.JOURNAL)
 _WITH_SECTIONS = (Layer.RULES, Layer.STATUS, Layer.FACTS, Layer.NOTES, Layer.SKILL)
 LAYERS_WITH_LESSONS = (Layer.LEARNINGS, *_WITH_SECTIONS)
 
@@ -53,8 +54,8 @@ def lessons(memory: Memory) -> list[Lesson]:
 
 @once
 def listed_lessons(memory: Memory) -> list[Lesson]:
-    """Return the lessons that a person is shown: those that are kept as such, and then those that the journal tells."""
-    return [*lessons(memory), *_in_the_journal(memory)]
+    """Return the lessons that a person is shown: those that are kept as such, then the journal's and the docs'."""
+    return [*lessons(memory), *_in_the_journal(memory), *_in_the_docs(memory)]
 
 
 @once
@@ -141,6 +142,12 @@ def _in_the_journal(memory: Memory) -> Iterator[Lesson]:
         yield from (each._replace(date=each.date or entry.date) for each in own)
 
 
+def _in_the_docs(memory: Memory) -> Iterator[Lesson]:
+    for document in docs_with_lessons(memory):
+        if document.is_current:
+            yield from _current([_lesson_at(document, span) for span in spans_in_a_doc(document)])
+
+
 def _is_all_lessons(document: Document) -> bool:
     """True for a page of the notes, the facts or the rules that is named for lessons, as `memory/gotchas.md` is."""
     is_a_page = document.layer in (Layer.NOTES, Layer.FACTS, Layer.RULES) and not document.describes_its_folder
@@ -173,10 +180,18 @@ def _in_sections_of(document: Document) -> list[Lesson]:
     if not (has_labelled or has_fixes or any(hint_of(section.title) is Hint.LESSONS for section in page.sections)):
         return []
     finder = LessonFinder(page)
-    spans = finder.in_sections_on_lessons(only_learned=is_a_skill)
+    spans = finder.in_sections(each for each in finder.sections_on_lessons() if _is_of_this_work(document, each))
     spans = finder.with_the_solved_faults(spans) if has_fixes else spans
     spans = finder.with_the_labelled(spans) if has_labelled else spans
     return _current([_lesson_at(document, span) for span in spans])
+
+
+def _is_of_this_work(document: Document, section: Section) -> bool:
+    """False for what a study found, and for the pitfalls that a skill lists as any manual would."""
+    if document.layer is not Layer.SKILL:
+        return not sums_up_a_study(section.title)
+    is_main = section in document.page.main_sections and count_words(section.title) <= LONGEST_GROUP_TITLE
+    return is_main and is_about_experience(section.title)
 
 
 def _in_a_whole_file(memory: Memory, document: Document, form: frozenset[str]) -> list[Lesson]:
@@ -222,7 +237,8 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
     # Where most files are one lesson each, so is any other whose title is a sentence.
     is_one |= len(form) > 1 and count_words(document.title) > 3 and not is_collection
     if has_cue(spaced(document.path.stem), "retro"):
-        return [_lesson_at(document, span) for span in finder.in_sections_on_lessons() or finder.stated_points()]
+        spans = finder.in_sections(finder.sections_on_lessons()) or finder.stated_points()
+        return [_lesson_at(document, span) for span in spans]
     if spans := [] if is_one else finder.in_the_whole_text():
         return [_lesson_at(document, span) for span in spans]
     said = [item.text for item in page.items(page.body_start)]

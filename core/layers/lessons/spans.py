@@ -1,12 +1,13 @@
 """Finds where each lesson of a Markdown text starts and stops, from the text's own structure.
 
 A heading is one lesson if what is under it are the parts of a story, such as Problem and Fix. Otherwise it only groups
-lessons. A part is known by its name, or by recurring under several headings, which holds in any language.
+lessons, as it does wherever one unit repeats under it: subsections, titled blocks, dated lines or runs of fields. A plain
+list goes as its sibling sections do. A part is known by its name, or by recurring under several headings.
 """
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from lamina.core.text.heading_hints import (
     names_a_fix,
     spaced,
 )
-from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
+from lamina.core.text.markdown import Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
 
@@ -33,6 +34,7 @@ _MAY_GROUP_LESSONS = (Hint.LESSONS, Hint.DONE, Hint.PROBLEMS, Hint.SOLVED, Hint.
 _MOST_POINTS = 8
 """One lesson is not told in more list items than this."""
 _PARAGRAPHS = (Form.PARAGRAPH, Form.DATED_LINE)
+_LISTS = (Form.ITEM, Form.TABLE, Form.DATED_LINE)
 _PROSE = (*_PARAGRAPHS, Form.QUOTE)
 _SHAPES = {Form.ITEM: LessonShape.BULLET, Form.DATED_LINE: LessonShape.LINE}
 
@@ -83,12 +85,11 @@ class LessonFinder:
             found = [span for span in found if span.shape is LessonShape.HEADING or _may_stand_among_headed(span)]
         return [*(loose if not found or len(loose) > 2 * len(found) or _are_dated(page, loose) else ()), *found]
 
-    def in_sections_on_lessons(self, *, only_learned: bool = False) -> list[Span]:
-        """Return the lessons under headings that announce some. `only_learned` passes over mere lists of pitfalls."""
+    def in_sections(self, sections: Iterable[Section]) -> list[Span]:
+        """Return the lessons of these sections, whose headings announce some."""
         found: list[Span] = []
-        for section in self.sections_on_lessons():
-            if not only_learned or self._is_on_what_was_learned(section):
-                found += [self._whole(section)] if self._announces_only_one(section) else self._in_a_group(section)
+        for section in sections:
+            found += [self._whole(section)] if self._announces_only_one(section) else self._in_a_group(section)
         return found
 
     def sections_on_lessons(self) -> Iterator[Section]:
@@ -167,7 +168,7 @@ class LessonFinder:
         parts = {span: self._parts_in(span.start, span.stop) for span in self.in_the_whole_text()}
         if may_be_open:
             return [span for span, names in parts.items() if any(names_a_fix(name) for name in names)]
-        told = [span for span, names in parts.items() if len(names) > 1]
+        told = [span for span, names in parts.items() if len(names) > 1 or any(map(names_a_fix, names))]
         recurring = self._recurring_labels  # which are its parts in any language
         told = told or [span for span in parts if len(self._labels_in(span.start, span.stop) & recurring) > 1]
         groups = {(span.under, span.shape) for span in told}
@@ -182,34 +183,35 @@ class LessonFinder:
         lines = (self._page.lines[at] for at in range(start, stop) if self._page.kinds[at] is Kind.TEXT)
         return {label for line in lines for label in wording.labels_in(line)}
 
-    def _is_on_what_was_learned(self, section: Section) -> bool:
-        is_main = section in self._page.main_sections and count_words(section.title) <= LONGEST_GROUP_TITLE
-        return is_main and is_about_experience(section.title)
-
     def _in_siblings(self, sections: Sequence[Section], *, on_one_subject: bool = False) -> list[Span]:
         strays = [span for each in sections if self._is_about_the_file(each) for span in self._added_under(each)]
         kept = [kept for each in sections for kept in self._unless_about_the_file(each)]
-        return sorted([*strays, *self._in_sections(kept, on_one_subject)], key=lambda span: span.start)
+        return sorted([*strays, *self._cut_alike(kept, on_one_subject)], key=lambda span: span.start)
 
-    def _in_sections(self, sections: Sequence[Section], on_one_subject: bool) -> Iterator[Span]:
+    def _cut_alike(self, sections: Sequence[Section], on_one_subject: bool) -> Iterator[Span]:
         sections = [each for each in sections if each.own_stop < each.stop or not self._is_blank(each)]
+        sections = self._without_the_preamble(sections)
         verdicts = [(on_one_subject and self._is_a_short_point(each)) or self._is_one(each) for each in sections]
         usually = sum(verdict is True for verdict in verdicts) > sum(verdict is False for verdict in verdicts)
         are_numbered = all(is_numbered(each) for each, is_one in zip(sections, verdicts, strict=True) if is_one)
         statements = sum(map(wording.is_a_statement, sections))
         usually |= statements > 2 and statements * 3 > len(sections) * 2
-        entries = [each for each, is_one in zip(sections, verdicts, strict=True) if is_one and is_numbered(each)]
-        first_entry = entries[0].start if len(entries) > 2 and len(entries) * 2 > len(sections) else 0
         for section, is_one in zip(sections, verdicts, strict=True):
             if is_one or (usually and (is_one is None or self._is_titled_as_one(section, are_numbered))):
-                if section.start >= first_entry or self._tells_something(section):
-                    yield self._whole(section)
+                yield self._whole(section)
             else:
                 yield from self._in_a_group(section)
 
+    def _without_the_preamble(self, sections: Sequence[Section]) -> list[Section]:
+        """Leave out what stands above a run of numbered entries, unless it tells something as they do."""
+        entries = [each for each in sections if is_numbered(each) and self._is_one(each)]
+        first = entries[0].start if len(entries) > 1 and len(entries) * 2 >= len(sections) else 0
+        return [each for each in sections if each.start >= first or self._tells_something(each)]
+
     def _tells_something(self, section: Section) -> bool:
-        """True if a section above a file's numbered entries is more than their preamble."""
-        return wording.is_a_statement(section) or bool(self._parts_in(section.start, section.stop))
+        is_titled_so = wording.is_a_statement(section) or hint_of(section.title) is Hint.LESSONS
+        is_a_group = bool(self._subsections(section)) or self._lists_lessons(section)
+        return is_titled_so or is_a_group or bool(self._parts_in(section.start, section.stop))
 
     def _whole(self, section: Section) -> Span:
         stop = self._page.content_stop(section.body, section.stop)
@@ -279,47 +281,31 @@ class LessonFinder:
             )
 
     def _is_one(self, section: Section) -> bool | None:
-        """Say whether a section is one lesson or a group of them. None leaves it to its siblings."""
-        title_words = count_words(spaced(section.title))
+        """Say whether a section is one lesson, or a group that repeats one unit. None leaves it to its siblings."""
         if inner := self._subsections(section):
-            parts = sum(self._is_a_part(each, by_name_only=title_words < 2) for each in inner)
-            is_a_story = is_numbered(section) and title_words > 2 and not any(map(is_numbered, inner))
-            if any(map(self._lists_lessons, inner)) or (parts * 2 < len(inner) and is_about_experience(section.title)):
-                return False
-            if parts * 2 >= len(inner) or (parts and (is_a_story or self._has_fields(section))):
-                return True
-            if is_numbered(section) and title_words > LONGEST_GROUP_TITLE and self._has_fields(section):
-                return True  # it opens as a lesson does, and then counts its steps or causes
-            return None if is_a_story else False
-        items = self._content(section.body, section.stop)
-        if sum(calls_itself_a_lesson(item.text) for item in items) > 1:
-            return False
-        if self._is_a_part(section) and self._lists_lessons(section):
-            return False
-        if self._is_a_log(items) and not is_numbered(section):
-            return False
-        listed = [item for item in items if item.form is Form.ITEM]
-        is_generic = hint_of(section.title) in (Hint.LESSONS, Hint.ARCHIVE) and not is_numbered(section)
-        if not is_generic and self._is_a_story(items):
+            return self._are_parts_of(section, inner)
+        items, words = self._content(section.body, section.stop), count_words(spaced(section.title))
+        is_telling = words >= LONGEST_GROUP_TITLE
+        if self._repeats_a_unit(items):
+            return None if is_telling and is_numbered(section) else False
+        is_generic = hint_of(section.title) is Hint.LESSONS and not is_numbered(section)
+        if (is_telling or not is_generic) and (self._has_fields(section) or self._is_a_story(items)):
             return True
-        if title_words <= LONGEST_GROUP_TITLE and not is_numbered(section) and self._holds_many(items):
+        if is_generic or not words:
             return False
-        if is_generic and title_words < 3:
-            return False
-        if len(self._runs_of_fields(items)) > 1 or sum(map(self._has_a_bold_lead, items)) > max(1, len(items) * 0.6):
-            return None if is_numbered(section) and title_words > LONGEST_GROUP_TITLE and len(items) < 5 else False
-        if self._has_fields(section):
-            return True
-        if len(listed) == len(items) > 1 and all(BULLET.match(each.text.partition("\n")[2]) for each in listed):
-            return None if is_numbered(section) else False  # each has details of its own
-        if is_generic or not items or (not title_words and len(listed) == len(items)):
-            return False
-        if len(listed) * 2 <= len(items) or items[0].form is Form.CODE:
-            forms = {item.form for item in items} - {Form.QUOTE}
-            return title_words > 0 and (forms != {Form.TABLE} or is_numbered(section))
-        if len(listed) == 1 or items[0].form is not Form.ITEM or items[-1].form is not Form.ITEM:
-            return None if title_words <= LONGEST_GROUP_TITLE and not is_numbered(section) else True
-        return False if title_words < LONGEST_GROUP_TITLE else None
+        if sum(item.form not in _LISTS for item in items) <= len(items) // _MOST_POINTS:
+            return None if is_telling or len(items) == 1 else False
+        return True
+
+    def _are_parts_of(self, section: Section, inner: Sequence[Section]) -> bool:
+        parts = sum(map(self._is_a_part, inner))
+        is_told_in_parts = parts * 2 >= len(inner) or (is_numbered(section) and self._has_fields(section))
+        return is_told_in_parts and not any(map(self._lists_lessons, inner))
+
+    def _repeats_a_unit(self, items: Sequence[Block]) -> bool:
+        """True if most blocks have a title or a date of their own, or the parts of a lesson come round again."""
+        titled = sum(self._has_a_bold_lead(item) or calls_itself_a_lesson(item.text) for item in items)
+        return titled > max(1, len(items) * 0.6) or self._is_a_log(items) or self._holds_many(items)
 
     def _lists_lessons(self, section: Section) -> bool:
         """True for a list in which most items have a title of their own, which states something or is a lesson's."""

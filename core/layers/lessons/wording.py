@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from lamina.core.layers.lessons.blocks import STAMP, Block, Form
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, has_cue, hint_of, names_a_fix, spaced
+from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, names_a_fix, spaced
 from lamina.core.text.markdown import Section
 from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
@@ -25,7 +25,9 @@ _ON_KEEPING = """lesson, gotcha, this file, mistake, correction, entry., entries
 _ABOUT_THE_FILE = """summary, overview, introduction, purpose, conclusion, format., index., contents., legend.,
     usage., instructions, how to use, como usar, 使い方, 活用, 사용법, about., see also, related., references.,
     resumen, indice, formato, 概要, 概述, 总结, 索引, 格式, 개요, 요약, zusammenfassung, resume., resumo,
-    quick reference, cheat sheet, 速查"""
+    quick reference, cheat sheet, 速查, project status, current status"""
+_STILL_TO_DO = "future work, future improvement, future enhancement, roadmap"
+_OF_A_STUDY = "takeaways, insights"
 _LABEL = regex(
     r"[\s>]*+(?:[-*+]\s++)?[^\w\n`*\[]{0,4}"
     r"(?:\*\*([^*\n]{1,40}?)(?:[:：]\*\*|\*\*(?: \([^()\n]*\))? ?[:：])|([^:：*`\n]{1,30})[:：])"
@@ -106,6 +108,11 @@ def announces_lessons(title: str) -> bool:
     return count_words(spaced(lead if hint_of(lead) is Hint.LESSONS else title)) <= 2 * LONGEST_GROUP_TITLE
 
 
+def sums_up_a_study(title: str) -> bool:
+    """True for a title such as "Key takeaways", under which are findings about a subject, and not about the work."""
+    return has_cue(spaced(title), _OF_A_STUDY) and not is_about_experience(title)
+
+
 def is_a_statement(section: Section) -> bool:
     """True if a heading is long enough to say something, where that of a group only names a topic."""
     words = count_words(spaced(_ASIDE.sub("", section.title)))
@@ -123,6 +130,7 @@ def is_titled_for_the_file(title: str) -> bool:
     is_short = count_words(lead) <= 3 and not find_date(title)
     is_meta = is_short and (has_cue(spaced(lead), _ABOUT_THE_FILE) or hint_of(title) is Hint.NEXT)
     is_a_guide = hint_of(title) is Hint.GUIDE and count_words(spaced(lead)) <= LONGEST_GROUP_TITLE + 1
+    is_meta |= count_words(lead) <= LONGEST_GROUP_TITLE + 1 and has_cue(spaced(lead), _STILL_TO_DO)
     return is_meta or (is_a_guide and not _OWN_NUMBER.match(title)) or bool(_PLACEHOLDER.search(title))
 
 
