@@ -94,8 +94,8 @@ _AFTER_THE_STATE = """of., at., as., on., for., in., and., after., so., now., to
 _GOAL = "goal., objective, objetivo, 目标, 目標, 목표"
 _EDGE_WORDS = 3
 _LESSON_LABEL = regex(
-    r"(?i)[^\w`\"\n]{0,12}(?:\w+ ){0,2}(?:lesson(?: learn(?:ed|t))?|key learning|gotcha|pitfall|lecci[oó]n(?: aprendida)?"
-    r"|li[cç][aã]o|le[cç]on|урок|教[训訓]|교훈)\** ?[:：][\s*]*+\S"
+    r"(?i)[^\w`\"\n]{0,12}(?:\w+ ){0,2}(?:lesson(?: learn(?:ed|t))?|key learning|gotcha|pitfall"
+    r"|lecci[oó]n(?: aprendida)?|li[cç][aã]o|le[cç]on|урок|教[训訓]|교훈)\** ?[:：][\s*]*+\S"
 )
 _NOT_ABOUT_WORK = regex(r"next\.?js|definition of done|state (?:management|machine)|status code|`[^`]*`|\S+\.md\b")
 _BETWEEN_PHRASES = regex(r"[(（:：—–/&,|·]| - ")

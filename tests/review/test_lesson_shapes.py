@@ -212,3 +212,14 @@ def test_the_state_and_the_plans_in_a_file_of_lessons_are_none(project, title):
 def test_the_takeaways_of_a_study_are_no_lessons(project):
     text = "# Rules\n\n## Key takeaways\n\n- Gas kilns cost less\n\n## Notes\n\n**Key learning:** vent it first\n"
     assert texts(project, "CLAUDE.md", text) == ["**Key learning:** vent it first"]
+
+
+def test_a_pointer_to_the_file_of_lessons_is_no_lesson(project):
+    text = "# Rules\n\n## Lessons\n\n- Read `notes/lessons.md` before each firing\n- Vent it first\n"
+    assert texts(project, "CLAUDE.md", text) == ["Vent it first"]
+
+
+def test_groups_that_recur_under_each_date_are_not_the_parts_of_one_lesson(project):
+    day = "## 2025-01-0{0}\n\n### Patterns\n- Preheat {0}\n- Vent {0}\n\n### Gotchas\n- Relay {0}\n\n"
+    found = texts(project, "LEARNINGS.md", f"# Learnings\n\n{day.format(1)}{day.format(2)}")
+    assert found == [f"{word} {number}" for number in (1, 2) for word in ("Preheat", "Vent", "Relay")]

@@ -14,7 +14,7 @@ from lamina.core.layers.lessons.in_docs import docs_with_lessons, spans_in_a_doc
 from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
 from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first
 from lamina.core.layers.lessons.units import spans_by_unit
-from lamina.core.layers.lessons.wording import LONGEST_GROUP_TITLE, label_of, names_a_part, sums_up_a_study
+from lamina.core.layers.lessons.wording import LONGEST_GROUP_TITLE, label_of, names_a_part, only_points_at_lessons, sums_up_a_study
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates.parse import find_date
@@ -145,7 +145,7 @@ def _in_the_journal(memory: Memory) -> Iterator[Lesson]:
 def _in_the_docs(memory: Memory) -> Iterator[Lesson]:
     for document in docs_with_lessons(memory):
         if document.is_current:
-            yield from _current([_lesson_at(document, span) for span in spans_in_a_doc(document)])
+            yield from _among_other_things(document, spans_in_a_doc(document))
 
 
 def _is_all_lessons(document: Document) -> bool:
@@ -182,8 +182,13 @@ def _in_sections_of(document: Document) -> list[Lesson]:
     finder = LessonFinder(page)
     spans = finder.in_sections(each for each in finder.sections_on_lessons() if _is_of_this_work(document, each))
     spans = finder.with_the_solved_faults(spans) if has_fixes else spans
-    spans = finder.with_the_labelled(spans) if has_labelled else spans
-    return _current([_lesson_at(document, span) for span in spans])
+    return _among_other_things(document, finder.with_the_labelled(spans) if has_labelled else spans)
+
+
+def _among_other_things(document: Document, spans: Sequence[Span]) -> list[Lesson]:
+    """Return the current lessons in these spans, without the lines that only say where the lessons are kept."""
+    found = (_lesson_at(document, span) for span in spans)
+    return _current([each for each in found if not only_points_at_lessons(each.text)])
 
 
 def _is_of_this_work(document: Document, section: Section) -> bool:

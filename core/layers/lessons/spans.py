@@ -1,8 +1,8 @@
 """Finds where each lesson of a Markdown text starts and stops, from the text's own structure.
 
 A heading is one lesson if what is under it are the parts of a story, such as Problem and Fix. Otherwise it only groups
-lessons, as it does wherever one unit repeats under it: subsections, titled blocks, dated lines or runs of fields. A plain
-list goes as its sibling sections do. A part is known by its name, or by recurring under several headings.
+lessons, as it does wherever one unit repeats under it: subsections, titled blocks, dated lines or runs of fields. A
+plain list goes as its sibling sections do. A part is known by its name, or by recurring under several headings.
 """
 
 import re
@@ -298,7 +298,8 @@ class LessonFinder:
         return True
 
     def _are_parts_of(self, section: Section, inner: Sequence[Section]) -> bool:
-        parts = sum(map(self._is_a_part, inner))
+        has_no_subject = count_words(spaced(section.title)) < 2  # under a bare date, the same groups recur each day
+        parts = sum(self._is_a_part(each, by_name_only=has_no_subject) for each in inner)
         is_told_in_parts = parts * 2 >= len(inner) or (is_numbered(section) and self._has_fields(section))
         return is_told_in_parts and not any(map(self._lists_lessons, inner))
 

@@ -37,6 +37,7 @@ _ASIDE = regex(r"[(（][^()（）]*[)）]")
 _ID = regex(r"\W*[A-Z]{1,5}-?\d{2,}")
 _OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
 _PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
+_FILE_OF_LESSONS = regex(r"(?i)(?:lessons|learnings|gotchas|pitfalls|mistakes)[\w-]{0,20}\.md\b")
 _BOLD_LABEL = regex(r"(?m)^\*\*[^*\n]{1,40}\*\*")
 _FORM_CAPTION = "format., formato., template., plantilla., vorlage., формат., шаблон., 格式, 模板, 形式, 형식"
 _A_SHORT_REMARK = regex(r"([*_])[^*_`\n]{1,60}\1")  # "_Nothing so far._" in any language
@@ -100,6 +101,11 @@ def is_on_keeping_lessons(item: Block) -> bool:
     """True for a short, plain remark about lessons or their file."""
     is_plain = count_words(item.text) < 25 and not label_of(item.text).strip() and not find_date(item.text)
     return is_plain and has_cue(spaced(item.text), _ON_KEEPING)
+
+
+def only_points_at_lessons(text: str) -> bool:
+    """True for a short line that names the file in which lessons are kept."""
+    return bool(_FILE_OF_LESSONS.search(text)) and count_words(text) < 25
 
 
 def announces_lessons(title: str) -> bool:
