@@ -14,7 +14,13 @@ from lamina.core.layers.lessons.in_docs import docs_with_lessons, spans_in_a_doc
 from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
 from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first
 from lamina.core.layers.lessons.units import spans_by_unit
-from lamina.core.layers.lessons.wording import LONGEST_GROUP_TITLE, label_of, names_a_part, only_points_at_lessons, sums_up_a_study
+from lamina.core.layers.lessons.wording import (
+    LONGEST_GROUP_TITLE,
+    label_of,
+    names_a_part,
+    only_points_at_lessons,
+    sums_up_a_study,
+)
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates.parse import find_date
@@ -187,8 +193,8 @@ def _in_sections_of(document: Document) -> list[Lesson]:
 
 def _among_other_things(document: Document, spans: Sequence[Span]) -> list[Lesson]:
     """Return the current lessons in these spans, without the lines that only say where the lessons are kept."""
-    found = (_lesson_at(document, span) for span in spans)
-    return _current([each for each in found if not only_points_at_lessons(each.text)])
+    told = (span for span in spans if not (span.opening and only_points_at_lessons(span.opening)))
+    return _current([_lesson_at(document, span) for span in told])
 
 
 def _is_of_this_work(document: Document, section: Section) -> bool:

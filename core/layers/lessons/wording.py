@@ -103,9 +103,10 @@ def is_on_keeping_lessons(item: Block) -> bool:
     return is_plain and has_cue(spaced(item.text), _ON_KEEPING)
 
 
-def only_points_at_lessons(text: str) -> bool:
-    """True for a short line that names the file in which lessons are kept."""
-    return bool(_FILE_OF_LESSONS.search(text)) and count_words(text) < 25
+def only_points_at_lessons(block: Block) -> bool:
+    """True for a short line that names the file in which lessons are kept, and states none itself."""
+    is_short = count_words(block.text) < 25
+    return is_short and bool(_FILE_OF_LESSONS.search(block.text)) and not opens_with_a_bold_statement(block)
 
 
 def announces_lessons(title: str) -> bool:
