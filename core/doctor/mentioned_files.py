@@ -16,7 +16,7 @@ from lamina.core.text.regex import regex
 from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
 
-_PATH = r"[\w.][\w./@-]*"
+_PATH = r"[\w.](?:[\w./@-]|(?<=/)\([\w-]+\)(?=/))*"  # a router's folder may be named `(tabs)`
 _SUFFIX = r"\.[a-z][a-z\d]{0,6}"
 _NAMED = regex(
     rf"\[[^\[\]]*\]\([^()]*\)|\b\w++://\S+|`(?:\./)?(?P<code>{_PATH}(?:/|{_SUFFIX}))(?::[\w:-]+)?`"

@@ -2,6 +2,7 @@
 
 import json
 
+from lamina.core.connect.state import connection
 from lamina.core.doctor.project_files import project_files
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
@@ -28,7 +29,8 @@ def is_relied_on(memory: Memory, document: Document) -> bool:
         case Layer.STATUS:
             is_chosen = is_laminas(document.page) or document.path == memory.workspace.configured(Layer.STATUS)
             is_plain = status_name_weight(name) >= _A_PLAIN_NAME and not name.startswith(".")
-            return is_chosen or is_plain or is_a_hand_off(name) or _is_named_in_the_rules(memory, document)
+            is_found = is_plain or is_a_hand_off(name) or _is_named_in_the_rules(memory, document)
+            return is_chosen or is_found or bool(connection(memory.workspace))  # then the start hook sends it
         case Layer.NOTES | Layer.LEARNINGS:  # a note with a tag is one that Lamina serves
             is_an_index = document.describes_its_folder or document.path.name.lower() == "memory.md"
             is_served = is_an_index or line_of(document.page, "sensitivity") is not None

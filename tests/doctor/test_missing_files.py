@@ -14,6 +14,7 @@ class TestNames:
         [
             ("The timer is in `src/timer.py`", True),
             ("The timer is in src/timer.py.", True),
+            ("The page is `src/(door)/timer.py`", True),
             ("Start it with `python src/timer.py --now`", True),
             ("Modules are named like `kiln_timer.py`, and specs end in `_spec.py`", False),
             ("Each part has its `src/YourWidget/index.py`", False),
@@ -213,3 +214,5 @@ def test_a_report_is_checked_only_if_the_rules_lead_to_it(project, rules, count)
     project.write("CLAUDE.md", f"{rules}\n")
     project.write("KILN_DOOR_STATUS.md", "# Status\n\n## State\n\n- [Latch](src/latch.py)\n\n## Next\n\n- Hang it\n")
     assert len(findings(project, "link")) == count
+    project.run("connect", "--yes")
+    assert len(findings(project, "link")) == 1
