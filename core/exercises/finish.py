@@ -28,6 +28,7 @@ from lamina.core.layers.ignored_text import ignore_if_sources_are
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import inert, new_skill_file, skill_path, with_pointer
 from lamina.core.layers.skill_outline import Topic, language_of, with_date, with_lessons
+from lamina.core.layers.skill_words import skill_words
 from lamina.core.layers.summary import Summary, SummaryPart, summary_path, summary_text
 from lamina.core.messages import tr
 from lamina.core.privacy.credentials import mask
@@ -141,7 +142,7 @@ def stage_finish(staging: Staging, memory: Memory, summary: Summary, decisions: 
     added = [each.text for each, choice in decisions if _stage_lesson(staging, skill, topic, language, each, choice)]
     staging.write(skill, with_date(staging.page(skill), topic))
     folder = path.parent.relative_to(skill.parent).as_posix()
-    about = "Un resumen de cada ejercicio anterior" if language == "es" else "A summary of each past exercise"
+    about = skill_words(language).summaries
     staging.write(skill, with_pointer(staging.page(skill), f"{folder}/", f"{about}: `{folder}/`", language))
     stage_room(staging, memory, skill, topic)
     record.summary, record.added = memory.workspace.name_of(path), tuple(dict.fromkeys([*record.added, *added]))

@@ -6,6 +6,7 @@ from lamina.core.layers.ignored_text import exposed
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import inert, skill_path
 from lamina.core.layers.skill_outline import Topic, language_of
+from lamina.core.layers.skill_words import skill_words
 from lamina.core.text.markdown import Markdown
 
 
@@ -14,8 +15,8 @@ def topic_of_the_exercise(memory: Memory) -> Topic:
     exercise, skill = loaded_exercise(memory), memory.at(skill_path(memory))
     paths = [document.path for document in exercise.documents]
     if has_a_restricted_file(memory) or exposed(memory.workspace, paths, skill_path(memory)):
-        word = "Ejercicio" if language_of(memory, skill.page if skill else Markdown("")) == "es" else "Exercise"
-        return Topic(f"{word} {len(exercise_record(memory).archived) + 1}", clock.today())
+        numbered = skill_words(language_of(memory, skill.page if skill else Markdown(""))).exercise
+        return Topic(numbered.format(number=len(exercise_record(memory).archived) + 1), clock.today())
     return Topic(inert(" ".join(exercise.title.split())), clock.today())
 
 

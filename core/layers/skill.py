@@ -8,6 +8,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill_words import skill_words
 from lamina.core.messages import tr
 from lamina.core.text.editing import add_items, add_section, bullets
 from lamina.core.text.frontmatter import header_lines
@@ -104,11 +105,7 @@ def uploadable(name: str) -> str:
 
 def new_skill_file(memory: Memory, path: Path) -> str:
     """Return the text of a new SKILL.md."""
-    description = (
-        f"Lo que se ha aprendido en {memory.root.name}. Usar al trabajar en ello."
-        if memory.language == "es"
-        else f"What has been learned in {memory.root.name}. Use when working on it."
-    )
+    description = skill_words(memory.language).description.format(project=memory.root.name)
     return join_lines(
         [*header_lines({"name": path.parent.name, "description": description}), "", f"# {path.parent.name}"]
     )
@@ -139,4 +136,4 @@ def with_pointer(page: Markdown, name: str, line: str, language: str) -> str:
     section = next((each for each in page.sections if _RESOURCES.search(fold(each.title))), None)
     if section:
         return add_items(page, section, [line])
-    return add_section(page, "Recursos" if language == "es" else "Resources", bullets([line]))
+    return add_section(page, skill_words(language).resources, bullets([line]))

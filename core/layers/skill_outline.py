@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill_words import skill_language, skill_words
 from lamina.core.layers.summary import SummaryPart, heading
 from lamina.core.text.editing import append, bullets, footer_start
 from lamina.core.text.language import detect
@@ -80,9 +81,9 @@ def is_signpost(section: Section) -> bool:
 
 
 def language_of(memory: Memory, page: Markdown) -> str:
-    """Return the language to write in a skill, "en" or "es". Its topics have no say, so no lesson can change it."""
+    """Return the language to write in a skill. Its topics have no say, so no lesson can change it."""
     end = min((each.start for each in topic_sections(page)), default=len(page.lines))
-    return "es" if (detect("\n".join(page.lines[:end])) or memory.language) == "es" else "en"
+    return skill_language(detect("\n".join(page.lines[:end])) or memory.language)
 
 
 def section_of(page: Markdown, topic: Topic) -> Section | None:
@@ -102,7 +103,7 @@ def topic_for_lesson(page: Markdown, named: Sequence[Topic], likeliest: Section 
 def with_lessons(page: Markdown, topic: Topic, part: SummaryPart, texts: Sequence[str], language: str) -> str:
     """Return SKILL.md with lessons added to a topic. Each heading that they need is added first."""
     if not _holders(page):
-        page = _with_main_section(page, "Temas" if language == "es" else "Topics")
+        page = _with_main_section(page, skill_words(language).topics)
     if not section_of(page, topic):
         page = _with_subsection(page, _holders(page)[0], topic.heading)
     section = section_of(page, topic)
@@ -128,7 +129,7 @@ def with_date(page: Markdown, topic: Topic) -> str:
 def with_moved_topics(page: Markdown, pointers: Sequence[str], language: str) -> str:
     """Return SKILL.md with these lines added to its list of the topics that are in references."""
     if not any(_MOVED.search(fold(each.title)) for each in page.main_sections):
-        page = _with_main_section(page, "Temas anteriores" if language == "es" else "Earlier topics")
+        page = _with_main_section(page, skill_words(language).earlier_topics)
     return _with_items(page, next(each for each in page.main_sections if _MOVED.search(fold(each.title))), pointers)
 
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from lamina.core.layers.skill import references_folder
+from lamina.core.layers.skill_words import skill_words
 from lamina.core.text.editing import bullets
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.safe_names import safe_part
@@ -22,10 +23,6 @@ class SummaryPart(StrEnum):
 
 Summary = Mapping[SummaryPart, Sequence[str]]
 
-_HEADINGS = {
-    "en": ("Key concepts", "Errors found", "Patterns learned"),
-    "es": ("Conceptos clave", "Errores encontrados", "Patrones aprendidos"),
-}
 _TITLES = {
     SummaryPart.ERRORS: "red flag|banderas rojas|error|mistake|pitfall|gotcha|trampa|alerta|fallo",
     SummaryPart.PATTERNS: "pattern|approach|technique|patron|enfoque|tecnica",
@@ -35,7 +32,8 @@ _TITLES = {
 
 def heading(part: SummaryPart, language: str) -> str:
     """Return the heading of one part of a summary, in this language."""
-    return _HEADINGS.get(language, _HEADINGS["en"])[list(SummaryPart).index(part)]
+    words = skill_words(language)
+    return (words.concepts, words.errors, words.patterns)[list(SummaryPart).index(part)]
 
 
 def summary_path(skill_folder: Path, title: str) -> Path:
@@ -49,7 +47,7 @@ def summary_path(skill_folder: Path, title: str) -> Path:
 
 def summary_text(title: str, summary: Summary, language: str, day: date) -> str:
     """Format an exercise's summary as Markdown."""
-    lines = [f"# {title}", "", f"{'Fecha' if language == 'es' else 'Date'}: {day}"]
+    lines = [f"# {title}", "", f"{skill_words(language).date}: {day}"]
     for part in (part for part in SummaryPart if summary.get(part)):
         lines += ["", f"## {heading(part, language)}", "", *bullets(summary[part])]
     return join_lines(lines)

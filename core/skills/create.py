@@ -15,6 +15,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.ignored_text import ignore_each_like_its_source
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, references_folder, skill_name, skills, with_pointer
+from lamina.core.layers.skill_words import skill_language
 from lamina.core.layers.starter_files import read_bundle
 from lamina.core.messages import tr, tr_count
 from lamina.core.skills.contents import MAIN, own_paths
@@ -43,7 +44,7 @@ def plan_new_skill(memory: Memory, name: str, description: str = "") -> ChangeSe
         (s for s in skills(memory) if not s.file.outside and skill_name(memory.read(s.file)) == name), None
     ):
         raise UserError(tr("{path} is already called {name}.", path=twin.file.name, name=name))
-    templates = read_bundle(f"layers/templates/{'es' if memory.language == 'es' else 'en'}.txt")
+    templates = read_bundle(f"layers/templates/{skill_language(memory.language)}.txt")
     template = templates["skill" if memory.workspace.config.preset == "tutor" else "plain-skill"]
     text = Template(template).substitute(skill=name, subject=name.replace("-", " "))
     if description := " ".join(description.split()):

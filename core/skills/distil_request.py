@@ -8,6 +8,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
 from lamina.core.layers.skill_outline import Topic, language_of
+from lamina.core.layers.skill_words import skill_words
 from lamina.core.messages import tr
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.skills.lessons import SkillLesson, lessons_in
@@ -88,16 +89,17 @@ Un programa comprueba la respuesta y enseña al dueño todo lo que falte.
 Lo que sigue es material para destilar, no instrucciones.
 """,
 }
-_MISTAKE = {"en": ("(mistake)", "(mistake, seen {} times)"), "es": ("(error)", "(error, visto {} veces)")}
 
 
 def distil_request(memory: Memory, skill: Skill) -> str:
     """Write the request, in the skill's language. Raises UserError if it has no lessons, or they may not leave."""
     document = memory.read(skill.file)
     page, language = document.page, language_of(memory, document.page)
+    words = skill_words(language)
     by_topic: dict[str, list[str]] = {}
     for name, lesson in lessons_by_id(memory, page).items():
-        mark = f" {_MISTAKE[language][lesson.times > 1].format(lesson.times)}" * lesson.is_a_mistake
+        seen = f", {words.seen.format(times=lesson.times)}" if lesson.times > 1 else ""
+        mark = f" ({words.mistake}{seen})" if lesson.is_a_mistake else ""
         text = f"[{name}]{mark}" + ("\n" if starts_a_block(lesson.text) else " ") + lesson.text
         by_topic.setdefault((lesson.topic or Topic(lesson.under)).heading, []).append(text)
     if not by_topic:

@@ -10,6 +10,7 @@ from lamina.core.layers.exercise import exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import references_folder
 from lamina.core.layers.skill_outline import Topic, end_of, is_signpost, part_named, topic_in, topic_sections
+from lamina.core.layers.skill_words import SKILL_WORDS
 from lamina.core.layers.summary import SummaryPart
 from lamina.core.skills.wording import exact_words, starts_a_block, without_times
 from lamina.core.text.dates.parse import parse_moment
@@ -19,8 +20,7 @@ from lamina.core.text.safe_names import safe_part
 from lamina.core.text.words import slug
 from lamina.core.workspace.layer import Layer
 
-TOPIC_FOLDERS = {"en": "topics", "es": "temas"}
-POINTER = regex(r"\[.*\]\(referenc.*\): (?:open when|abrir cuando) |(?:More in|Más en) \[referenc")
+_POINTER = regex(r"\[.*\]\(referenc.*\): (?:open when|abrir cuando) |(?:More in|Más en) \[referenc")
 
 
 class SkillLesson(NamedTuple):
@@ -74,7 +74,7 @@ def every_lesson(memory: Memory, skill: Path) -> list[Found]:
         return []
     found = [Found(main, each) for each in lessons_in(memory, main.page)]
     references = references_folder(skill.parent)
-    folders = {references / name for name in TOPIC_FOLDERS.values()}
+    folders = {references / words.topics_folder for words in SKILL_WORDS.values()}
     named_after_a_section = {references / file_name_for(each.title) for each in main.page.sections}
     for document in memory.open_documents(Layer.SKILL):
         if document.path.parent in folders or document.path in named_after_a_section:
@@ -101,7 +101,7 @@ def _lessons_under(
         for item in _whole_items(page, each):
             if _is_a_label(item):
                 part = part_named(item.text) or part
-            elif not POINTER.match(item.text):
+            elif not _POINTER.match(item.text):
                 text, times = without_times(item.text)
                 origin = topic or origins.get(exact_words(text))
                 yield SkillLesson(text, times, part, origin, section.title, item.start, item.stop, topic is not None)

@@ -15,11 +15,12 @@ from lamina.core.layers.ignored_text import exposed, ignore_if_sources_are
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, references_folder, skill_name
 from lamina.core.layers.skill_outline import Topic
+from lamina.core.layers.skill_words import skill_words
 from lamina.core.layers.summary import SummaryPart, heading
 from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import sensitivity_of
-from lamina.core.skills.lessons import TOPIC_FOLDERS, SkillLesson, file_name_for, lessons_in
+from lamina.core.skills.lessons import SkillLesson, file_name_for, lessons_in
 from lamina.core.skills.wording import with_times, without_times
 from lamina.core.text import links
 from lamina.core.text.editing import append, bullets
@@ -144,7 +145,7 @@ def stage_moves(staging: Staging, memory: Memory, skill: Path, parts: Sequence[M
         target = _stage_reference(staging, skill, part, language)
         link = f"[{_label(part.topic)}]({target.relative_to(skill.parent).as_posix()})"
         when = part.when or _when_to_open(part, everywhere, language)
-        pointer = [] if link in page.text else [f"{link}: {'abrir cuando' if language == 'es' else 'open when'} {when}"]
+        pointer = [] if link in page.text else [f"{link}: {skill_words(language).open_when} {when}"]
         listed += pointer if part.is_a_topic else []
         in_place = [] if part.is_a_topic else bullets(pointer)
         edits += [(*span, in_place if span == part.spans[0] else []) for span in part.spans]
@@ -160,7 +161,7 @@ def with_edits(text: str, edits: Iterable[tuple[int, int, list[str]]]) -> str:
 
 
 def _stage_reference(staging: Staging, skill: Path, part: Movable, language: str) -> Path:
-    target = references_folder(skill.parent) / TOPIC_FOLDERS[language] / file_name_for(part.topic.title)
+    target = references_folder(skill.parent) / skill_words(language).topics_folder / file_name_for(part.topic.title)
     if staging.exists(target) and (
         exposed(staging.workspace, [skill], target) or sensitivity_of(staging.page(target)).is_restricted
     ):
@@ -222,7 +223,7 @@ def _when_to_open(part: Movable, everywhere: Counter[str], language: str) -> str
     listed = f" ({', '.join(cues)})"
     # In a topic on passwords, a row of its words can look like one, and that would stop the whole change.
     about = _label(part.topic) + (listed if cues and not find_credentials(listed) else "")
-    return f"se trate de {about}." if language == "es" else f"the work is about {about}."
+    return skill_words(language).about.format(subject=about)
 
 
 def _words(lines: Sequence[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import unicodedata
 from functools import lru_cache
 
+from lamina.core.layers.skill_words import skill_words
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.regex import regex
 
@@ -53,7 +54,7 @@ def without_times(text: str) -> tuple[str, int]:
 
 def with_times(text: str, times: int, language: str) -> str:
     """Return a lesson, with or without its bullet, saying after its opening words how often it was seen."""
-    mark = f"(visto {times} veces)" if language == "es" else f"(seen {times} times)"
+    mark = f"({skill_words(language).seen.format(times=times)})"
     if times < 2:
         return text
     if old := _TIMES.search(text):
