@@ -75,9 +75,9 @@ def _refiled(page: Markdown, filings: list[_Filing], language: str) -> str:
         stays = next((each for each in peers if key in lists or outline.topic_in(each.under).key == key), None)
         edits += [(each.start, each.stop, []) for each in old if each is not stays]
         if stays and texts != (with_times(stays.text, stays.times, language),):
-            edits.append((stays.start, stays.stop, bullets(texts)))
+            edits.append((stays.start, stays.stop, bullets([stays.boxed(each) for each in texts])))
         elif not stays and texts:
-            named = [_with_subheadings(page, lead[0], each, key) for each in texts] if lead else texts
+            named = [lead[0].boxed(_with_subheadings(page, lead[0], each, key)) for each in texts] if lead else texts
             arriving[key, lead[0].part if lead else SummaryPart.CONCEPTS] += named
         earlier = topics.get(key, Topic(inert(title)))
         days = [earlier.studied, *(each.topic.studied for each in old if each.topic)]

@@ -37,6 +37,12 @@ class SkillLesson(NamedTuple):
     stop: int
     is_filed: bool
     """It is under its topic's heading, and not in a list for the whole skill."""
+    checked: bool | None
+    """Whether its checkbox is ticked, or None if it has none."""
+
+    def boxed(self, text: str) -> str:
+        """Return words that stand for this lesson, after its checkbox if it has one."""
+        return text if self.checked is None else f"[{'x' if self.checked else ' '}] {text}"
 
     @property
     def is_a_mistake(self) -> bool:
@@ -104,7 +110,10 @@ def _lessons_under(
             elif not _POINTER.match(item.text):
                 text, times = without_times(item.text)
                 origin = topic or origins.get(exact_words(text))
-                yield SkillLesson(text, times, part, origin, section.title, item.start, item.stop, topic is not None)
+                is_filed = topic is not None
+                yield SkillLesson(
+                    text, times, part, origin, section.title, item.start, item.stop, is_filed, item.checked
+                )
 
 
 def _whole_items(page: Markdown, section: Section) -> list[Item]:

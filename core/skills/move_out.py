@@ -204,7 +204,7 @@ def _listed(lessons: Sequence[SkillLesson], language: str) -> tuple[str, ...]:
     """Write out lessons from the skill's general lists as one topic."""
     lines: list[str] = []
     for part in SummaryPart:
-        if texts := [with_times(each.text, each.times, language) for each in lessons if each.part is part]:
+        if texts := [each.boxed(with_times(each.text, each.times, language)) for each in lessons if each.part is part]:
             lines += ["", f"## {heading(part, language)}", "", *bullets(texts)]
     return tuple(lines[1:])
 

@@ -64,7 +64,7 @@ def stage_count(staging: Staging, skill: Path, mistake: Found, topic: Topic, lan
         replace_lines(staging, document, lesson.start, lesson.stop, counted.split("\n"))
     elif replace_lines(staging, document, lesson.start, lesson.stop):
         lines = links.moved(lesson.text.split("\n"), document.path.parent.as_posix(), skill.parent.as_posix())
-        counted = with_times("\n".join(lines), lesson.times + 1, language)
+        counted = lesson.boxed(with_times("\n".join(lines), lesson.times + 1, language))
         staging.write(skill, with_lessons(staging.page(skill), topic, SummaryPart.ERRORS, [counted], language))
         warn_if_exposed(staging, [document.path], skill)
 

@@ -16,7 +16,7 @@ def bullets(texts: Sequence[str], like: Item | None = None) -> list[str]:
         marker = like.marker if like and like.marker else "-"
         if marker[0].isdigit():
             marker = f"{int(marker[:-1]) + offset}{marker[-1]}"
-        box = "[ ] " if like and like.checked is not None else ""
+        box = "[ ] " if like and like.checked is not None and not text.startswith(("[ ] ", "[x] ")) else ""
         first, *rest = split_lines(text) or [""]
         margin = " " * (len(marker) + 1)
         lines += [f"{marker} {box}{first}", *(margin + line if line.strip() else "" for line in rest)]

@@ -224,3 +224,21 @@ def test_a_lesson_that_moves_takes_the_authors_own_subheading_with_it(project):
     ids = {"Vectors": re.findall(r"\[(L\w+)\] Vectors", request)[0]}
     distil(project, ids, "Distilled skill: maths\n\n## Topic: Algebra\n- [<Vectors>]\n")
     assert "- Never assume: Vectors commute\n" in project.read(SKILL)
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        ("## Topic: Algebra\n- [<Vectors>]", "Vectors add by components"),
+        ("## Topic: Sheet 2\n- [<Vectors>]", "Vectors add by components"),
+        ("## Topic: Sheet 3\n- [<Vectors>] Add vectors by components", "Add vectors by components"),
+    ],
+    ids=["moved", "moved into a checklist", "reworded"],
+)
+@pytest.mark.parametrize("box", ["[ ]", "[x]"])
+def test_a_lesson_keeps_its_checkbox(project, box, entry, words):
+    project.write(SKILL, TEXT.replace("+ Vectors", f"+ {box} Vectors").replace("- Surds", "- [ ] Surds"))
+    request = project.run("skill", "distil", "--request").stdout
+    ids = {"Vectors": re.findall(r"\[(L\w+)\] Vectors", request)[0]}
+    distil(project, ids, f"Distilled skill: maths\n\n{entry}\n")
+    assert f"\n- {box} {words}\n" in project.read(SKILL)
