@@ -155,7 +155,8 @@ def archived_exercises(memory: "Memory") -> Iterable[Offer]:
     """Offer the archived exercises' folder names."""
     from lamina.core.layers.exercise import exercise_record
 
-    return ((past.shelf, past.title) for past in reversed(exercise_record(memory).archived))
+    held, archived = _held(memory), reversed(exercise_record(memory).archived)
+    return ((past.shelf, past.title) for past in archived if not held.exercise(past.title))
 
 
 @_from_the_memory
@@ -171,4 +172,5 @@ def errands(memory: "Memory") -> Iterable[Offer]:
     """Offer the files on the upload checklist."""
     from lamina.core.exercises.api import checklist
 
-    return ((errand.file, errand.action) for errand in checklist(memory))
+    held = _held(memory)
+    return ((errand.file, errand.action) for errand in checklist(memory) if not held.exercise(errand.exercise))

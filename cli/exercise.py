@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import click
 
@@ -22,7 +22,6 @@ from lamina.core.exercises.api import (
     STAGES,
     Pick,
     checklist,
-    held_back_titles,
     plan_clear,
     plan_restore,
     plan_tick,
@@ -30,8 +29,7 @@ from lamina.core.exercises.api import (
     stage_of,
     worked,
 )
-from lamina.core.layers.exercise import Errand, Shelved, active_exercise, exercise_record, require_readable_record
-from lamina.core.layers.held_back.files import HELD_BACK
+from lamina.core.layers.exercise import active_exercise, exercise_record, require_readable_record
 from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr, tr_count
 from lamina.core.text.charts import sparkline
@@ -89,14 +87,11 @@ def show(as_json: bool) -> None:
     exercise, record = active_exercise(memory), exercise_record(memory)
     every, held = exercise.documents if exercise else (), held_back_from(memory)
     documents = [document for document in every if not held.document(document)]
-    originals = [each for _, each in exercise.originals] if exercise else []
+    originals = [each for _, each in exercise.originals] if exercise and not held.exercise(exercise.title) else []
     note_held_back((len(every) - len(documents), "file"))
-    hidden = held_back_titles(memory, held)
-    archived = [_as_shown(past, hidden) for past in record.archived]
-    title = exercise and (HELD_BACK if exercise.title in hidden else exercise.title)
-    errands = [
-        Errand(each.action, HELD_BACK, HELD_BACK) if each.exercise in hidden else each for each in checklist(memory)
-    ]
+    archived = [held.shown_exercise(past) for past in record.archived]
+    active = held.shown_exercise(worked(memory)[-1].exercise) if exercise else None
+    title = active and active.title
     if as_json:
         say_json(
             {
@@ -107,9 +102,9 @@ def show(as_json: bool) -> None:
                 "files": [{"path": document.name, "tokens": document.tokens} for document in documents],
                 "originals": [{**asdict(each), "confirmed": each in confirmed_originals(memory)} for each in originals],
                 "archived": [asdict(past) for past in archived],
-                "summary": record.summary or None,
+                "summary": (active and active.summary) or None,
                 "queue": [{"title": each.title, "paths": each.paths} for each in queue(memory)],
-                "checklist": [asdict(errand) for errand in errands],
+                "checklist": [asdict(held.shown_errand(errand)) for errand in checklist(memory)],
             }
         )
         return
@@ -131,22 +126,8 @@ def show(as_json: bool) -> None:
         say(tr("\nIn the archive"), bold=True)
         say_table([["", past.shelf, past.title] for past in reversed(archived)])
     exercise_queue.say_queue(queue(memory))
-    for line in checklist_lines(memory):
-        say(held.without_names(line))
-
-
-def _as_shown(past: Shelved, hidden: set[str]) -> Shelved:
-    """Return an exercise without its title, or any name made from that, if the title is held back."""
-    if past.title not in hidden:
-        return past
-    return replace(
-        past,
-        title=HELD_BACK,
-        shelf=past.shelf and HELD_BACK,
-        summary=past.summary and HELD_BACK,
-        sources=(),
-        originals=(),
-    )
+    for line in checklist_lines(memory, held):
+        say(line)
 
 
 @command.command("history")
@@ -157,8 +138,8 @@ def history(as_json: bool) -> None:
     $ lamina exercise history
     """
     require_readable_record(memory := Memory(current_workspace()))
-    hidden = held_back_titles(memory, held_back_from(memory))
-    every = [each._replace(exercise=_as_shown(each.exercise, hidden)) for each in worked(memory)]
+    held = held_back_from(memory)
+    every = [each._replace(exercise=held.shown_exercise(each.exercise)) for each in worked(memory)]
     if as_json:
         say_json([asdict(each.exercise) for each in every])
         return

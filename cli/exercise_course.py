@@ -10,8 +10,8 @@ from lamina.cli.loading import load_exercise, next_pick, originals_option, pages
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, approves, writes
-from lamina.core.exercises.api import Finder, Unit, add_to_course, held_back_titles, read_course, remove_from_course
-from lamina.core.layers.held_back.files import HELD_BACK
+from lamina.core.exercises.api import Finder, Unit, add_to_course, read_course, remove_from_course
+from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr
 from lamina.core.text.page_ranges import as_ranges
@@ -42,8 +42,8 @@ def course(approval: Approval, words: tuple[str, ...], add: tuple[str, ...], rem
         units = read_course(memory).units
     units = Finder(units).find(" ".join(words)) if words else units
     if approval.as_json:
-        hidden = held_back_titles(memory, held_back_from(memory))
-        say_json({"applied": approved, "changes": [], "warnings": [], "units": [_as_json(u, hidden) for u in units]})
+        held = held_back_from(memory)
+        say_json({"applied": approved, "changes": [], "warnings": [], "units": [_as_json(u, held) for u in units]})
         return
     for unit in units:
         lead = f"{unit.place}/" if words and unit.parent else ""
@@ -68,7 +68,7 @@ def load_next(approval: Approval, words: tuple[str, ...], pages: str | None, no_
     load_exercise(approval, pick, pages, originals=not no_originals)
 
 
-def _as_json(unit: Unit, hidden_titles: set[str]) -> dict[str, object]:
+def _as_json(unit: Unit, held: HeldBack) -> dict[str, object]:
     pages, title = unit.pick.pages, unit.exercise.exercise.title if unit.exercise and not unit.children else None
     return {
         "name": unit.name,
@@ -77,5 +77,5 @@ def _as_json(unit: Unit, hidden_titles: set[str]) -> dict[str, object]:
         "depth": len(unit.lineage) - 1,
         "path": str(unit.path),
         "pages": [pages[0], pages[-1]] if pages else None,
-        "exercise": HELD_BACK if title in hidden_titles else title,
+        "exercise": title and held.shown_title(title),
     }

@@ -1,12 +1,13 @@
 """Converting material, and loading it as the exercise."""
 
+import sys
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from lamina.cli.audience import memory_now
+from lamina.cli.audience import held_back_from, memory_now
 from lamina.cli.common import current_workspace
 from lamina.cli.numbers import ask_numbers
 from lamina.cli.output import note
@@ -27,7 +28,8 @@ from lamina.core.exercises.api import (
     to_load,
     wording_of,
 )
-from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.exercise import active_exercise, exercise_record
+from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr, tr_count
 from lamina.core.text.page_ranges import as_ranges, read_ranges
@@ -104,18 +106,18 @@ def say_what_comes_next(approval: Approval) -> None:
             load_exercise(approval, to_load(unit).pick, None)
             return
         note(tr("Next: {name}. `lamina exercise next` loads it.", name=unit.name))
-    note(*checklist_lines(memory))
+    note(*checklist_lines(memory, held_back_from(memory, sys.stderr)))
 
 
-def checklist_lines(memory: Memory) -> list[str]:
+def checklist_lines(memory: Memory, held: HeldBack) -> list[str]:
     """Return the lines that show the claude.ai checklist, and the PDFs that wait to be allowed."""
-    errands = [f"  [ ] {wording_of(errand)}" for errand in checklist(memory)]
+    errands = [f"  [ ] {wording_of(held.shown_errand(errand))}" for errand in checklist(memory)]
     lines = [tr("\nTo do in your claude.ai Project, then `lamina exercise tick`:"), *errands] if errands else []
     for each in undecided_originals(memory):
         waiting = tr(
             "{file} has flagged pages as printed ({pages}), and nothing in it can be masked. "
             "`lamina exercise review --allow {id}` lets it go to Claude.",
-            file=each.file,
+            file=HELD_BACK if held.exercise(exercise_record(memory).title) else each.file,
             pages=each.pages,
             id=flags_of_originals(memory)[each].id,
         )

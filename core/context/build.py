@@ -374,7 +374,8 @@ def _part_heading(memory: Memory, part: ContextPart, chunks: list[Chunk]) -> str
     exercise = active_exercise(memory) if part.key == "exercise" else None
     named = chunks[:1] if part.key == "status" else chunks
     names = {chunk.document.name for chunk in named if chunk.document.name and not chunk.document.file.outside}
-    detail = f": {exercise.title}" if exercise else f" ({names.pop()})" if len(names) == 1 else ""
+    title = exercise.title if exercise and not exercise.sensitivity.is_restricted else ""
+    detail = f": {title}" if title else f" ({names.pop()})" if len(names) == 1 else ""
     return mask(f"## {part.title}{detail}\n\n", memory.harmless)
 
 

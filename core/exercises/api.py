@@ -6,7 +6,7 @@ from lamina.core.exercises.course import MOST_IN_ONE_EXERCISE, Course, Unit, boo
 from lamina.core.exercises.draft_summary import Drafted, draft_summary
 from lamina.core.exercises.finding import Finder
 from lamina.core.exercises.finish import LessonChoice, LessonProposal, is_near_its_budget, plan_finish, proposals_for
-from lamina.core.exercises.history import STAGES, Worked, held_back_titles, stage_of, worked
+from lamina.core.exercises.history import STAGES, Worked, stage_of, worked
 from lamina.core.exercises.load_clear import Loading, plan_clear, plan_load, plan_restore
 from lamina.core.exercises.move_on import Finishing, package_once_finished, plan_moving_on
 from lamina.core.exercises.originals import pages_to_copy, tokens_of

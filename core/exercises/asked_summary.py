@@ -15,8 +15,7 @@ from lamina.core.privacy.credentials import mask
 def summary_request(memory: Memory) -> str:
     """Return the request to paste into the chat in which the exercise was done."""
     exercise, language = loaded_exercise(memory), memory.language
-    may_be_named = all(memory.for_claude(document, "") is not None for document in exercise.documents)
-    title = mask(exercise.title, memory.harmless) if may_be_named else "…"
+    title = "…" if exercise.sensitivity.is_restricted else mask(exercise.title, memory.harmless)
     headings = {str(part): heading(part, language) for part in SummaryPart}
     return request_texts(language)["summary"].format(title=title, **headings)
 

@@ -23,7 +23,7 @@ from lamina.core.layers.exercise import (
     stage_record,
     staged_record,
 )
-from lamina.core.layers.exercise_topic import has_a_restricted_file, topic_of_the_exercise
+from lamina.core.layers.exercise_topic import topic_of_the_exercise
 from lamina.core.layers.ignored_text import ignore_if_sources_are
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import inert, new_skill_file, skill_path, with_pointer
@@ -129,7 +129,7 @@ def stage_finish(staging: Staging, memory: Memory, summary: Summary, decisions: 
     earlier = memory.find(record.summary)
     is_rewritten = earlier is not None and earlier in memory.open_documents(Layer.SKILL) and earlier.path != skill
     topic = topic_of_the_exercise(memory)
-    title = topic.title if has_a_restricted_file(memory) else exercise.title
+    title = topic.title if exercise.sensitivity.is_restricted else exercise.title
     path = earlier.path if earlier and is_rewritten else staging.free_path(summary_path(skill.parent, title))
     before, language = staging.text(path), language_of(memory, _skill_page(memory))
     staging.write(path, carry_over(before, summary_text(title, _with_absolute_dates(summary), language, clock.today())))

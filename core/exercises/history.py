@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.layers.exercise import Shelved, active_exercise, entries_of_the_exercise, exercise_record
-from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
 from lamina.core.messages import to_translate
-from lamina.core.workspace.layer import Layer
 
 STAGES = (
     to_translate("Load"),
@@ -48,16 +46,6 @@ def worked(memory: Memory) -> list[Worked]:
         Worked(each, None if lines is None else each.skill_lines - lines, number)
         for number, (each, lines) in enumerate(zip(every, before, strict=False))
     ]
-
-
-def held_back_titles(memory: Memory, held: HeldBack) -> set[str]:
-    """Return the titles of the exercises that have a file which is held back. A title is taken from its files."""
-    if held.is_nothing:
-        return set()
-    exercise, archived = active_exercise(memory), exercise_record(memory).archived
-    shelves = {part for file in memory.files(Layer.ARCHIVE) if held.file(file) for part in file.path.parts}
-    titles = {each.title for each in archived if each.shelf in shelves}
-    return titles | {exercise.title} if exercise and any(map(held.document, exercise.documents)) else titles
 
 
 def stage_of(memory: Memory) -> int:

@@ -130,7 +130,8 @@ def plan_clear(memory: Memory) -> ChangeSet:
 def stage_clear(staging: Staging, memory: Memory) -> Exercise:
     """Stage the move of the active exercise to the archive, and return it."""
     exercise = loaded_exercise(memory)
-    record, stem = staged_record(staging), f"{clock.today()}-{slug(exercise.title) or 'exercise'}"
+    title = "" if exercise.sensitivity.is_restricted else slug(exercise.title)
+    record, stem = staged_record(staging), f"{clock.today()}-{title or 'exercise'}"
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     shelf = next(name for name in names if not os.path.lexists(shelf_folder(memory, name)))
     for document in (*exercise.documents, *(document for document, _ in exercise.originals)):

@@ -11,6 +11,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.journal.entries import JournalEntry, entries
 from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr
+from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import natural_order
@@ -109,6 +110,11 @@ class Exercise(NamedTuple):
     def tokens(self) -> int:
         pictures = sum(each.page_count for _, each in self.originals) * ORIGINAL_PAGE_TOKENS
         return sum(document.tokens for document in self.documents) + pictures
+
+    @property
+    def sensitivity(self) -> Sensitivity:
+        """The strictest tag among its files. Its title was taken from them, and so shares it."""
+        return max(document.sensitivity for document in self.documents)
 
     def name_of(self, document: Document) -> str:
         """Return a document's path inside the exercise's folder."""

@@ -14,12 +14,7 @@ def topic_of_the_exercise(memory: Memory) -> Topic:
     """Return the topic, named after the exercise unless that is restricted, or git ignores it and sees the skill."""
     exercise, skill = loaded_exercise(memory), memory.at(skill_path(memory))
     paths = [document.path for document in exercise.documents]
-    if has_a_restricted_file(memory) or exposed(memory.workspace, paths, skill_path(memory)):
+    if exercise.sensitivity.is_restricted or exposed(memory.workspace, paths, skill_path(memory)):
         numbered = skill_words(language_of(memory, skill.page if skill else Markdown(""))).exercise
         return Topic(numbered.format(number=len(exercise_record(memory).archived) + 1), clock.today())
     return Topic(inert(" ".join(exercise.title.split())), clock.today())
-
-
-def has_a_restricted_file(memory: Memory) -> bool:
-    """True if one of the exercise's files is restricted, so that its title may be too."""
-    return any(document.sensitivity.is_restricted for document in loaded_exercise(memory).documents)

@@ -16,6 +16,7 @@ from lamina.core.pace import checkpoint
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.language import detect
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.allowed_secrets import harmless_matches
@@ -23,6 +24,9 @@ from lamina.core.workspace.discovery import Discovery, discover
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.records import record_signatures
 from lamina.core.workspace.workspace import Workspace
+
+_SHELVES = ".lamina/archive/exercises/"
+_UNTITLED_SHELF = regex(r"[\d-]+exercise(?:-\d+)?")
 
 
 class Memory:
@@ -134,8 +138,28 @@ class Memory:
     def notices(self, documents: Iterable[Document] = ()) -> list[Notice]:
         return [*self.discovery.notices, *(notice for document in documents for notice in document.notices)]
 
+    def tag_of_shelf(self, shelf: str) -> Sensitivity:
+        """Return the strictest tag among an archived exercise's files, which its title shares."""
+        return max(
+            (self.read(file).sensitivity for file in self._by_shelf.get(shelf, ())), default=Sensitivity.INTERNAL
+        )
+
+    def is_named_after_restricted(self, name: str) -> bool:
+        """True for a file in an archive folder whose name has the title of an exercise that is now restricted."""
+        shelf = _shelf_of(name)
+        return bool(shelf) and not _UNTITLED_SHELF.fullmatch(shelf) and self.tag_of_shelf(shelf).is_restricted
+
+    @cached_property
+    def _by_shelf(self) -> dict[str, list[MemoryFile]]:
+        found: dict[str, list[MemoryFile]] = {}
+        for file in self._by_layer[Layer.ARCHIVE]:
+            found.setdefault(_shelf_of(file.name), []).append(file)
+        return found
+
     def for_claude(self, document: Document, text: str, *, personal: bool = False) -> str | None:
         """Return text from this document as Claude may have it, or None if it is restricted."""
+        if self.is_named_after_restricted(document.name):
+            return None
         return release(
             text,
             Exit.CLAUDE,
@@ -169,3 +193,8 @@ class Memory:
     @cached_property
     def _by_name(self) -> dict[str, MemoryFile]:
         return {file.name: file for file in self.discovery.files}
+
+
+def _shelf_of(name: str) -> str:
+    """Return the archived exercise's folder that a file is in, or ""."""
+    return name.removeprefix(_SHELVES).partition("/")[0] if name.startswith(_SHELVES) else ""

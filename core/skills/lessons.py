@@ -1,6 +1,6 @@
 """Reads a skill's lessons, each with its topic, from SKILL.md and from the references that topics have moved to."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from lamina.core.layers.exercise import exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import references_folder
 from lamina.core.layers.skill_outline import Topic, end_of, is_signpost, part_named, topic_in, topic_sections
-from lamina.core.layers.skill_words import SKILL_WORDS
+from lamina.core.layers.skill_words import SKILL_WORDS, skill_words
 from lamina.core.layers.summary import SummaryPart
 from lamina.core.skills.wording import exact_words, starts_a_block, without_times
 from lamina.core.text.dates.parse import parse_moment
@@ -63,13 +63,13 @@ class Found(NamedTuple):
 
 def lessons_in(memory: Memory, page: Markdown) -> list[SkillLesson]:
     """Return the lessons in a SKILL.md, in order."""
-    topics, origins = topic_sections(page), _origins(memory)
+    topics = topic_sections(page)
     found: list[SkillLesson] = []
     for main in (each for each in page.main_sections if not is_signpost(each)):
         own = [each for each in topics if main.start < each.start < main.stop]
-        found += _lessons_under(page, main._replace(stop=own[0].start) if own else main, None, origins)
+        found += _lessons_under(memory, page, main._replace(stop=own[0].start) if own else main, None)
         for section in own:
-            found += _lessons_under(page, section, topic_in(section.title), origins)
+            found += _lessons_under(memory, page, section, topic_in(section.title))
     return found
 
 
@@ -87,7 +87,7 @@ def every_lesson(memory: Memory, skill: Path) -> list[Found]:
             for section in (each for each in document.page.sections if each.level == 1):
                 topic = topic_in(section.title)
                 is_a_list = topic.studied is None and part_named(topic.title)
-                lessons = _lessons_under(document.page, section, None if is_a_list else topic, _origins(memory))
+                lessons = _lessons_under(memory, document.page, section, None if is_a_list else topic)
                 found += [Found(document, each) for each in lessons]
     return found
 
@@ -96,9 +96,7 @@ def file_name_for(title: str) -> str:
     return safe_part(f"{slug(title) or 'more'}.md")
 
 
-def _lessons_under(
-    page: Markdown, section: Section, topic: Topic | None, origins: Mapping[tuple[str, ...], Topic]
-) -> Iterator[SkillLesson]:
+def _lessons_under(memory: Memory, page: Markdown, section: Section, topic: Topic | None) -> Iterator[SkillLesson]:
     inner = page.sections_in(section.body, section.stop)
     for each in (section, *inner):
         titles = [above.title for above in inner if above.start <= each.start < above.stop][::-1]
@@ -109,7 +107,7 @@ def _lessons_under(
                 part = part_named(item.text) or part
             elif not _POINTER.match(item.text):
                 text, times = without_times(item.text)
-                origin = topic or origins.get(exact_words(text))
+                origin = topic or _origin_of(memory, text)
                 is_filed = topic is not None
                 yield SkillLesson(
                     text, times, part, origin, section.title, item.start, item.stop, is_filed, item.checked
@@ -137,11 +135,19 @@ def _is_a_label(item: Item) -> bool:
     return is_one_phrase and part_named(item.text) is not None
 
 
+def _origin_of(memory: Memory, text: str) -> Topic | None:
+    """Return the exercise that gave the skill a lesson. One that is restricted goes by its number."""
+    if (place := _places_in_the_archive(memory).get(exact_words(text))) is None:
+        return None
+    past = exercise_record(memory).archived[place]
+    title, cleared = past.title, parse_moment(past.cleared)
+    if memory.tag_of_shelf(past.shelf).is_restricted:
+        title = skill_words(memory.language).exercise.format(number=place + 1)
+    return Topic(title, cleared.date() if cleared else None)
+
+
 @once
-def _origins(memory: Memory) -> dict[tuple[str, ...], Topic]:
-    """Return the exercise that gave the skill each lesson, by the lesson's exact words."""
-    found: dict[tuple[str, ...], Topic] = {}
-    for past in exercise_record(memory).archived:
-        cleared = parse_moment(past.cleared)
-        found |= {exact_words(text): Topic(past.title, cleared.date() if cleared else None) for text in past.added}
-    return found
+def _places_in_the_archive(memory: Memory) -> dict[tuple[str, ...], int]:
+    """Return which archived exercise gave the skill each lesson, by the lesson's exact words."""
+    archived = exercise_record(memory).archived
+    return {exact_words(text): place for place, past in enumerate(archived) for text in past.added}

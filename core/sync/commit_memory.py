@@ -9,12 +9,14 @@ from lamina.core import clock
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice, UserError
+from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.ignored_text import literal_ignore_pattern
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import agents_file, restricted_in_the_export
 from lamina.core.layers.shareable import is_safe, shareable_files, would_be_memory
 from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import find_credentials
+from lamina.core.privacy.policy import Exit
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.sync.quoted_notes import Sources
 from lamina.core.text.conflict_marks import read_marks
@@ -107,6 +109,7 @@ def _plan_commit(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommi
     changed = sorted(_changed_memory_files(memory, status, set(written)) - _ignored_once_applied(memory, change_set))
     changed = sorted(set(changed) - reading.ignored(memory.root, [name for name in changed if name not in status]))
     reasons, filtered, sources = {}, _names_with_git_filter(git, changed), Sources(memory)
+    held = HeldBack(memory, Exit.CLAUDE)  # the project's repository may be public, and takes what an agent may have
     for name in changed:
         content = written[name] if name in written else disk.read(memory.root / name, name)
         if status.get(name, " ")[0] not in " ?":
@@ -115,6 +118,8 @@ def _plan_commit(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommi
             reasons[name] = tr("git filters it, and Lamina runs no filter")
         elif reason := _reason_not_to_commit(decode(content or b"").text, memory):
             reasons[name] = reason
+        elif content and (held.is_a_record_of_titles(name) or memory.is_named_after_restricted(name)):
+            reasons[name] = tr("it has the title of a restricted exercise")
         elif content and sources.quotes_restricted_text(name, content):
             reasons[name] = tr("it quotes a restricted note, which `lamina doctor --fix` takes out")
         elif name == agents_file(memory) and restricted_in_the_export(memory):

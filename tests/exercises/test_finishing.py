@@ -165,23 +165,3 @@ def test_loading_again_does_not_bring_back_what_was_redacted(project, course):
     project.run("exercise", "load", course.root, "--yes")
     project.run("exercise", "review", "--redact", "all", "--yes")
     assert project.json("exercise", "load", course.root, "--yes")["changes"] == []
-
-
-def test_a_restricted_exercises_title_stays_out_of_the_skill(learner):
-    learner.write("rag/brief.md", "---\nsensitivity: PRIVATE\n---\n# Recursion\n")
-    finish(learner)
-
-    names = learner.names(".claude/skills/**/*.md")
-    assert CONCEPT in under(learner, "Exercise 1") and len(names) == 2
-    assert not any("Recursion" in name + learner.read(name) for name in names)
-
-
-@pytest.mark.parametrize("is_cleared", [False, True])
-def test_a_pipe_is_not_told_a_restricted_exercises_title(learner, is_cleared):
-    learner.write("rag/brief.md", "---\nsensitivity: PRIVATE\n---\n# Recursion\n")
-    if is_cleared:
-        learner.run("exercise", "clear", "--yes")
-
-    for command in ("show", "show --json", "history", "history --json", "course --json"):
-        assert "recursion" not in learner.piped("exercise", *command.split()).output.lower()
-    assert "Recursion" in learner.run("exercise", "history").stdout

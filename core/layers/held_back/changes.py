@@ -61,6 +61,8 @@ def change_set_for(
     traces = _Traces(versions)
 
     def redact_diff(file: FileDiff) -> FileDiff:
+        if held.is_a_record_of_titles(file.path):
+            return replace(file, lines=(HELD_BACK,))
         if file.path not in texts:
             lines = map(held.without_names, file.lines) if file.path.endswith(".gitignore") else file.lines
             return replace(file, lines=tuple(map(traces.without, lines)))

@@ -110,7 +110,8 @@ def _fitting_category(memory: Memory, models: list[Lesson], text: str) -> str:
         scores[lesson.category] = max(score, scores.get(lesson.category, 0))
     best = max(scores, key=scores.__getitem__, default=DEFAULT_CATEGORY)
     exercise = active_exercise(memory)
-    return best if scores.get(best, 0) > 2 else exercise.title if exercise else DEFAULT_CATEGORY
+    title = exercise.title if exercise and not exercise.sensitivity.is_restricted else DEFAULT_CATEGORY
+    return best if scores.get(best, 0) > 2 else title
 
 
 def _file_for_category(memory: Memory, home: Path, models: list[Lesson], category: str) -> Path:
