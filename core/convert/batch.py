@@ -20,7 +20,7 @@ from lamina.core.workspace.storage import store
 
 KINDS = {".pdf": "pdf", ".docx": "word", ".doc": "word", ".html": "html", ".htm": "html", ".ipynb": "notebook"}
 # Raise it when a converter's output changes.
-_EDITION = 7
+_EDITION = 8
 _SMALLEST_PART = 200_000
 _CACHE_SIZE = 200_000_000
 

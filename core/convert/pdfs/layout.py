@@ -50,6 +50,8 @@ class PrintedLine(NamedTuple):
     """The width of each letter in a fixed-width font; otherwise 0."""
     lead: int = 0
     """How many spaces were printed before it."""
+    number: str = ""
+    """The line number in the margin beside a line of code."""
 
 
 class Block(NamedTuple):
@@ -126,12 +128,13 @@ def _as_fenced_code(lines: list[PrintedLine]) -> str:
     pitch = max(line.pitch for line in lines)
     if not pitch:  # four spaces for the smallest step
         pitch = min((line.x - margin for line in lines if line.x > margin + 1), default=4) / 4
-    rows = []
+    rows, gutter = [], max(len(line.number) for line in lines)
     for above, line in pairwise([lines[0], *lines]):
         if above.y - line.y > 1.7 * max(line.height, above.height):
             rows.append("")
         text = line.text if line.pitch else line.text.replace("<mark>", "").replace("</mark>", "")
-        rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + clean_text(text))
+        number = f"{line.number:>{gutter}} " if gutter else ""
+        rows.append(number + " " * min(_DEEPEST, round((line.x - margin) / pitch)) + clean_text(text))
     return fenced("\n".join(rows))
 
 

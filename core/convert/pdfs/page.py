@@ -1,5 +1,6 @@
 """One page of a PDF as it was measured, before it is compared with its neighbours."""
 
+from statistics import median
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,9 @@ from lamina.core.convert.pdfs.lines import Line, join_runs
 from lamina.core.convert.pdfs.shapes import read_shapes
 from lamina.core.convert.pdfs.tables import Table, ruled_tables
 from lamina.core.convert.pdfs.unseen import unseen_text
+
+_SMALLER = 0.9
+_FEWEST_NUMBERED = 3
 
 
 @dataclass
@@ -48,7 +52,8 @@ def read_page(document: pypdfium2.PdfDocument, index: int) -> Page:
             tabled = {run.start for table in tables for run in table.runs}
             lines = join_runs([run for run in runs if run.start not in tabled] if tabled else runs)
             hidden = sum(map(letters.is_invisible, runs)) if shapes.pictures else 0
-            printed = [(line, _measured(line, letters)) for line in lines]
+            listing = _numbered_code(lines, letters)
+            printed = [(line, listing.get(line) or _measured(line, letters)) for line in lines]
     return Page(box, printed, tables, shapes, hidden > len(runs) / 2, letters.text.lower().replace("\x02", "\ufffe"))
 
 
@@ -62,6 +67,26 @@ def _turn_upright(page: pypdfium2.PdfPage) -> Box:
     box = Box(*turn.on_rect(*page.get_bbox()))
     page.set_rotation(0)
     return box
+
+
+def _numbered_code(lines: list[Line], letters: Letters) -> dict[Line, PrintedLine]:
+    """Measure the lines of fixed-width code that have a small number in the margin, each without that number."""
+    numbered = {}
+    for line in lines:
+        number, *code = line.runs
+        is_small = code and number.size < _SMALLER * code[0].size
+        if is_small and number.text.isdigit() and not any(line.levels) and len(rest := join_runs(code)) == 1:
+            numbered[line] = _measured(rest[0], letters)._replace(number=number.text)
+    pitches = [each.pitch for each in numbered.values() if each.pitch]
+    if len(pitches) < max(_FEWEST_NUMBERED, len(numbered) / 2):
+        return {}
+    pitch = median(pitches)
+    # A line with no narrow letter cannot be measured alone, and shows by being as wide as its letters would make it.
+    return {
+        line: each._replace(pitch=each.pitch or pitch)
+        for line, each in numbered.items()
+        if each.pitch or abs(line.runs[-1].right - each.x - len(each.text) * pitch) < pitch / 2
+    }
 
 
 def _measured(line: Line, letters: Letters) -> PrintedLine:
