@@ -29,7 +29,7 @@ from lamina.core.layers.exercise import (
     stage_record,
     staged_record,
 )
-from lamina.core.layers.ignored_text import ignore_each_like_its_source, ignore_if_sources_are
+from lamina.core.layers.ignored_text import drop_unused_rules, ignore_each_like_its_source, ignore_if_sources_are
 from lamina.core.layers.lessons.model import split_tag
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
@@ -85,6 +85,7 @@ def stage_load(staging: Staging, memory: Memory, loading: Loading, exercise: Exe
         _require_no_active_exercise(memory)
     for notice in (*material.notices, *material._replace(pieces=fresh).flag_notices()):
         staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message, notice.line)
+    drop_unused_rules(staging, folder)
     names = safe_names((piece.name for piece in fresh), loaded)
     targets, originals = [], list[Originals]()
     for piece, name in zip(fresh, names, strict=True):
@@ -141,6 +142,7 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
                 hint=tr("Remove it or replace it with a copy."),
             )
         staging.move(document.path, shelf_folder(memory, shelf) / exercise.name_of(document))
+    drop_unused_rules(staging, exercise.folder)
     if exercise.originals:
         keep_originals_out_of_git(staging, shelf_folder(memory, shelf))
     ignore_if_sources_are(staging, [document.path for document in exercise.documents], memory.root / EXERCISE_RECORD)
@@ -213,6 +215,7 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
                 title=past.title,
             )
         )
+    drop_unused_rules(staging, folder)
     for path in files:
         staging.move(path, folder / path.relative_to(shelf))
     if past.originals:

@@ -9,10 +9,13 @@ from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.messages import tr
 from lamina.core.text.decoding import decode
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import line_end, split_lines
 from lamina.core.workspace import git
 from lamina.core.workspace.ignoring import RULES_FILE, Ignores
 from lamina.core.workspace.workspace import Workspace
+
+_FOR_ONE_FILE = regex(r"/(?:\\.|[^/*?\[\\])+$")
 
 
 def ignored_among(workspace: Workspace, paths: Iterable[Path]) -> set[Path]:
@@ -36,8 +39,10 @@ def ignore_if_sources_are(staging: Staging, sources: Collection[Path], target: P
 def ignore_each_like_its_source(staging: Staging, sources: dict[Path, Path]) -> None:
     """Have git ignore each new file whose source it ignores. `sources` has the source of each."""
     ignored = ignored_among(staging.workspace, [*sources, *sources.values()])
+    rewritten = {each.path.parent for each in staging.change_set("").changes if each.path.name == RULES_FILE}
     for target, source in sources.items():
-        if source in ignored and target not in ignored and _is_inside_the_project(staging.workspace, target):
+        is_covered = target in ignored and not (target.parent in rewritten and (target.parent / RULES_FILE).exists())
+        if source in ignored and not is_covered and _is_inside_the_project(staging.workspace, target):
             ignore(staging, target)
 
 
@@ -95,6 +100,23 @@ def ignore(staging: Staging, path: Path) -> None:
         folder,
         [*([f"/{RULES_FILE}"] if is_own else []), f"/{literal_ignore_pattern(real.relative_to(folder))}"],
     )
+
+
+def drop_unused_rules(staging: Staging, top: Path) -> None:
+    """Take the rules for files that are gone out of Lamina's own .gitignore files under a folder.
+
+    Otherwise a later file of the same name would be ignored too.
+    """
+    for path in (each for each in top.rglob(RULES_FILE) if each.is_file() and not each.is_symlink()):
+        lines = os.fsdecode(staging.content(path) or b"").splitlines(keepends=True)
+        if lines and lines[0].strip() == f"/{RULES_FILE}":
+            staying = (each for each in path.parent.iterdir() if each.is_dir() or staging.exists(each))
+            used = {f"/{literal_ignore_pattern(Path(each.name))}" for each in staying}
+            kept = [line for line in lines if not _FOR_ONE_FILE.match(line) or line.rstrip("\r\n") in used]
+            if len(kept) > 1:
+                staging.put(path, os.fsencode("".join(kept)))
+            else:
+                staging.delete(path)
 
 
 def literal_ignore_pattern(name: Path) -> str:

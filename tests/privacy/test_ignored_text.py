@@ -245,3 +245,22 @@ def test_a_gitignore_that_is_a_link_stops_a_personal_write(project):
     (project.root / ".gitignore").symlink_to(project.write("rules").name)
     assert "is a link" in project.run("remember", "Call me Ana", "--to", "personal", "--yes", code=1).output
     assert not (project.root / "CLAUDE.local.md").exists()
+
+
+@pytest.mark.parametrize("way", ["cleared", "moved on from", "deleted by hand"])
+@pytest.mark.parametrize("is_the_next_ignored", [False, True])
+def test_the_rule_for_an_exercises_file_goes_with_it(project, way, is_the_next_ignored):
+    start(project, "week1/", *["week2/"] * is_the_next_ignored)
+    project.run("exercise", "load", project.write("week1/brief.md", "# Answers\n"), "--yes")
+    project.run("exercise", "queue", project.write("week2/brief.md", f"# {MARK}\n"), "--yes")
+    if way == "cleared":
+        project.run("exercise", "clear", "--yes")
+        assert project.names("rag/**/*") == []
+    elif way == "deleted by hand":
+        (project.root / "rag/brief.md").unlink()
+    step = ["finish", "--from", "-", "--next"] if way == "moved on from" else ["next"]
+    project.run("exercise", *step, "--yes", input="## Key concepts\n- A set has no order\n")
+
+    assert holders(project, "rag/*") == ["rag/brief.md"]
+    assert ("rag/brief.md" in seen_by_git(project)) != is_the_next_ignored
+    assert "Answers" not in project.git("grep", "--cached", "--", "", "*.md")
