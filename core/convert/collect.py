@@ -140,7 +140,7 @@ def gather_material(
         hint = tr("Lamina converts PDFs, Word files, HTML, notebooks, Markdown, text and code.")
         raise UserError(f"{tr('There is nothing to load.')} {reasons}".strip(), hint=hint)
     paths = [path for path in files if path in found]
-    names = dict(zip(paths, safe_names(_markdown_name(files[path]) for path in paths), strict=True))
+    names = dict(zip(paths, safe_names(markdown_name(files[path]) for path in paths), strict=True))
     renamed = {files[path]: name for path, name in names.items()}
     pieces = [
         Piece(path, name, _with_updated_links(found[path], files[path], name, renamed)) for path, name in names.items()
@@ -217,7 +217,7 @@ def _safe_to_load(
     return outcome._replace(pages=[mask(page, harmless) for page in outcome.pages]) if credentials else outcome
 
 
-def _markdown_name(name: str) -> str:
+def markdown_name(name: str) -> str:
     """Return the `.md` name for a converted file. Code keeps its own suffix too, to tell `stack.c` from `stack.h`."""
     path = PurePosixPath(name)
     path = path.with_suffix("") if path.suffix.lower() in (*KINDS, *PROSE_SUFFIXES) else path

@@ -50,6 +50,17 @@ def original_pages(path: Path, pages: Collection[int]) -> bytes:
     return body + trailer + _FILE_ID.sub(b"/ID[<%s><%s>]" % (name, name), ending)
 
 
+def page_count(path: Path) -> int:
+    """Return how many pages a PDF has. A broken file has none."""
+    import pypdfium2
+
+    try:
+        with _opened(path) as document:
+            return len(document)
+    except (OSError, pypdfium2.PdfiumError):
+        return 0
+
+
 def chapters(path: Path) -> list[Chapter]:
     """Return a PDF's chapters in order, from its bookmarks. Pages before the first bookmark are in none.
 

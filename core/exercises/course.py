@@ -14,6 +14,7 @@ from lamina.core.exercises.outline import chapters_of_books, documents_under
 from lamina.core.exercises.pick import Pick
 from lamina.core.exercises.queue import Queued, course_places, queue
 from lamina.core.exercises.sources import last_page_taken, source_id
+from lamina.core.exercises.unrecorded import with_sources
 from lamina.core.layers.exercise import Source, is_a_course
 from lamina.core.layers.memory import Memory
 
@@ -79,6 +80,7 @@ def read_course(memory: Memory) -> Course:
         if files := [path for path in documents_under(memory, place) if path not in listed]:
             trees.append(_tree(place, files, chapters_of_books(memory.workspace, files)))
             listed.update(files)
+    history = [each._replace(exercise=with_sources(memory, each.exercise, listed)) for each in history]
     taken: dict[str, list[tuple[Worked, Source]]] = defaultdict(list)
     for each in history:
         for source in each.exercise.sources:

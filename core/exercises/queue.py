@@ -84,6 +84,11 @@ def queue(memory: Memory) -> list[Queued]:
     return [each for each in _load(memory).queue if each.id not in loaded]
 
 
+def paths_once_queued(memory: Memory, name: str) -> list[Path]:
+    """Return the paths of the queue's entry with this ID, even if it has been loaded."""
+    return [Path(path) for each in _load(memory).queue if each.id == name for path in each.paths]
+
+
 def as_queued(sources: Sequence[Path], title: str = "", *, each: bool = False) -> list[Queued]:
     """Make one queue entry of these sources; with `each`, one for every source, or for every entry of a lone folder."""
     paths = _existing(sources)

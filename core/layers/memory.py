@@ -138,11 +138,13 @@ class Memory:
     def notices(self, documents: Iterable[Document] = ()) -> list[Notice]:
         return [*self.discovery.notices, *(notice for document in documents for notice in document.notices)]
 
+    def shelved(self, shelf: str) -> list[Document]:
+        """Return the documents in an archived exercise's folder."""
+        return [self.read(file) for file in self._by_shelf.get(shelf, ())]
+
     def tag_of_shelf(self, shelf: str) -> Sensitivity:
         """Return the strictest tag among an archived exercise's files, which its title shares."""
-        return max(
-            (self.read(file).sensitivity for file in self._by_shelf.get(shelf, ())), default=Sensitivity.INTERNAL
-        )
+        return max((each.sensitivity for each in self.shelved(shelf)), default=Sensitivity.INTERNAL)
 
     def is_named_after_restricted(self, name: str) -> bool:
         """True for a file in an archive folder whose name has the title of an exercise that is now restricted."""

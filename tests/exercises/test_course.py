@@ -212,3 +212,28 @@ def test_the_work_on_a_finished_exercise_leaves_the_context(tutor, now):
     context = tutor.run("context").stdout
     assert "zebras" not in context and "of a.pdf" not in context
     assert "Book the exam" in context and "of b.pdf" in context
+
+
+def test_exercises_whose_record_has_no_sources_are_not_offered_again(tutor, course):
+    for week in range(1, 6):
+        course.write(f"week {week}/brief.md", f"# Topic {week}\n")
+        course.write(f"week {week}/slides.pdf", pdf(f"Slides {week}"))
+    course.write("algebra.pdf", book())
+    tutor.run("exercise", "queue", course.root / "week 3/slides.pdf", "--title", "Graphs", "--yes")
+    steps = [["next"], ["load", course.root / "algebra.pdf", "--pages", "29-40", "--title", "Sets"]]
+    for step in (*steps, ["load", course.root / "week 1"], ["load", course.root / "week 2"]):
+        tutor.run("exercise", "clear", "--yes", code=(0, 1))
+        tutor.run("exercise", *step, "--yes")
+    tutor.run("exercise", "course", "--add", course.root, "--yes")
+    recorded = tutor.json("exercise", "course")["units"]
+
+    tutor.write(".lamina/exercise.json", tutor.read(".lamina/exercise.json").replace('"sources"', '"unknown"'))
+
+    assert tutor.json("exercise", "course")["units"] == recorded
+    assert [unit["name"] for unit in recorded if unit["state"] == "done"] == [
+        "1 Sets",
+        "week 1",
+        "brief.md",
+        "slides.pdf",
+        "slides.pdf",
+    ]

@@ -14,7 +14,15 @@ from tests.tui.driver import in_the_app as asynchronous
 
 SUMMARY = "## Key concepts\n- A set has no order\n"
 LOOKS = ("exercise show", "exercise history", "exercise course", "context", "ls", "search glaze", "history")
-RARER_LOOKS = ("context --about glaze", "graph", "doctor", "lessons", "undo --dry-run")
+RARER_LOOKS = (
+    "context --about glaze",
+    "graph",
+    "doctor",
+    "lessons",
+    "export agents --dry-run",
+    "export graph --dry-run",
+    "undo --dry-run",
+)
 WRITES = ("clear", "restore", "tick", "review", "finish --from -", "finish --from - --next", "next")
 
 
