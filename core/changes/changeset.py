@@ -10,10 +10,9 @@ from typing import Literal
 from lamina.core.errors import Notice
 from lamina.core.messages import tr
 from lamina.core.privacy.credentials import MASK, find_credentials
-from lamina.core.privacy.sensitivity import Sensitivity, may_be_tagged, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of_text
 from lamina.core.text.decoding import Decoded, decode
 from lamina.core.text.diff import unified
-from lamina.core.text.markdown import Markdown
 
 Action = Literal["create", "edit", "delete", "move"]
 
@@ -39,7 +38,7 @@ class Change:
     def sensitivities(self) -> list[Sensitivity]:
         """The tag of each version that exists, the earlier first."""
         sides = zip((self.before, self.after), self.texts, strict=True)
-        return [_sensitivity_of_text(decoded.text) for content, decoded in sides if content is not None]
+        return [sensitivity_of_text(decoded.text) for content, decoded in sides if content is not None]
 
     @property
     def sensitivity(self) -> Sensitivity:
@@ -117,10 +116,6 @@ class ChangeSet:
 
 def _create_edit_or_delete(change: Change) -> Action:
     return "create" if change.before is None else "delete" if change.after is None else "edit"
-
-
-def _sensitivity_of_text(text: str) -> Sensitivity:
-    return sensitivity_of(Markdown(text)) if may_be_tagged(text) else Sensitivity.INTERNAL
 
 
 def _diff_lines(change: Change) -> tuple[str, ...]:

@@ -66,7 +66,7 @@ class Removals:
         found, seen = self._load_preserved(), set[str]()
         for number, record in self._history.records():
             now, then = ("after", "before") if record.get("undone_at") is None else ("before", "after")
-            changes = {_hashed(change["path"]): change for change in record["changes"]}
+            changes = {hashed(change["path"]): change for change in record["changes"]}
             made = [key for key, change in changes.items() if change[then] is None]
             for key in changes.keys() - seen:
                 seen.add(key)
@@ -75,7 +75,7 @@ class Removals:
                 found.pop(key, None)
                 if changes[key][now] is None:
                     partner = changes[key]["partner"]
-                    found[key] = Removal(int(number), [_hashed(partner)] if partner else made)
+                    found[key] = Removal(int(number), [hashed(partner)] if partner else made)
         return found
 
     @cached_property
@@ -83,7 +83,7 @@ class Removals:
         found = {*self._load_preserved(), *self._load_erased_keys()}
         for _, record in self._history.records():
             now = "after" if record.get("undone_at") is None else "before"
-            found.update(_hashed(change["path"]) for change in record["changes"] if change[now] is None)
+            found.update(hashed(change["path"]) for change in record["changes"] if change[now] is None)
         return found
 
     def _load_erased_keys(self) -> list[str]:
@@ -107,9 +107,9 @@ class Removals:
         save_record(self._record, {"removed": removed, "by": by, "erased": every})
 
     def _hashed_path(self, path: Path) -> str:
-        return _hashed(self._history.portable(path))
+        return hashed(self._history.portable(path))
 
 
-def _hashed(name: str) -> str:
+def hashed(name: str) -> str:
     """Return a short hash of a file name, since a note's name may reveal its text."""
     return hashlib.sha256(os.fsencode(name)).hexdigest()[:20]

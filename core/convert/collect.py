@@ -18,7 +18,7 @@ from lamina.core.layers.exercise import is_brief
 from lamina.core.messages import tr
 from lamina.core.pace import Progress
 from lamina.core.privacy.credentials import find_credentials, mask
-from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.privacy.sensitivity import sensitivity_of_text
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.page_ranges import as_ranges
 from lamina.core.text.relinking import relink
@@ -201,7 +201,7 @@ def _safe_to_load(
         notices.append(_skipped_notice("unreadable", name, outcome))
         return None
     text = outcome.text()
-    if "sensitivity" in text.lower() and (tag := sensitivity_of(Markdown(text))).is_restricted:
+    if (tag := sensitivity_of_text(text)).is_restricted:
         notices.append(
             _skipped_notice("sensitivity", name, tr("it is tagged {name}, and Claude would read it", name=tag.name))
         )

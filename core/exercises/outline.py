@@ -16,9 +16,8 @@ from lamina.core.layers.bookkeeping import is_memory_path
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.pace import checkpoint
-from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.privacy.sensitivity import sensitivity_of_text
 from lamina.core.text.decoding import decode
-from lamina.core.text.markdown import Markdown
 from lamina.core.text.safe_names import is_litter
 from lamina.core.text.words import natural_order
 from lamina.core.workspace.ignoring import Ignores
@@ -83,9 +82,7 @@ def _is_restricted(path: Path) -> bool:
             and path.is_file()
             and path.stat().st_size <= limits.MATERIAL_TEXT_BYTES
         ):
-            content = path.read_bytes()
-            has_a_tag = b"sensitivity" in content.replace(b"\0", b"").lower()
-            return has_a_tag and sensitivity_of(Markdown(decode(content).text)).is_restricted
+            return sensitivity_of_text(decode(path.read_bytes()).text).is_restricted
     return False
 
 

@@ -31,7 +31,7 @@ from lamina.core.layers.notes.writer import secret_title
 from lamina.core.messages import tr
 from lamina.core.notes.relink import relink, retarget_proposals
 from lamina.core.notes.traces import remove_traces
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of, sensitivity_of_text
 from lamina.core.text import links
 from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.display import one_line
@@ -166,7 +166,7 @@ def _default_resolution(clashes: Sequence[Clash]) -> Resolution | None:
 
 def _require_the_tag(note: Document, text: str, wanted: Sensitivity) -> None:
     """Raise unless the edited text counts as having the wanted sensitivity."""
-    if (found := sensitivity_of(Markdown(text))) is not wanted:
+    if (found := sensitivity_of_text(text)) is not wanted:
         raise UserError(
             tr(
                 "{name} would count as {found}, not {wanted}: it has a tag outside its header.",

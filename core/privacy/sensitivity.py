@@ -82,6 +82,11 @@ def sensitivity_of(page: Markdown) -> Sensitivity:
     return max((tag.level for tag in tags_in(page)), default=Sensitivity.INTERNAL)
 
 
+def sensitivity_of_text(text: str) -> Sensitivity:
+    """Return the strictest tag in a text. One with no word of a tag is not even parsed."""
+    return sensitivity_of(Markdown(text)) if may_be_tagged(text) else Sensitivity.INTERNAL
+
+
 def with_its_own_tag(text: str, level: Sensitivity) -> Sensitivity:
     """Return the level to store a text at: the one that was asked for, unless the text has a stricter tag."""
     own = sensitivity_of(Markdown(text.strip()))

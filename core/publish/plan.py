@@ -14,14 +14,13 @@ from lamina.core.layers.shareable import PRIVATE, shareable_files
 from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.privacy.policy import Exit, release
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of_text
 from lamina.core.publish.destination import checked_destination, remember_destination
 from lamina.core.publish.private_names import PrivateNames
 from lamina.core.publish.push_hook import hook_is_current, install_hook
 from lamina.core.publish.redact import redact_public_text
 from lamina.core.publish.repository import PublicRepository
 from lamina.core.text.decoding import decode
-from lamina.core.text.markdown import Markdown
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 
@@ -154,7 +153,7 @@ def _may_be_published(text: str, level: Sensitivity, memory: Memory) -> bool:
 
 
 def _sensitivity_of_bytes(content: bytes) -> Sensitivity:
-    return sensitivity_of(Markdown(decode(content).text))
+    return sensitivity_of_text(decode(content).text)
 
 
 def _warnings_for_file(name: str, lines: list[int], *, replaces_another: bool) -> list[Notice]:

@@ -17,11 +17,10 @@ from lamina.core.layers.shareable import is_safe, shareable_files, would_be_memo
 from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.policy import Exit
-from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.privacy.sensitivity import sensitivity_of_text
 from lamina.core.sync.quoted_notes import Sources
 from lamina.core.text.conflict_marks import read_marks
 from lamina.core.text.decoding import decode
-from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import split_lines
 from lamina.core.workspace import git as reading
 from lamina.core.workspace.git_process import Git, GitFailed, checkout_at
@@ -158,7 +157,7 @@ def _names_with_git_filter(git: Git, names: list[str]) -> set[str]:
 
 
 def _reason_not_to_commit(text: str, memory: Memory) -> str:
-    if sensitivity_of(Markdown(text)).is_restricted:
+    if sensitivity_of_text(text).is_restricted:
         return tr("its tag restricts it")
     if find_credentials(text, memory.harmless):
         return tr("it holds what looks like a credential")

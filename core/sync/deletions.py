@@ -7,9 +7,8 @@ from posixpath import basename
 from lamina.core.changes.removals import Removals
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import PRIVATE, path_of, personal_place_of
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of_text
 from lamina.core.text.decoding import decode
-from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.layer import Layer
@@ -19,7 +18,7 @@ _MANY, _A_WHOLE_LAYER = 5, 3
 
 def synced_file_sensitivity(name: str, content: bytes) -> Sensitivity:
     """Return a file's sensitivity: its tag, but at least PRIVATE in the private folder."""
-    level = sensitivity_of(Markdown(decode(content).text))
+    level = sensitivity_of_text(decode(content).text)
     return max(level, Sensitivity.PRIVATE) if name.startswith(PRIVATE) and not level.is_restricted else level
 
 

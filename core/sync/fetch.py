@@ -7,12 +7,13 @@ from pathlib import Path
 
 from lamina.core import limits
 from lamina.core.changes.history import History
+from lamina.core.changes.removals import hashed
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.shareable import MANIFEST, MAX_SIZE
 from lamina.core.messages import tr
 from lamina.core.publish.destination import remembered_destination
 from lamina.core.sync.address import is_remote_of, redact_url
-from lamina.core.sync.manifest import hashed, read_manifest
+from lamina.core.sync.manifest import read_manifest
 from lamina.core.sync.mirror import Blob, Mirror, version_key
 from lamina.core.sync.pulled_entries import SYNC_TAG
 from lamina.core.sync.purge import restore_erased_names

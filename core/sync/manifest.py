@@ -1,7 +1,5 @@
 """Reading and writing the remote's manifest, which lists the files that were withdrawn rather than deleted."""
 
-import hashlib
-import os
 from collections.abc import Collection, Mapping
 
 from lamina.core.layers.shareable import MANIFEST
@@ -24,8 +22,3 @@ def read_manifest(content: bytes | None) -> tuple[set[str], dict[str, str]]:
 
 def manifest_bytes(withdrawn: Collection[str], tags: Mapping[str, str]) -> bytes:
     return record_text({"withdrawn": sorted(withdrawn), "tags": dict(sorted(tags.items()))}).encode()
-
-
-def hashed(name: str) -> str:
-    """Return a short hash to store in place of a file's name, which may say what a SECRET note holds."""
-    return hashlib.sha256(os.fsencode(name)).hexdigest()[:20]

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core import clock
+from lamina.core.changes.removals import hashed
 from lamina.core.errors import UserError
 from lamina.core.layers.shareable import MANIFEST, sync_home
 from lamina.core.messages import tr
 from lamina.core.sync.address import redact_url
-from lamina.core.sync.manifest import hashed
 from lamina.core.workspace.git_process import DiskFull, Git, GitFailed
 from lamina.core.workspace.storage import store
 from lamina.core.workspace.workspace import Workspace

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.conflict import MergeQuestion
+from lamina.core.changes.removals import hashed
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import Check, Notice
 from lamina.core.layers.memory import Memory
@@ -17,7 +18,7 @@ from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.sync.deletions import synced_file_sensitivity
 from lamina.core.sync.fetch import BASES_TAG, Fetched
-from lamina.core.sync.manifest import hashed, manifest_bytes
+from lamina.core.sync.manifest import manifest_bytes
 from lamina.core.sync.pulled_entries import SYNC_TAG
 from lamina.core.sync.state import Ledger
 from lamina.core.sync.versions import FileVersions

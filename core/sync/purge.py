@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 
+from lamina.core.changes.removals import hashed
 from lamina.core.layers.shareable import GLOBAL_LESSONS, sync_home
-from lamina.core.sync.manifest import hashed
 from lamina.core.sync.mirror import Mirror
 from lamina.core.sync.state import Ledger, load_state, rewrite_state, sync_lock
 from lamina.core.workspace.git_process import GitFailed

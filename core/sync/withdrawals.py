@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from lamina.core.changes.removals import hashed
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
@@ -11,7 +12,6 @@ from lamina.core.messages import tr
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sync.deletions import Deletions, synced_file_sensitivity
 from lamina.core.sync.fetch import Fetched
-from lamina.core.sync.manifest import hashed
 from lamina.core.sync.merging.headers import tagged
 from lamina.core.sync.moves import FileNames, is_a_note
 from lamina.core.sync.plan_builder import PlanBuilder, staging_for_sync

@@ -105,8 +105,10 @@ def test_ignored_or_restricted_documents_and_the_memorys_own_are_no_part_of_the_
     assert list(states(tutor)) == ["kiln", "tema.pdf"]
 
     (tutor.root.parent / "diary.md").write_text(tagged("PRIVATE", "x"))
+    (tutor.root.parent / "marks.md").write_text("---\nprivate: true\n---\n# Marks\n")
     tutor.run("exercise", "course", "--add", tutor.root.parent, "--yes")
-    assert {"diary.md", "STATUS.md"}.isdisjoint(states(tutor))
+    assert {"diary.md", "marks.md", "STATUS.md"}.isdisjoint(states(tutor))
+    assert "tagged PRIVATE" in tutor.run("exercise", "load", tutor.root.parent / "marks.md", "--yes", code=1).stderr
 
 
 def test_one_change_finishes_clears_loads_and_packs_and_one_undo_takes_it_back(tutor, course):

@@ -1,9 +1,9 @@
 """One page of a PDF as it was measured, before it is compared with its neighbours."""
 
-from statistics import median
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import pypdfium2
 

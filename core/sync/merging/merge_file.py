@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from lamina.core.changes.conflict import MergeQuestion, is_hidden
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of_text
 from lamina.core.sync.merging.headers import tagged, with_each_key_once
 from lamina.core.sync.merging.markdown import merge_log, merge_prose, merge_sessions
 from lamina.core.sync.merging.records import merge_records
@@ -82,13 +82,13 @@ def line_by_line(
     name: str, sides: tuple[str, str], merged: Merged, encoding: Encoding, here: bytes, there: bytes
 ) -> Merging:
     """Prepare a merge of lines. Text keeps its strictest tag, unless the user picks the other and none of that text."""
-    laxer, stricter = sorted((decode(side).text for side in (here, there)), key=_sensitivity_of_text)
-    strictest, guarded = _sensitivity_of_text(stricter), _body_lines(stricter) - _body_lines(laxer)
-    overruled = _sensitivity_of_text(merged.text()) < strictest
+    laxer, stricter = sorted((decode(side).text for side in (here, there)), key=sensitivity_of_text)
+    strictest, guarded = sensitivity_of_text(stricter), _body_lines(stricter) - _body_lines(laxer)
+    overruled = sensitivity_of_text(merged.text()) < strictest
 
     def result(choices: Sequence[Choice]) -> bytes:
         text = with_each_key_once(merged.text(choices), (laxer, stricter))
-        is_exposed = _sensitivity_of_text(text) < strictest and (overruled or guarded & _body_lines(text))
+        is_exposed = sensitivity_of_text(text) < strictest and (overruled or guarded & _body_lines(text))
         return encoding.encode(tagged(text, strictest) if is_exposed else text)
 
     hidden = is_hidden(here, there)
@@ -107,10 +107,6 @@ def _choice_of_whole_file(
     shown = (b"", b"", b"") if is_hidden(base, here, there) else (base, here, there)
     dispute = Dispute(*(tuple(lines_with_ends(decode(side or b"").text)) for side in shown))
     return Merging(MergeQuestion(name, [dispute], sides, (here is None, there is None), by_line=False), result)
-
-
-def _sensitivity_of_text(text: str) -> Sensitivity:
-    return sensitivity_of(Markdown(text))
 
 
 def _body_lines(text: str) -> set[str]:

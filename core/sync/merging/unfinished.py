@@ -19,11 +19,10 @@ from lamina.core.layers.shareable import is_record, records
 from lamina.core.layers.status.current import MARKER
 from lamina.core.messages import tr
 from lamina.core.notes.edit import Edit, stage_edit
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of_text
 from lamina.core.sync.merging.merge_file import HERE, THERE, Merging, Style, line_by_line, merge_versions
 from lamina.core.text.conflict_marks import original_of, read_marks
 from lamina.core.text.decoding import decode
-from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import Choice
 from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
@@ -66,7 +65,7 @@ class UnfinishedMerge(NamedTuple):
             staging.start_from(self.copy, self.copied)
             staging.delete(self.copy)
         if merged != self.seen:
-            self._move_out_if_restricted(staging, sensitivity_of(Markdown(decode(merged).text)))
+            self._move_out_if_restricted(staging, sensitivity_of_text(decode(merged).text))
 
     def _move_out_if_restricted(self, staging: Staging, level: Sensitivity) -> None:
         """Move a merged file that is restricted to the private folder. An unknown tag is left to the doctor."""
