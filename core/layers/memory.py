@@ -148,14 +148,14 @@ class Memory:
 
     def is_named_after_restricted(self, name: str) -> bool:
         """True for a file in an archive folder whose name has the title of an exercise that is now restricted."""
-        shelf = _shelf_of(name)
+        shelf = shelf_of(name)
         return bool(shelf) and not _UNTITLED_SHELF.fullmatch(shelf) and self.tag_of_shelf(shelf).is_restricted
 
     @cached_property
     def _by_shelf(self) -> dict[str, list[MemoryFile]]:
         found: dict[str, list[MemoryFile]] = {}
         for file in self._by_layer[Layer.ARCHIVE]:
-            found.setdefault(_shelf_of(file.name), []).append(file)
+            found.setdefault(shelf_of(file.name), []).append(file)
         return found
 
     def for_claude(self, document: Document, text: str, *, personal: bool = False) -> str | None:
@@ -197,6 +197,6 @@ class Memory:
         return {file.name: file for file in self.discovery.files}
 
 
-def _shelf_of(name: str) -> str:
+def shelf_of(name: str) -> str:
     """Return the archived exercise's folder that a file is in, or ""."""
     return name.removeprefix(_SHELVES).partition("/")[0] if name.startswith(_SHELVES) else ""

@@ -263,4 +263,4 @@ def test_the_rule_for_an_exercises_file_goes_with_it(project, way, is_the_next_i
 
     assert holders(project, "rag/*") == ["rag/brief.md"]
     assert ("rag/brief.md" in seen_by_git(project)) != is_the_next_ignored
-    assert "Answers" not in project.git("grep", "--cached", "--", "", "*.md")
+    assert "archive" not in project.git("ls-files")

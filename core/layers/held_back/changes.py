@@ -12,6 +12,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Graph
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
+from lamina.core.layers.memory import shelf_of
 from lamina.core.messages import to_translate, tr
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Kind, Markdown
@@ -52,6 +53,8 @@ def change_set_for(
     past = paths_held_since(held) if change_set.reverses else set()
     paths = {each.path for each in change_set.changes if each.path in past or _changes_a_held_file(held, each)}
     paths |= {each.partner for each in change_set.changes if each.path in paths and each.partner}
+    shelved = _shelved_with(held, paths, (each.path for each in change_set.changes))
+    paths |= shelved | {each.partner for each in change_set.changes if each.path in shelved and each.partner}
     versions = [
         (each.path, side) for each in change_set.changes if each.path in paths for side in _pages_before_and_after(each)
     ]
@@ -119,7 +122,15 @@ def paths_held_since(held: HeldBack) -> set[Path]:
                 found.add(name)
             seen.add(name)
         found |= {each["partner"] for each in record["changes"] if each["path"] in found and each["partner"]}
-    return set(map(history.locate, found))
+    paths = set(map(history.locate, found))
+    return paths | _shelved_with(held, paths, map(history.locate, seen))
+
+
+def _shelved_with(held: HeldBack, paths: Iterable[Path], others: Iterable[Path]) -> set[Path]:
+    """Return the others that share an exercise's archive folder with these paths, since its name has the title."""
+    name_of = held.memory.workspace.name_of
+    shelves = {shelf_of(name_of(path)) for path in paths} - {""}
+    return {path for path in others if shelf_of(name_of(path)) in shelves} if shelves else set()
 
 
 def _changes_a_held_file(held: HeldBack, change: Change) -> bool:
