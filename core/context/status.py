@@ -152,7 +152,8 @@ def _with_needs(
             if marker and (not is_a_list or marker == "1" != _marker_of(chunk, headings)):
                 labelled = None
             leads_a_list = following and _marker_of(chunk, headings) == "-" and _marker_of(following, headings) == "1"
-            if (not is_a_list or leads_a_list) and _is_only_a_label(chunk.text):
+            is_a_lead_in = not is_a_list and following and _marker_of(following, headings) and _ends_in_a_colon(chunk)
+            if is_a_lead_in or ((not is_a_list or leads_a_list) and _is_only_a_label(chunk.text)):
                 marker = ""
                 labelled = _need_of_a_lead(chunk.text, of_section), chunk.text
                 continue
@@ -256,6 +257,11 @@ def need_of_label(text: str) -> Need | None:
 
 def _is_only_a_label(text: str) -> bool:
     return "\n" not in text and len(text) < 90 and (text.rstrip("*").endswith((":", "：")) or _is_bold(text))
+
+
+def _ends_in_a_colon(chunk: Chunk) -> bool:
+    """True for one sentence that does, and so says nothing without what follows it."""
+    return chunk.text.endswith((":", "：")) and "\n" not in chunk.text and ". " not in chunk.text
 
 
 def _is_bold(text: str) -> bool:

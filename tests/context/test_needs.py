@@ -205,6 +205,15 @@ def test_a_line_that_leads_into_a_list_never_stands_alone(project, budget):
     assert ("Reasons:" in text) == ("It is hot" in text)
 
 
+def test_a_long_sentence_that_leads_into_a_list_goes_only_with_it(project):
+    lead = "I have made a number of improvements to the controller this week, mostly to its timing and its relay:"
+    project.write(
+        "STATUS.md", f"## Next\n\n- Order cones\n\n## State\n\n{lead}\n\n- [x] Debounced it\n- [x] Timed it\n"
+    )
+    text = start(project)
+    assert "Order cones" in text and (lead in text) == ("Debounced" in text)
+
+
 def test_a_hand_off_whose_headings_say_nothing_known_is_sent_to_its_end(project):
     story = "".join(f"## Del {n}\n\n{'Ovnen er varm nok. ' * 14}\n\n" for n in range(5))
     project.write("HANDOFF.md", f"# Ovn\n\n{story}## Videre\n\n- Bestill kjegler\n")
