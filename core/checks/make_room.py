@@ -21,7 +21,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
 from lamina.core.layers.skill import references_folder
 from lamina.core.layers.status.current import is_generated
-from lamina.core.layers.status.oldest_parts import Span, oldest_parts, words_in
+from lamina.core.layers.status.oldest_parts import Span, are_known_to_be_old, oldest_parts, words_in
 from lamina.core.messages import tr, tr_count
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text import links
@@ -151,14 +151,12 @@ def _ways_to_trim_status(memory: Memory, document: Document) -> Iterator[Room]:
     ways = {"": top} if top == bottom else {tr(", if the newest is on top"): top, tr(", if the newest is last"): bottom}
     for condition, spans in ways.items():
         if spans:
-            title = tr_count(
-                "The oldest {count:,} part{condition}",
-                "The oldest {count:,} parts{condition}",
-                len(spans),
-                condition=condition,
-            )
+            are_old = are_known_to_be_old(page, spans, newest_on_top=spans is top)
+            old = tr_count("The oldest {count:,} part", "The oldest {count:,} parts", len(spans))
+            long = tr_count("The {count:,} longest part", "The {count:,} oldest or longest parts", len(spans))
+            title = (old if are_old else long) + condition
             effect = tr_count("{count:,} word → the archive", "{count:,} words → the archive", words_in(page, spans))
-            yield Room(title, effect, partial(_move_to_archive, document, spans), is_certain=not condition)
+            yield Room(title, effect, partial(_move_to_archive, document, spans), is_certain=are_old and not condition)
 
 
 def _move_to_archive(document: Document, spans: list[Span], staging: Staging) -> None:

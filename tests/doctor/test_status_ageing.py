@@ -58,3 +58,11 @@ def test_the_newest_items_of_a_dated_list_stay(project):
 def test_decisions_that_are_dated_newest_first_are_aged_from_the_end():
     page = Markdown(f"- {DAY} c\n- {DAY} b\n- 2026-03-01 a\n- d, which a wrap-up added\n")
     assert [item.start for item in oldest_items_first(list(page.items()))] == [2, 1, 0, 3]
+
+
+def test_a_section_that_is_only_long_is_not_moved_unasked(project):
+    write_log(project, titles := ["Never do these", "The relay", "The probe"])
+    project.run("doctor", "--fix", "--yes")
+    assert kept(project, titles) == titles
+    (finding,) = (each for each in project.json("doctor") if each["check"] == "budget")
+    assert "longest" in finding["fixes"][0]["title"]

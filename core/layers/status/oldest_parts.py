@@ -38,6 +38,12 @@ def oldest_parts(page: Markdown, budget: int, *, newest_on_top: bool) -> list[Sp
     return sorted(stops.items())
 
 
+def are_known_to_be_old(page: Markdown, spans: Sequence[Span], *, newest_on_top: bool) -> bool:
+    """False if a whole section was chosen only for its length. It may well hold what is still needed."""
+    sections = {(section.start, section.stop) for section in page.main_sections}
+    return sections.isdisjoint(set(spans) - set(_dated_or_finished_spans(page, newest_on_top)))
+
+
 def oldest_items_first(items: Sequence[Item]) -> list[Item]:
     """Order a list that grows at its end, unless its dates show that it grows at the top."""
     days = [day for item in items if (day := find_date(item.text[:30]))]
