@@ -99,7 +99,8 @@ def _should_exist(memory: Memory, mention: Mention) -> bool:
         return False
     if mention.link:  # a skill that was copied in has many links into the repository that it came from
         return name.startswith(skill_folder(mention.document)) and not _SITE_PAGE.fullmatch(mention.link.name)
-    return not mention.may_be_unmade and not files.is_short_for_a_file(name) and _has_its_place(memory, mention)
+    is_written_otherwise = files.is_short_for_a_file(name) or files.is_a_name_in_a_module(name)
+    return not mention.may_be_unmade and not is_written_otherwise and _has_its_place(memory, mention)
 
 
 def _has_its_place(memory: Memory, mention: Mention) -> bool:

@@ -61,6 +61,14 @@ class ProjectFiles:
             all(part in parts for part in name.split("/")) for parts in (iter(path.split("/")) for path in paths)
         )
 
+    def is_a_name_in_a_module(self, name: str) -> bool:
+        """True for the likes of `src/log.redact`, where `src/log.py` has that word and no file has such a suffix."""
+        module, _, word = name.rpartition(".")
+        if any(each.endswith(f".{word}") for each in self.names):
+            return False
+        modules = (each for each in self.names if each.rpartition(".")[0] == module and self._is_a_plain_file(each))
+        return any(word in self.text(each) for each in modules)
+
     def new_name_of(self, name: str) -> str:
         """Return where a missing file went, by git's renames or as the only file of that name, or ""."""
         if (departure := self.departure_of(name)) is None:

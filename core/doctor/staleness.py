@@ -85,15 +85,18 @@ def _work_since(memory: Memory, day: date) -> str:
     written = [each.date for each in entries(memory) if each.date and not each.is_aside]
     if latest := _latest_if_behind(day, [each for each in written if each <= clock.today()], _BEHIND_ENTRIES):
         return tr("there is a journal entry from {latest}", latest=latest)
+    recent = git.commits(memory.root, limit=_RECENT_COMMITS)
     committed = [
         commit.authored.date()
-        for commit in git.commits(memory.root, limit=_RECENT_COMMITS)
+        for commit in recent
         if "[bot]" not in commit.author.name
         and any(not memory.has(name) and not name.startswith(".") for name in commit.files)
     ]
     if (latest := _latest_if_behind(day, committed, _BEHIND_COMMITS)) is None:
         return ""
     between = sum(each > day for each in committed) - 1
+    if len(recent) == _RECENT_COMMITS and recent[-1].authored.date() > day:
+        return tr("there is a commit from {latest}, after at least {number:,} others", latest=latest, number=between)
     return tr("there is a commit from {latest}", latest=latest) + (
         tr_count(", after {count:,} other", ", after {count:,} others", between) if between else ""
     )

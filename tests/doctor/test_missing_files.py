@@ -36,6 +36,12 @@ class TestNames:
         project.write("journal/2026-03-04.md", "- Fixed `src/timer.py`\n")
         assert places(project, "ghost") == [("CLAUDE.md", 1)] * is_a_ghost
 
+    @pytest.mark.parametrize(("name", "is_a_ghost"), [("src/relay.click", False), ("src/relay.ts", True)])
+    def test_a_name_inside_a_module_is_no_file(self, project, name, is_a_ghost):
+        project.write("src/relay.py", "def click(): ...\n")
+        project.write("CLAUDE.md", f"- The noise comes from `{name}`\n")
+        assert places(project, "ghost") == [("CLAUDE.md", 1)] * is_a_ghost
+
     def test_a_rename_that_git_saw_is_followed_in_prose_links_and_imports(self, project):
         project.commit("The guide", "docs/guide.md")
         project.git("mv", "docs/guide.md", "docs/manual.md")

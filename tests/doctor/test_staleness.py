@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from lamina.core.doctor import staleness
 from tests.doctor_support import findings, mend, places
 from tests.support import captured
 from tests.transcripts import Talk
@@ -36,6 +37,15 @@ class TestStaleness:
         now.passes(days=60)
         work(project)
         assert "a commit from 2026-05-03" in findings(project, "stale")[0]["message"]
+
+    @pytest.mark.parametrize(("read", "count"), [(4, "after at least 3 others"), (100, "after 5 others")])
+    def test_a_count_of_commits_that_is_cut_short_says_so(self, project, now, monkeypatch, read, count):
+        monkeypatch.setattr(staleness, "_RECENT_COMMITS", read)
+        project.commit("Status", "STATUS.md")
+        now.passes(days=60)
+        for number in range(6):
+            project.commit(f"Part {number}", f"src/part{number}.py")
+        assert count in findings(project, "stale")[0]["message"]
 
     def test_a_session_with_no_entry_once_it_is_over(self, project, now):
         Talk(project).user("Let's use SQLite for the firing logs").claude("Done.")
