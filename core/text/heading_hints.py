@@ -78,7 +78,13 @@ _CUES = {
         comandos, фаилы, структура, команды, 文件, 结构, 命令, ファイル, 構成, コマンド, 파일, 구조, 명령,
         audit trail, commit., commits.""",
 }
-_LESSONS_WHEN_ALONE = (" hazards ", " known hazards ")
+_LESSONS_WHEN_ALONE = (
+    " hazards ",
+    " known hazards ",
+    " failed attempts ",
+    " intentos fallidos ",
+    " what did not work ",
+)
 _FROM_EXPERIENCE = (
     "learned., learnt., learnings, lessons., lecciones, aprendiz, lecons, уроки, 教训, 教訓, 踩坑, 学び, 교훈"
 )

@@ -1,7 +1,7 @@
 """The names of the cache files that quote a user's text, which must go when that text becomes restricted."""
 
 BRIEFING_CACHE = "briefing.json"
-EVIDENCE_CACHE = "evidence-6.json"  # raise the number when the weighing of evidence changes
+EVIDENCE_CACHE = "evidence-7.json"  # raise the number when the weighing of evidence changes
 ENDINGS_CACHE = "sessions-endings-1.json"
 JUDGED_CACHE = "judged.json"
 RECALL_INDEX = "recall-4.sqlite"  # raise the number when its terms or weights change

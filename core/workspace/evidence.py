@@ -46,7 +46,8 @@ _LESSON_NAMES = """lessons., learnings, learned., learnt., gotchas, pitfalls, mi
     经验, 學習筆記, 学び, 교훈, licao, lezioni, lessen, valkuilen, fallstricke, pieges, 失敗, 시행착오"""
 _LESSON_FOLDERS = "learnings, lessons learned, gotchas, pitfalls, aprendizajes, aprendizados, docs solutions."
 _FAULT_NAMES = """bugs., bug log, bugfixes, troubleshooting, blockers., errors., error log, incidents., known issues,
-    known problems, postmortems, errores., erros., トラブルシュー, 트러블슈팅, 故障排"""
+    known problems, recent fixes, past fixes, fix log., postmortems,
+    errores., erros., トラブルシュー, 트러블슈팅, 故障排"""
 _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, template, example, sample, test., tests.,
     fixture, research, skills., commands., agents., hooks., prompts., worktrees, done., completed, history, locales,
     i n., translations, content., blog., 归档, feature request, archivo., arquivo., antiguo, obsoleto"""

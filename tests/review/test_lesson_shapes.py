@@ -223,3 +223,50 @@ def test_groups_that_recur_under_each_date_are_not_the_parts_of_one_lesson(proje
     day = "## 2025-01-0{0}\n\n### Patterns\n- Preheat {0}\n- Vent {0}\n\n### Gotchas\n- Relay {0}\n\n"
     found = texts(project, "LEARNINGS.md", f"# Learnings\n\n{day.format(1)}{day.format(2)}")
     assert found == [f"{word} {number}" for number in (1, 2) for word in ("Preheat", "Vent", "Relay")]
+
+
+def test_in_a_log_of_sessions_the_work_and_the_steps_are_no_lessons_and_a_new_one_is_found(project):
+    day = (
+        "## 2025-01-0{0} — Firing {0}\n\n### Goal\n- Fire\n\n### What was built\n- Shelf {0}\n- Lid {0}\n\n"
+        "### What didn't work\n- Relay {0} stuck\n- Cone {0} fell\n\n### Next steps\n- Order clay\n\n"
+    )
+    project.write("LESSONS.md", f"# Lessons\n\n{day.format(1)}{day.format(2)}")
+    assert [each.rule for each in lessons(project.memory)] == [
+        text.format(number) for number in (1, 2) for text in ("Relay {} stuck", "Cone {} fell")
+    ]
+    project.wrap("## Learned\n- Wear gloves")
+    assert "Wear gloves" in [each.rule for each in lessons(project.memory)]
+
+
+@pytest.mark.parametrize(("name", "count"), [("THERMOSTAT", 3), ("Correction", 13), ("Session", 13)])
+def test_what_a_program_logs_among_lessons_is_none_and_a_new_one_is_found(project, name, count):
+    told = "".join(f"## Relay {number} sticks when it is cold\n\n{FAULT}\n" for number in range(3))
+    logged = "".join(
+        f"## {name} [2025-01-02 09:1{n}]\n\nThe kiln is at {n}00 degrees and rising.\n\n" for n in range(10)
+    )
+    assert len(texts(project, "LESSONS.md", f"# Lessons\n\n{told}{logged}")) == count
+    project.wrap("## Learned\n- Wear gloves")
+    assert any("Wear gloves" in each.text for each in lessons(project.memory))
+
+
+@pytest.mark.parametrize("title", ["5. Failed attempts", "What did not work", "What didn't work"])
+def test_the_failed_attempts_of_a_hand_off_are_lessons(project, title):
+    tried = ["**Fired it wet.** The pot burst.", "**Skipped the cones.** The probe drifts."]
+    text = f"# Handoff\n\n## {title}\n\n{tried[0]}\n\n{tried[1]}\n\n## Next steps\n\n- Order clay\n"
+    assert texts(project, "HANDOFF.md", text) == tried
+
+
+@pytest.mark.parametrize("name", ["troubleshooting", "recent-fixes"])
+def test_the_faults_in_a_memory_folder_are_known_by_their_recurring_headings_in_any_language(project, name):
+    faults = ["Rele jumittuu", "Lasite halkeilee"]
+    text = "# Uuni\n\n" + "".join(
+        f"## {each}\n\n### Oire\nPoltto keskeytyy.\n\n### Korjaus\nVaihda osa.\n\n" for each in faults
+    )
+    project.write(f"docs/{name}.md", text)
+    assert titles(project, f"memory-bank/{name}.md", text) == faults
+    assert len(listed_lessons(project.memory)) == len(faults)
+
+
+@pytest.mark.parametrize(("name", "title"), [("CLAUDE.md", "After 3 failed attempts"), (".plans/ci-fixes.md", "Relay")])
+def test_a_rule_on_failed_attempts_and_a_plan_of_fixes_are_no_lessons(project, name, title):
+    assert texts(project, name, f"# Kiln\n\n## {title}\n\n{FAULT}") == []

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _MAY_GROUP_LESSONS = (Hint.LESSONS, Hint.DONE, Hint.PROBLEMS, Hint.SOLVED, Hint.DECISIONS)
 _MOST_POINTS = 8
 """One lesson is not told in more list items than this."""
+_LOGGED_OFTEN = 10
 _PARAGRAPHS = (Form.PARAGRAPH, Form.DATED_LINE)
 _LISTS = (Form.ITEM, Form.TABLE, Form.DATED_LINE)
 _PROSE = (*_PARAGRAPHS, Form.QUOTE)
@@ -76,7 +78,7 @@ class LessonFinder:
     def in_the_whole_text(self) -> list[Span]:
         """Return the lessons of a text that holds nothing else. A list above its first lesson is about the file."""
         page, main = self._page, self._page.main_sections
-        found = self._in_siblings(main)
+        found = _without_a_programs_log(self._in_siblings(main))
         opening = page.sections[0].body if page.sections and page.sections[0] not in main else page.body_start
         loose = list(self._in_a_list(opening, main[0].start if main else len(page.lines), paragraphs=False))
         headed = [span for span in found if span.shape is LessonShape.HEADING]
@@ -169,10 +171,14 @@ class LessonFinder:
         if may_be_open:
             return [span for span, names in parts.items() if any(names_a_fix(name) for name in names)]
         told = [span for span, names in parts.items() if len(names) > 1 or any(map(names_a_fix, names))]
-        recurring = self._recurring_labels  # which are its parts in any language
-        told = told or [span for span in parts if len(self._labels_in(span.start, span.stop) & recurring) > 1]
+        told = told or [span for span in parts if len(self._recurring_in(span)) > 1]
         groups = {(span.under, span.shape) for span in told}
         return [span for span in parts if (span.under, span.shape) in groups]
+
+    def _recurring_in(self, span: Span) -> set[str]:
+        """Return an entry's labels and headings that other entries have too, which are its parts in any language."""
+        titles = {spaced(each.title) for each in self._page.sections_in(span.start + 1, span.stop)}
+        return (self._labels_in(span.start, span.stop) & self._recurring_labels) | (titles & self._recurring_titles)
 
     def _parts_in(self, start: int, stop: int) -> set[str]:
         """Return the labels and headings in these lines that name a part of a lesson, such as Cause or Fix."""
@@ -267,6 +273,8 @@ class LessonFinder:
     def _in_a_group(self, section: Section) -> Iterator[Span]:
         inner = self._subsections(section)
         own = self._in_a_list(section.body, section.own_stop, paragraphs=not inner)
+        if section in self._sessions:
+            inner = [each for each in inner if not wording.reports_on_the_work(each.title)]
         if any(map(self._is_a_part, inner)) and (lists := list(filter(self._lists_lessons, inner))):
             # The other parts, such as "Context", are only the setting of these.
             own, inner = iter(()), [each for each in lists if is_about_experience(each.title)] or lists
@@ -280,10 +288,17 @@ class LessonFinder:
                 is_announced=span.is_announced or is_about_experience(section.title),
             )
 
+    @cached_property
+    def _sessions(self) -> set[Section]:
+        """The entries of a log of sessions: dated ones that tell what was done and what is next, and their like."""
+        dated = {each: self._subsections(each) for each in self._page.sections if find_date(each.title)}
+        reports = sum(wording.outline_a_session([each.title for each in inner]) for inner in dated.values())
+        return {each for each in dated if reports > 1 and not self._tells_a_solved_fault(each)}
+
     def _is_one(self, section: Section) -> bool | None:
         """Say whether a section is one lesson, or a group that repeats one unit. None leaves it to its siblings."""
         if inner := self._subsections(section):
-            return self._are_parts_of(section, inner)
+            return section not in self._sessions and self._are_parts_of(section, inner)
         items, words = self._content(section.body, section.stop), count_words(spaced(section.title))
         is_telling = words >= LONGEST_GROUP_TITLE
         if self._repeats_a_unit(items):
@@ -422,6 +437,14 @@ class LessonFinder:
             if not top or each.start >= top[-1].stop:
                 top.append(each)
         return top
+
+
+def _without_a_programs_log(spans: Sequence[Span]) -> list[Span]:
+    """Leave out what a program keeps adding under one name and the time, to lessons that have titles of their own."""
+    names = {title: wording.name_of_a_timed_entry(title) for span in spans for title in (span.heading, span.under)}
+    logged = {name for name, count in Counter(names.values()).items() if name and count >= _LOGGED_OFTEN}
+    kept = [span for span in spans if logged.isdisjoint((names[span.heading], names[span.under]))]
+    return kept if sum(span.shape is LessonShape.HEADING for span in kept) > 2 else list(spans)
 
 
 def _may_stand_among_headed(span: Span) -> bool:

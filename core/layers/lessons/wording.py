@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from lamina.core.layers.lessons.blocks import STAMP, Block, Form
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, names_a_fix, spaced
+from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, names_a_fix, spaced, subject_of
 from lamina.core.text.markdown import Section
 from lamina.core.text.placeholders import is_a_placeholder
 from lamina.core.text.regex import regex
@@ -27,6 +27,7 @@ _ABOUT_THE_FILE = """summary, overview, introduction, purpose, conclusion, forma
     resumen, indice, formato, 概要, 概述, 总结, 索引, 格式, 개요, 요약, zusammenfassung, resume., resumo,
     quick reference, cheat sheet, 速查, project status, current status"""
 _STILL_TO_DO = "future work, future improvement, future enhancement, roadmap"
+_WORK_DONE = "what was built, what was done, what was changed, what changed, what we did, what we built, changes made"
 _OF_A_STUDY = "takeaways, insights"
 _LABEL = regex(
     r"[\s>]*+(?:[-*+]\s++)?[^\w\n`*\[]{0,4}"
@@ -34,6 +35,7 @@ _LABEL = regex(
 )
 _SENTENCE_END = regex(r"(?<=[.;])\s+|(?<=[。；])")
 _ASIDE = regex(r"[(（][^()（）]*[)）]")
+_TIME = regex(r"\d[ T]\d\d:\d\d")
 _ID = regex(r"\W*[A-Z]{1,5}-?\d{2,}")
 _OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
 _PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
@@ -118,6 +120,25 @@ def announces_lessons(title: str) -> bool:
 def sums_up_a_study(title: str) -> bool:
     """True for a title such as "Key takeaways", under which are findings about a subject, and not about the work."""
     return has_cue(spaced(title), _OF_A_STUDY) and not is_about_experience(title)
+
+
+def outline_a_session(titles: Sequence[str]) -> bool:
+    """True if one of an entry's headings is over what was done, and another over what comes next."""
+    return any(has_cue(spaced(each), _WORK_DONE) for each in titles) and Hint.NEXT in map(subject_of, titles)
+
+
+def reports_on_the_work(title: str) -> bool:
+    """True for a heading in a session's entry over what was done, how things stand or what is open."""
+    is_listed = has_cue(spaced(title), f"{_WORK_DONE}, open questions")
+    is_short = count_words(spaced(_ASIDE.sub("", title))) <= LONGEST_GROUP_TITLE
+    return is_listed or (is_short and subject_of(title) in (Hint.NEXT, Hint.STATE))
+
+
+def name_of_a_timed_entry(title: str) -> str:
+    """Return the words of a heading such as "Monitor 2026-03-01 09:30". Empty if they may announce a lesson."""
+    words = spaced(title) if _TIME.search(title) else ""
+    may_teach = words and (hint_of(title) or names_a_part(words) or has_cue(words, f"{_ON_KEEPING}, session, sesion"))
+    return "" if may_teach else words.strip()
 
 
 def is_a_statement(section: Section) -> bool:
