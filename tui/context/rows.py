@@ -1,5 +1,6 @@
 """The list of what a reader is given: a row for each part, with its switch and its cost."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from rich.console import Console
@@ -106,10 +107,13 @@ def _section_row(section: ContextSection, context: Context, total: int) -> Row[P
 
 
 def _omitted_rows(context: Context) -> list[Row[Part]]:
+    by_file = Counter[str]()
+    for each in context.omitted:
+        by_file[one_line(each.path or "")] += each.tokens
     rows: list[Row[Part]] = [
-        _FileRow(paint.text("  ", path), right=paint.muted(compact(each.tokens)), path=path)
-        for each in context.omitted
-        if (path := one_line(each.path or ""))
+        _FileRow(paint.text("  ", path), right=paint.muted(compact(tokens)), path=path)
+        for path, tokens in by_file.items()
+        if path
     ]
     if held := sum(each.reason == "sensitivity" for each in context.omitted):
         rows.insert(
