@@ -66,3 +66,11 @@ def test_a_section_that_is_only_long_is_not_moved_unasked(project):
     assert kept(project, titles) == titles
     (finding,) = (each for each in project.json("doctor") if each["check"] == "budget")
     assert "longest" in finding["fixes"][0]["title"]
+
+
+@pytest.mark.parametrize("needed", ["Où on en est", "Nächste Schritte", "Known issues", "Gotchas"])
+def test_the_state_open_work_and_lessons_stay_however_long(project, needed):
+    write_log(project, titles := [needed, "The relay", "The probe"])
+    (finding,) = (each for each in project.json("doctor") if each["check"] == "budget")
+    project.run("doctor", "fix", finding["id"], "--yes")
+    assert needed in kept(project, titles) != titles

@@ -5,6 +5,7 @@ from datetime import date
 
 from lamina.core.layers.log_order import date_and_session_number, has_newest_on_top, log_entries
 from lamina.core.text.dates.parse import find_date
+from lamina.core.text.heading_hints import Hint, hint_of
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import Item, Markdown, Section
 from lamina.core.text.regex import regex
@@ -16,6 +17,7 @@ Span = tuple[int, int]
 _HEADROOM = 0.8
 _RECENT_ITEMS, _RECENT_DECISIONS = 3, 12
 _STILL_OPEN = (Topic.STATE, Topic.NEXT, Topic.UNCLEAR)
+_SENT_TO_SESSIONS = (Hint.STATE, Hint.NEXT, Hint.PROBLEMS, Hint.LESSONS)
 _FINISHED = regex(r"(?i)[✅✔✓]|\b(?:complete[d]?|done|finished|shipped|hech[oa]|completad[oa]|terminad[oa])\b")
 
 
@@ -85,15 +87,18 @@ def _undated_spans(page: Markdown, on_top: bool) -> Iterator[Span]:
 
 
 def _sections_to_keep(page: Markdown, on_top: bool) -> list[Section]:
-    """Return the newest log entry, and the sections on open work that are not inside a log entry."""
+    """Return the newest log entry, and the sections on open work or lessons that are not inside a log entry."""
     newest, sections = _newest_log_entry(page, on_top), _sections_below_the_title(page)
     logged = {
         line for section in sections if date_and_session_number(section) for line in range(section.body, section.stop)
     }
-    current = [
-        section for section in sections if topic_of(section.title) in _STILL_OPEN and section.start not in logged
-    ]
+    current = [section for section in sections if _is_still_needed(section) and section.start not in logged]
     return [*current, *([newest] if newest else [])]
+
+
+def _is_still_needed(section: Section) -> bool:
+    is_standing = hint_of(section.title) in _SENT_TO_SESSIONS and not date_and_session_number(section)
+    return is_standing or topic_of(section.title) in _STILL_OPEN
 
 
 def _newest_log_entry(page: Markdown, on_top: bool) -> Section | None:
