@@ -281,6 +281,7 @@ def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newes
         ("## A burnt relay\n\nThe user caught it.\n\n**Rule:** When wiring a fan, use blue cable", None),
         ("## Wide tables\n\n**Mistake:** It broke.\n**Rule:** When adding a column, grep for it before committing", None),
         ("## A stuck relay\n\nIt fails the second time it closes.\n\n**Rule:** Debounce the relay", None),
+        ("## A burnt relay\n\nNote it so:\n\n```\n**Rule:** Never deploy to a hot kiln\n```", None),
         ("## Never again\n\nIt is the third time.", None),
         ("- Never push without updating lessons.md", None),
         ("- Never push directly to trunk", None),

@@ -21,6 +21,7 @@ _OTHER_FIELD = regex(
     rf"\**(?:[:：][ *]*|\n\s*)(?![-*\s]){_VALUE}"
 )
 _STAMP = regex(r"^(?:\*\*|\[)?\d{4}-\d\d-\d\d(?: \([^()]*\))?(?:\*\*|\])?[\s:—–|-]+(?:Rule: )?|^(?:\w+ )?\w?\d+[.:)] +")
+_FENCED = regex(r"(?s)```.*?```")
 _BREAKS_OFF = regex(r"\n.*[.!] [^.!?`]*\w$")
 _NEXT_FIELD = regex(r"\**[A-Z]\w+(?: \w+){0,2}\**:")
 
@@ -50,7 +51,8 @@ def _wordings(lesson: Lesson) -> Iterator[str]:
     if lesson.shape is LessonShape.BLOCK:
         yield lesson.rule if len(lesson.rule) <= 2 * LONGEST_RULE else ""
         return
-    if len(fields := _RULE_FIELD.findall(lesson.text)) == 1 and not _BREAKS_OFF.search(fields[0]):
+    prose = _FENCED.sub("```", lesson.text)  # a field in a code block is a template's, or an example's
+    if len(fields := _RULE_FIELD.findall(prose)) == 1 and not _BREAKS_OFF.search(fields[0]):
         yield _opening_of(fields[0])
     if is_labelled_a_correction(lesson) and len(lesson.rule) <= LONGEST_RULE and "\n" not in lesson.rule:
         yield lesson.rule
@@ -62,7 +64,7 @@ def _wordings(lesson: Lesson) -> Iterator[str]:
         own = _STAMP.sub("", lesson.rule.partition("\n\n")[0])
     if is_an_instruction(order := _opening_of(own)):
         yield order
-    yield from map(_opening_of, _OTHER_FIELD.findall(lesson.text)[:1])
+    yield from map(_opening_of, _OTHER_FIELD.findall(prose)[:1])
 
 
 def _opening_of(text: str) -> str:
