@@ -69,9 +69,14 @@ def missing_mentions(memory: Memory) -> list[Mention]:
     data = [name for name in names if _DATA.search(name) and not project_files(memory).departure_of(name)]
     in_the_code = git.found_in_code(memory.root, sorted({posixpath.basename(name) for name in data}))
     excused = git.ignored(memory.root, names) | {name for name in data if posixpath.basename(name) in in_the_code}
-    from_the_root = sorted({each.link.name for each in absent if each.link and each.link.name[0].isalnum()})
-    excused |= git.ignored(memory.root, from_the_root)
-    return [each for each in absent if excused.isdisjoint([each.name, each.link.name if each.link else ""])]
+    excused |= git.ignored(memory.root, sorted({*map(_as_if_from_the_root, absent)} - {""}))
+    return [each for each in absent if excused.isdisjoint([each.name, _as_if_from_the_root(each)])]
+
+
+def _as_if_from_the_root(mention: Mention) -> str:
+    """Return what a link names if it was written from the root, as Claude reads it, or "" if it cannot have been."""
+    is_relative = mention.link and not mention.link.name.startswith(("/", "../"))
+    return posixpath.normpath(mention.link.name) if mention.link and is_relative else ""
 
 
 def _exists(memory: Memory, mention: Mention) -> bool:

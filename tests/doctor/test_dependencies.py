@@ -150,3 +150,16 @@ def test_a_pair_of_versions_is_not_given_to_the_last_name(project):
     project.write("package.json", '{"dependencies": {"vite": "^6.1.0", "vue": "^3.5.0"}}')
     project.write("CLAUDE.md", "- Built with Vite + Vue: 6.1 / 3.5\n")
     assert findings(project) == []
+
+
+def test_a_choice_of_minimums_is_no_version(kiln):
+    kiln.write("CLAUDE.md", "- Hooks need React 16+/17+\n")
+    assert findings(kiln, "drift") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "count"), [("Goal: the timer, then `pnpm run grid`", 0), ("```sh\npnpm run grid\n```", 1)]
+)
+def test_a_script_in_a_statuss_prose_may_be_still_to_come(kiln, text, count):
+    kiln.write("STATUS.md", f"# Status\n\n## State\n\n{text}\n")
+    assert len(findings(kiln, "drift")) == count

@@ -222,3 +222,10 @@ def test_a_report_is_checked_only_if_the_rules_lead_to_it(project, rules, count)
     assert len(findings(project, "link")) == count
     project.run("connect", "--yes")
     assert len(findings(project, "link")) == 1
+
+
+def test_a_link_from_the_root_to_an_ignored_hidden_folder_is_not_broken(project):
+    project.write(".gitignore", ".claude/memory/logs/\n")
+    project.commit("Start", "kiln.py")
+    project.write(".claude/memory/MEMORY.md", "- [Logs](.claude/memory/logs/)\n- [Cones](cones.md)\n")
+    assert [(each["line"], "logs" in each["message"]) for each in findings(project, "link")] == [(2, False)]

@@ -77,6 +77,8 @@ def test_a_skill_needs_a_description(project, text, lines):
         ("Lock the token amount with `price * qty / 10^baseDecimals`", False),
         ('Each glaze should pass: "Would a customer want this one?"', False),
         ("Delete the test sheet `1qZ8vKp3XwT7bLm2Rj9YcN4dHs6FgA0eUo5iVxB`", False),
+        ("The server answered publicKey=" + "02a9c1d07b3f" * 5, False),
+        ("Use `getElem!_append3_left` when passing a list", False),
         ("The lint pass: `ruff check src --fix2`", False),
     ],
 )
@@ -114,3 +116,10 @@ def test_in_a_subagents_old_note_only_a_leak_is_reported(project, folder, checks
     project.write(f"{home}/cones.md", "# Cones\n")
     project.write(f"{home}/{folder}/door.md", f"{DESCRIBED}The latch is in `src/door.py`.\n\nThe key is {KEY}\n")
     assert {each["check"] for each in findings(project)} == checks
+
+
+def test_another_tools_header_need_not_be_yaml(project):
+    project.write(
+        ".cursor/rules/python.mdc", "---\ndescription: Python\nglobs: **/*.py\n---\n\n- Type every function\n"
+    )
+    assert findings(project, "frontmatter") == []

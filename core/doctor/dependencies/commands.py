@@ -14,6 +14,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.messages import tr
 from lamina.core.text.regex import regex
 from lamina.core.text.words import word_set
+from lamina.core.workspace.layer import Layer
 
 _NAME = r"(?P<name>[a-zA-Z][\w:.-]*\w)(?![\w:.-]*[*<{\[/=$])(?![\w-]|[:.][\w.])"
 _COMMAND = regex(
@@ -39,7 +40,8 @@ def command_mismatches(memory: Memory, claim: Claim) -> Iterator[Mismatch]:
     for match in _commands_in(claim):
         if match["tool"] and not claim.may_be_a_warning:
             yield from _other_manager(memory, claim, match)
-        if not match["tool"] or _runs_a_script(memory, match):
+        may_be_planned = claim.document.layer is Layer.STATUS and claim.language is None
+        if not may_be_planned and (not match["tool"] or _runs_a_script(memory, match)):
             yield from _missing_script(memory, claim, match)
 
 

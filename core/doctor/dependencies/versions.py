@@ -19,7 +19,7 @@ _STATED = regex(
     rf"(?a)(?<![\w/@.-])(?P<name>(?:{_WORD} ){{0,2}}{_WORD})[`*]{{0,4}}"
     r"(?P<gap>:?\**\s+\(?(?:version )?|@|==| *\| *)[`*]{0,2}"
     r"(?P<floor>>= ?|≥ ?)?(?P<mark>[v^~])?(?P<version>\d{1,4}(?:\.\d+){0,2})"
-    r"(?:\.x)?+(?P<open>\+| or (?:newer|later|higher)| o superior)?"
+    r"(?:\.x)?+(?P<open>\+| or (?:newer|later|higher)| o superior)?+"
     r"(?![\w%]|(?:[.,:/–-]| / )\d|-\w"
     r"| ?(?:ms|s|[KMG]B|sec\w*|min\w*|times|tests|files|lines|workers|errors?|warnings?)\b)"
 )
