@@ -29,7 +29,7 @@ def telling_terms(text: str) -> Counter[str]:
 
 def _grammar_of_another_language(text: str) -> set[str]:
     """Return the text's words of grammar, unless it is in English, where `ai`, `os` and `die` are subjects."""
-    words = set(_splitter().analyze(text))
+    words = set(_splitter().analyze(text.encode("utf-8", "replace").decode()))  # tantivy refuses a lone surrogate
     english = _grammar_among(words, "english")
     other = max((_grammar_among(words - english, language) for language in _OTHER_LANGUAGES), key=len)
     return set(terms(" ".join(other))) if len(other) > max(1, len(english)) else set()
