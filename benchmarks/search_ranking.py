@@ -92,7 +92,7 @@ def _quoted(journals, semantic=False):
         for question in journal.questions:
             text = journal.project.context(budget=budget, about=question.text, semantic=semantic).text
             assert estimate(text) <= budget
-            verdicts.append([exchange in text for exchange in question.exchanges] or [False])
+            verdicts.append([turn in text for turn in question.turns] or [False])
     return tuple(100 * sum(map(enough, verdicts)) / len(verdicts) for enough in (any, all))
 
 
