@@ -11,7 +11,6 @@ _NO_SECRET = regex(r"0x[\da-fA-F]{40}$|.*(?i:x{3,}|\.\.\.|…)$|.*(?i:abcdefg|01
 """An account's public address, a stand-in, a run through the alphabet, or a question."""
 _GUESSABLE = regex(r"[A-Za-z][a-z_-]*\d{0,6}!?$|\d{1,8}$")
 _A_DATABASE_FOLLOWS = regex(r"(?:mysql|mariadb).* -p +$")  # a password would be joined to the flag
-_PUBLIC = regex(r"(?i)pub(?:lic)?[ _-]?key\W{0,5}$")
 _SNAKE_CASE = regex(r"[a-z][A-Za-z]+[!?']?(?:_[a-z]{2,}\d?)+_?$")
 _VENDORS = regex(r"[a-z]{2,4}[_-]")
 _KEY_WORD = regex(r"(?i)pass|pw|secret|key|token|auth|bearer|cred|clave|senha|пароль|密[码钥]|令牌")
@@ -33,7 +32,7 @@ def _may_be_live(page: Markdown, found: Credential) -> bool:
     if _GUESSABLE.match(value) and page.is_fenced(min(found.line, len(page.lines)) - 1):
         return False
     before = page.text[max(0, found.start - 60) : found.start]
-    if _A_DATABASE_FOLLOWS.search(before) or _PUBLIC.search(before):
+    if _A_DATABASE_FOLLOWS.search(before):
         return False
     if found.kind == "access token" and not _VENDORS.match(value):  # known by its randomness alone, as an ID is too
         return bool(_KEY_WORD.search(page.text[max(0, found.start - 120) : found.start] + page.text[found.stop :][:60]))
