@@ -106,7 +106,7 @@ def _lesson_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     for document in memory.documents(Layer.NOTES):
         if _is_feedback(document) and document.is_current:
             summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
-            rank = LISTED_ONLY if for_code and _is_a_subagents(document) else 0
+            rank = LISTED_ONLY if for_code and _belongs_to_a_subagent(document) else 0
             yield Chunk(document, _as_list([f"{summary} ({document.name})"]), rank=rank)
     # Without a status, the lessons are most of what there is to tell.
     times = 1 if status_in_use(memory) else 2
@@ -118,7 +118,7 @@ def _lesson_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         tokens, rank = estimate(text), LISTED_ONLY
         # One in an old report, a log of faults or a retired list is only pointed at.
         is_a_report = memory.is_only_read(lesson.document) or (times == 1 and is_named_for_faults(lesson.document.name))
-        is_minor = is_a_report or _is_a_subagents(lesson.document) or (can_choose and _is_a_maxim(lesson))
+        is_minor = is_a_report or _belongs_to_a_subagent(lesson.document) or (can_choose and _is_a_maxim(lesson))
         is_aside = for_code and (is_minor or is_in_the_rules(memory, lesson))
         if not (lesson.is_archived or is_aside):
             if not for_code or (lesson.correction is not None and tokens <= _SHORT_TOKENS):
@@ -134,7 +134,7 @@ def _is_a_maxim(lesson: Lesson) -> bool:
     return is_bare and count_words(lesson.text) <= _WORDS_OF_A_MAXIM
 
 
-def _is_a_subagents(document: Document) -> bool:
+def _belongs_to_a_subagent(document: Document) -> bool:
     return document.name.startswith(".claude/agent-memory/")
 
 
@@ -153,7 +153,7 @@ def _fact_and_note_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         # Beside a status, a note without a header is mostly some tool's register.
         is_a_register = not document.page.meta and status_in_use(memory)
         is_indexed = is_a_topic and (document.file.size > _SHORT_NOTE_BYTES or len(pages) > _FEW_NOTES or is_a_register)
-        is_not_ours = _is_a_subagents(document) or is_a_template(document.name)
+        is_not_ours = _belongs_to_a_subagent(document) or is_a_template(document.name)
         if for_code and (is_background or is_indexed or is_not_ours):
             yield Chunk(document, document.page.text, rank=LISTED_ONLY)
             continue
@@ -176,7 +176,7 @@ def _index_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         chunks = list(document_chunks(document, _without_restricted_entries(memory, document, Markdown(text))))
         if not for_code:
             yield from chunks
-        elif _is_a_subagents(document):
+        elif _belongs_to_a_subagent(document):
             yield from (each._replace(rank=LISTED_ONLY) for each in chunks)
         elif memory.at(path):
             # One that its owner keeps goes as it is: an added entry would seem to be the owner's word.

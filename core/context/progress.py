@@ -159,17 +159,17 @@ def _age_of(status: Status, count: int, subjects: list[str]) -> str:
         return text
     is_overtaken = count >= _OVERTAKEN_AFTER
     remark = ", so it may be out of date. The latest" if is_overtaken else ", the latest first" * (count > 1)
-    latest = _as_a_list(subjects, _SUBJECTS_IF_OVERTAKEN if is_overtaken else _SUBJECTS)
+    latest = _commit_lines(subjects, _SUBJECTS_IF_OVERTAKEN if is_overtaken else _SUBJECTS)
     return f"{text} {counted(count, 'commit')} since then{remark}:{latest}"
 
 
 def _latest_commits(memory: Memory) -> str:
     """Say what was committed last, for where no status tells what comes next. Empty if nothing was."""
     _, subjects = commits_since(memory.workspace, "", _SUBJECTS_READ)
-    return f" The latest commits:{_as_a_list(subjects, _SUBJECTS_IF_OVERTAKEN)}" if subjects else ""
+    return f" The latest commits:{_commit_lines(subjects, _SUBJECTS_IF_OVERTAKEN)}" if subjects else ""
 
 
-def _as_a_list(subjects: list[str], most: int) -> str:
+def _commit_lines(subjects: list[str], most: int) -> str:
     """List the newest subjects that are long enough to tell something, if any is."""
     # Of subjects that differ only in their numbers, as a scheduled job's do, the newest stands for all.
     distinct: dict[str, str] = {}

@@ -260,7 +260,7 @@ def _is_only_a_label(text: str) -> bool:
 
 
 def _ends_in_a_colon(chunk: Chunk) -> bool:
-    """True for one sentence that does, and so says nothing without what follows it."""
+    """True for a single sentence that ends in a colon. It says nothing without what follows it."""
     return chunk.text.endswith((":", "：")) and "\n" not in chunk.text and ". " not in chunk.text
 
 

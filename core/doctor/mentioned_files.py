@@ -75,8 +75,8 @@ def missing_mentions(memory: Memory) -> list[Mention]:
 
 def _as_if_from_the_root(mention: Mention) -> str:
     """Return what a link names if it was written from the root, as Claude reads it, or "" if it cannot have been."""
-    is_relative = mention.link and not mention.link.name.startswith(("/", "../"))
-    return posixpath.normpath(mention.link.name) if mention.link and is_relative else ""
+    link = mention.link
+    return posixpath.normpath(link.name) if link and not link.name.startswith(("/", "../")) else ""
 
 
 def _exists(memory: Memory, mention: Mention) -> bool:

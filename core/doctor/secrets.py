@@ -40,11 +40,10 @@ def audit(memory: Memory) -> Iterator[Finding]:
         is_kept_as_it_is = document.layer in (Layer.ARCHIVE, Layer.EXERCISE) or document.is_put_away
         for notice in () if is_kept_as_it_is else _notice_findings(document):
             finding = notice._replace(fixes=_quoting_fix(document, notice))
-            if notice.check == "frontmatter" and document.owner:
-                continue  # another tool has its own idea of a header
             if notice.check == "frontmatter":
                 problem = notice.subject.partition("(")[0]  # without the parser's own words
-                if is_relied_on(memory, document) or not finding.fixes:  # Lamina reads an unquoted value well
+                # Another tool has its own idea of a header, and Lamina reads an unquoted value well.
+                if not document.owner and (is_relied_on(memory, document) or not finding.fixes):
                     by_problem[document.layer, problem].append(finding)
             elif notice.check != "sensitivity":  # which has a check of its own
                 yield finding

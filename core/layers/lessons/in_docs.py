@@ -38,20 +38,20 @@ def spans_in_a_doc(document: Document) -> list[Span]:
     finder = LessonFinder(document.page)
     if _is_all_lessons(document):
         return finder.in_the_whole_text()
-    titled = finder.in_sections(each for each in finder.sections_on_lessons() if _announces_them(each.title))
+    titled = finder.in_sections(each for each in finder.sections_on_lessons() if _announces_lessons(each.title))
     return finder.with_the_labelled(titled)
 
 
 def _has_lessons(file: MemoryFile) -> bool:
     page = (document := Document(file)).page
-    is_titled = _is_all_lessons(document) or any(_announces_them(section.title) for section in page.sections)
+    is_titled = _is_all_lessons(document) or any(_announces_lessons(section.title) for section in page.sections)
     return is_titled or any(map(calls_itself_a_lesson, page.lines))
 
 
 def _is_all_lessons(document: Document) -> bool:
-    return _announces_them(document.path.stem) or _announces_them(document.title.partition(" — ")[0])
+    return _announces_lessons(document.path.stem) or _announces_lessons(document.title.partition(" — ")[0])
 
 
-def _announces_them(title: str) -> bool:
+def _announces_lessons(title: str) -> bool:
     words = spaced(title)
     return has_cue(words, _LEARNED) or (count_words(words) <= LONGEST_GROUP_TITLE and has_cue(words, _IN_A_SHORT_TITLE))
